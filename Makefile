@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+DEMO := --registry fixtures/demo/shop.json --task-file fixtures/demo/task.txt
+
+.PHONY: demo test lint bench
+
+demo: $(READY)
+	@echo "A faulty program is stopped before it runs:"; echo
+	@$(BIN)/contractcheck check fixtures/demo/faulty.py $(DEMO); test $$? -eq 1
+	@echo; echo "The mended program passes:"; echo
+	@$(BIN)/contractcheck check fixtures/demo/sound.py $(DEMO)
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python benchmarks/speed.py $(BATCH)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,72 @@
+"""Names and prose as words: splitting, stemming, near misses and lists for messages."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])s)$")
+_DOUBLED_END = re.compile(r"(?<=\w\w)([b-df-hj-np-rtv-z])\1$")
+
+
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> tuple[str, ...]:
+    """`getUserID` and `get_user_id` both give `("get", "user", "id")`."""
+    return tuple(word.lower() for word in _WORD.findall(text))
+
+
+@lru_cache(maxsize=16384)
+def stem(word: str) -> str:
+    """A crude stem, good for comparing only: `cancelled`, `cancels` and `cancel` agree."""
+    if word == "ids":
+        return "id"
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        return word[:-3] + "y"
+    bare = _DOUBLED_END.sub(r"\1", _SUFFIX.sub("", _SUFFIX.sub("", word)))
+    return bare[:-1] if len(bare) > 3 and bare.endswith("e") else bare
+
+
+@lru_cache(maxsize=4096)
+def stems_of(text: str) -> frozenset[str]:
+    return frozenset(map(stem, words_of(text)))
+
+
+def closest(name: str, candidates: Iterable[str]) -> str | None:
+    """The one candidate that is really close to `name`. A tie gives none."""
+    ranked = sorted(((_likeness(name, candidate), candidate) for candidate in set(candidates)), reverse=True)
+    if not ranked or ranked[0][0] < 0.75 or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
+        return None
+    return ranked[0][1]
+
+
+def _likeness(left: str, right: str) -> float:
+    left_stems, right_stems = stems_of(left), stems_of(right)
+    if not left_stems or not right_stems:
+        return 0.0
+    if left_stems == right_stems:
+        return 1.0
+    if left_stems < right_stems or right_stems < left_stems:
+        return 0.75 + 0.2 * len(left_stems & right_stems) / len(left_stems | right_stems)
+    matcher = SequenceMatcher(None, "".join(words_of(left))[:80], "".join(words_of(right))[:80])
+    return matcher.ratio() if matcher.real_quick_ratio() >= 0.75 and matcher.quick_ratio() >= 0.75 else 0.0
+
+
+def listing(parts: Iterable[str], conjunction: str = "and", most: int = 12) -> str:
+    """`a, b and c`; a long list ends with the number left out."""
+    shown = list(parts)
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most} more"]
+    return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def names(parts: Iterable[object], conjunction: str = "and") -> str:
+    return listing((f"`{part}`" for part in parts), conjunction)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def shortened(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
