@@ -1,0 +1,1 @@
+"""What the tools are: read from any dialect into one form."""

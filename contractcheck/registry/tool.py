@@ -1,0 +1,101 @@
+"""A tool and its parameters, whatever dialect declared them."""
+
+import keyword
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from inspect import Parameter as PythonParameter
+from inspect import _ParameterKind
+from typing import Any
+
+from contractcheck.registry.effects import Effect, effect_of
+from contractcheck.shapes.schema import Schema
+from contractcheck.shapes.shape import describe
+
+POSITIONAL_ONLY = PythonParameter.POSITIONAL_ONLY
+POSITIONAL_OR_KEYWORD = PythonParameter.POSITIONAL_OR_KEYWORD
+VAR_POSITIONAL = PythonParameter.VAR_POSITIONAL
+KEYWORD_ONLY = PythonParameter.KEYWORD_ONLY
+VAR_KEYWORD = PythonParameter.VAR_KEYWORD
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    name: str
+    schema: Schema
+    required: bool
+    kind: _ParameterKind = POSITIONAL_OR_KEYWORD
+
+    @property
+    def is_variadic(self) -> bool:
+        return self.kind is VAR_POSITIONAL
+
+    @property
+    def takes_position(self) -> bool:
+        return self.kind is POSITIONAL_ONLY or self.kind is POSITIONAL_OR_KEYWORD
+
+    @property
+    def takes_keyword(self) -> bool:
+        return self.kind is KEYWORD_ONLY or self.kind is POSITIONAL_OR_KEYWORD
+
+    @property
+    def expects(self) -> str:
+        return describe(self.schema.shapes)
+
+    def passed_as(self, value: str) -> str:
+        """How to write this argument in a call."""
+        if not self.takes_keyword:
+            return value
+        is_name = self.name.isidentifier() and not keyword.iskeyword(self.name)
+        return f"{self.name}={value}" if is_name else f'**{{"{self.name}": {value}}}'
+
+
+@dataclass(frozen=True, eq=False)
+class Tool:
+    name: str
+    description: str
+    parameters: tuple[Parameter, ...]
+    input: Schema
+    output: Schema | None = None
+    # None where the dialect has no way to say.
+    is_async: bool | None = None
+    annotations: Mapping[str, Any] = field(default_factory=dict)
+    # False where the schema does not list the parameters, so that no argument can be called wrong.
+    lists_parameters: bool = True
+
+    @cached_property
+    def python_name(self) -> str:
+        """The name as a program writes it: dots stay, anything else that Python forbids becomes `_`."""
+        return ".".join(map(_identifier, self.name.split(".")))
+
+    @cached_property
+    def effect(self) -> Effect:
+        return effect_of(self.name, self.description, self.annotations)
+
+    @cached_property
+    def by_keyword(self) -> dict[str, Parameter]:
+        """Parameters by each spelling that names them. Hosts offer `from` as `from_`, and `a-b` as `a_b`."""
+        named = [parameter for parameter in self.parameters if parameter.takes_keyword]
+        return {_identifier(p.name): p for p in named} | {p.name: p for p in named}
+
+    @property
+    def signature(self) -> str:
+        parts: list[str] = []
+        for parameter in self.parameters:
+            if parameter.kind is KEYWORD_ONLY and not any(part.startswith("*") for part in parts):
+                parts.append("*")
+            stars = "*" if parameter.is_variadic else "**" if parameter.kind is VAR_KEYWORD else ""
+            parts.append(stars + parameter.name + ("" if stars or parameter.required else "=..."))
+        return f"{self.python_name}({', '.join(parts)})"
+
+    def as_json(self) -> dict[str, Any]:
+        entry = {"name": self.name, "description": self.description, "inputSchema": self.input.document.root}
+        if self.output:
+            entry["outputSchema"] = self.output.document.root
+        return entry | ({"annotations": dict(self.annotations)} if self.annotations else {})
+
+
+def _identifier(name: str) -> str:
+    plain = re.sub(r"\W|^(?=\d)", "_", name)
+    return plain + "_" if keyword.iskeyword(plain) else plain

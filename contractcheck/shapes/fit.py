@@ -1,0 +1,250 @@
+"""Whether a value fits a schema: contained passes, disjoint fails, overlap is neither."""
+
+import math
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from datetime import date, time
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from contractcheck.shapes.document import Undecidable
+from contractcheck.shapes.schema import Schema, Variant, allowed_types
+from contractcheck.shapes.shape import Array, Const, Record, Scalar, Shape, Slot, Unknown, describe, literal_text
+from contractcheck.words import closest, counted, listing, names
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+MAX_DEPTH = 8
+
+_JSON_TYPE: dict[type | None, str] = {
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    type(None): "null",
+}
+_NO_CONSTRAINT = frozenset({"type", "description", "title", "default", "examples", "example"})
+_BOUNDS = {
+    "minimum": "at least {}",
+    "maximum": "at most {}",
+    "exclusiveMinimum": "more than {}",
+    "exclusiveMaximum": "less than {}",
+    "multipleOf": "a multiple of {}",
+    "minLength": "at least {} characters",
+    "maxLength": "at most {} characters",
+    "pattern": "text that matches `{}`",
+    "format": "text in the format `{}`",
+}
+_FORMAT_EXAMPLES = {"date": "2030-01-31", "date-time": "2030-01-31T09:00:00Z", "time": "09:00:00Z"}
+
+
+class Overlap(Enum):
+    CONTAINED = "contained"
+    PARTIAL = "partial"
+    DISJOINT = "disjoint"
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    overlap: Overlap
+    # Where inside the value it goes wrong, what is there, and what should be.
+    path: tuple[Hashable, ...] = ()
+    found: str = ""
+    expected: str = ""
+    wrong_type: bool = False
+    advice: str | None = None
+    # Why a partial overlap cannot be decided.
+    reason: str = ""
+
+    @property
+    def fails(self) -> bool:
+        return self.overlap is Overlap.DISJOINT
+
+    @property
+    def holds(self) -> bool:
+        return self.overlap is Overlap.CONTAINED
+
+
+FITS = Fit(Overlap.CONTAINED)
+
+
+def undecided_fit(reason: str) -> Fit:
+    return Fit(Overlap.PARTIAL, reason=reason)
+
+
+def fit(value: Slot, schema: Schema, depth: int = 0) -> Fit:
+    if value is schema:
+        return FITS
+    if depth > MAX_DEPTH:
+        return undecided_fit("it is nested too deeply to compare")
+    fits = [_fit_shape(shape, schema, depth) for shape in value.shapes]
+    if all(each.holds for each in fits):
+        return FITS
+    if all(each.fails for each in fits):
+        return fits[0] if fits[0].path or not fits[0].wrong_type else replace(fits[0], found=describe(value.shapes))
+    doubt = next(each for each in fits if not each.holds)
+    return undecided_fit(doubt.reason or f"it may be {doubt.found} where {doubt.expected} is expected")
+
+
+def _fit_shape(shape: Shape, schema: Schema, depth: int) -> Fit:
+    fits = [_fit_variant(shape, schema, variant, depth) for variant in schema.variants]
+    for wanted in (Overlap.CONTAINED, Overlap.PARTIAL):
+        if found := next((each for each in fits if each.overlap is wanted), None):
+            return found
+    near = [each for each in fits if each.path or not each.wrong_type]
+    if len(near) == 1 or (near and not isinstance(shape, Const)):
+        return near[0]
+    expected = listing(dict.fromkeys(each.expected for each in near), "or") or describe(schema.shapes)
+    return Fit(Overlap.DISJOINT, found=shape.describe(), expected=expected, wrong_type=not near)
+
+
+def _fit_variant(shape: Shape, schema: Schema, variant: Variant, depth: int) -> Fit:
+    if all(node.keys() <= _NO_CONSTRAINT and "type" not in node for node in variant):
+        return FITS
+    if isinstance(shape, Unknown):
+        return undecided_fit(shape.reason)
+    types = allowed_types(variant)
+    by_type = _fit_type(shape, types, variant)
+    if by_type.fails:
+        return by_type
+    if isinstance(shape, Const) and shape.python_type in _JSON_TYPE:
+        return _fit_constant(shape, schema, variant)
+    expected = schema.shapes_of(variant)
+    if all(isinstance(choice, Const) for choice in expected) and isinstance(shape, Scalar | Record | Array):
+        return _fit_choices(shape, expected)
+    for wanted in expected:
+        if isinstance(shape, Record) and isinstance(wanted, Record):
+            return _fit_record(shape, wanted, variant, depth)
+        if isinstance(shape, Array) and isinstance(wanted, Array):
+            return _worst([by_type, _fit_array(shape, wanted, variant, depth)])
+    return by_type
+
+
+def _fit_type(shape: Shape, types: list[str] | None, variant: Variant) -> Fit:
+    cls = shape.python_type
+    if types is None:
+        return FITS
+    name = "object" if isinstance(shape, Record) else "array" if isinstance(shape, Array) else _JSON_TYPE.get(cls)
+    if name in types or (name == "integer" and "number" in types):
+        if name == "array" and cls not in (list, tuple) and not any("x-python-type" in node for node in variant):
+            return undecided_fit(f"{shape.describe()} is no list, and only some hosts convert it")
+        return FITS
+    if name == "number" and "integer" in types:
+        return FITS if isinstance(shape, Const) else undecided_fit("the number may have a fraction")
+    is_moment = cls is not None and issubclass(cls, date | time)
+    if name is None and (not is_moment or any("format" in node for node in variant)):
+        return undecided_fit(f"{shape.describe()} has no JSON form, and only some hosts convert it")
+    return Fit(Overlap.DISJOINT, found=shape.describe(), wrong_type=True)
+
+
+def _fit_constant(shape: Const, schema: Schema, variant: Variant) -> Fit:
+    value = shape.value
+    if isinstance(value, float) and not math.isfinite(value):
+        return undecided_fit(f"{shape.describe()} has no JSON form")
+    for node in variant:
+        if node.keys() <= _NO_CONSTRAINT and not isinstance(value, float):
+            continue
+        own = {key: part for key, part in node.items() if key not in _FOLLOWED}
+        try:
+            if error := schema.document.violation(value, own):
+                return _explain(error, shape)
+        except Undecidable as undecidable:
+            return undecided_fit(str(undecidable))
+    return FITS
+
+
+# Keywords that `Schema.variants` has already followed, and `$schema`, which would switch the validator.
+_FOLLOWED = frozenset({"$ref", "allOf", "anyOf", "oneOf", "$schema"})
+
+
+def _explain(error: "ValidationError", shape: Const) -> Fit:
+    keyword = str(error.validator)
+    limit: Any = error.validator_value
+    advice = None
+    if keyword in ("enum", "const"):
+        choices = limit if keyword == "enum" else [limit]
+        expected = names(map(literal_text, choices), "or")
+        by_text = {str(choice): choice for choice in choices}
+        if near := closest(str(shape.value), by_text):
+            advice = f"write `{literal_text(by_text[near])}`"
+    elif keyword == "type":
+        return Fit(Overlap.DISJOINT, found=shape.describe(), wrong_type=True)
+    else:
+        expected = _BOUNDS.get(keyword, f"a value that meets the schema's `{keyword}`").format(limit)
+        if keyword == "format" and limit in _FORMAT_EXAMPLES:
+            advice = f'write it like `"{_FORMAT_EXAMPLES[limit]}"`'
+    return Fit(Overlap.DISJOINT, found=shape.describe(), expected=expected, advice=advice)
+
+
+def _fit_choices(shape: Shape, choices: tuple[Shape, ...]) -> Fit:
+    numeric = (int, float)
+    for choice in choices:
+        if choice.python_type is shape.python_type or (choice.python_type in numeric and shape.python_type in numeric):
+            return undecided_fit(f"it may be none of {describe(choices)}")
+    if isinstance(shape, Scalar) and shape.python_type not in _JSON_TYPE:
+        return undecided_fit(f"{shape.describe()} has no JSON form")
+    return Fit(Overlap.DISJOINT, found=shape.describe(), wrong_type=True)
+
+
+def _fit_record(shape: Record, wanted: Record, variant: Variant, depth: int) -> Fit:
+    present = [key for key in shape.fields if key in shape.required]
+    strays = [key for key in present if key not in wanted.fields]
+    absent = [key for key in wanted.fields if key in wanted.required and key not in shape.fields]
+    if absent and shape.rest is None:
+        advice = f"write `{absent[0]}` in place of `{strays[0]}`" if len(absent) == len(strays) == 1 else None
+        found = f"a dict with only {names(shape.fields)}" if shape.fields else "an empty dict"
+        return Fit(Overlap.DISJOINT, found=found, expected=f"a dict with {names(absent)}", advice=advice)
+    if strays and wanted.rest is None:
+        near = closest(str(strays[0]), map(str, wanted.fields))
+        found, expected = f"a dict with the key `{strays[0]}`", f"a dict with keys among {names(wanted.fields)}"
+        if any(node.get("additionalProperties") is False for node in variant):
+            advice = near and f"write `{near}` in place of `{strays[0]}`"
+            return Fit(Overlap.DISJOINT, found=found, expected=expected, advice=advice)
+    fits = [undecided_fit("which keys it holds is not known")] if absent else []
+    for key, slot in shape.fields.items():
+        part = wanted.fields.get(key, wanted.rest)
+        if isinstance(part, Schema):
+            fits.append(_within(key, fit(slot, part, depth + 1), certain=key in shape.required))
+        elif part is None and key in shape.required:
+            fits.append(undecided_fit(f"its schema declares no key `{key}`, so the tool may ignore it"))
+    if shape.rest and isinstance(wanted.rest, Schema) and not wanted.fields:
+        fits.append(_within("*", fit(shape.rest, wanted.rest, depth + 1), certain=True))
+    return _worst(fits)
+
+
+def _fit_array(shape: Array, wanted: Array, variant: Variant, depth: int) -> Fit:
+    limits = [int(node["maxItems"]) for node in variant if "maxItems" in node]
+    longest = min([*limits, len(wanted.prefix)] if wanted.rest is None else limits, default=None)
+    found = f"{shape.describe()} of {counted(shape.min_length, 'item')}"
+    if longest is not None and shape.min_length > longest:
+        return Fit(Overlap.DISJOINT, found=found, expected=f"at most {counted(longest, 'item')}")
+    if shape.rest is None and len(shape.prefix) < wanted.min_length:
+        return Fit(Overlap.DISJOINT, found=found, expected=f"at least {counted(wanted.min_length, 'item')}")
+    if any(node.get("uniqueItems") for node in variant):
+        constants = [
+            slot.shapes[0] for slot in shape.prefix if len(slot.shapes) == 1 and isinstance(slot.shapes[0], Const)
+        ]
+        if len(set(constants)) < len(constants):
+            return Fit(Overlap.DISJOINT, found="a list that repeats an item", expected="distinct items")
+    fits = []
+    for index, slot in enumerate(shape.prefix):
+        part = wanted.prefix[index] if index < len(wanted.prefix) else wanted.rest
+        if isinstance(part, Schema):
+            fits.append(_within(index, fit(slot, part, depth + 1), certain=index < shape.min_length))
+    if shape.rest and wanted.prefix:
+        fits.append(undecided_fit("its length is not known"))
+    elif shape.rest and isinstance(wanted.rest, Schema):
+        # Only the empty list would fit, and no program means that.
+        fits.append(_within(..., fit(shape.rest, wanted.rest, depth + 1), certain=True))
+    return _worst(fits)
+
+
+def _within(step: Hashable, inner: Fit, certain: bool) -> Fit:
+    if inner.fails and not certain:
+        return undecided_fit(f"`{step}` may be {inner.found} where {inner.expected} is expected")
+    return replace(inner, path=(step, *inner.path)) if inner.fails else inner
+
+
+def _worst(fits: Iterable[Fit]) -> Fit:
+    return max(fits, key=lambda each: (each.fails, not each.holds), default=FITS)

@@ -1,0 +1,59 @@
+"""Paths into a value. A step is a key, an index, or `...` for any element."""
+
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator
+
+from contractcheck.shapes.shape import Array, Record, Shape, Slot, literal_text
+
+Path = tuple[Hashable, ...]
+
+ANY_ELEMENT = ...
+ANY_KEY = "*"
+
+
+def dotted(path: Path) -> str:
+    """`.rows[].id`"""
+    return "".join("[]" if step is ... else f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+
+
+def subscripts(path: Path) -> str:
+    """`["rows"][i]["id"]`"""
+    return "".join("[i]" if step is ... else "[key]" if step == ANY_KEY else f"[{literal_text(step)}]" for step in path)
+
+
+def descendants(shapes: Iterable[Shape], depth: int = 4, most: int = 400) -> Iterator[tuple[Path, Slot]]:
+    """The places inside a value, nearest first."""
+    queue: deque[tuple[Path, Iterable[Shape]]] = deque([((), shapes)])
+    while queue and most > 0:
+        path, union = queue.popleft()
+        for shape in union:
+            for step, slot in _children(shape):
+                most -= 1
+                yield (*path, step), slot
+                if len(path) + 1 < depth:
+                    queue.append(((*path, step), slot.shapes))
+
+
+def rows_inside(shapes: Iterable[Shape]) -> list[Path]:
+    """Where a record keeps its lists or mappings, at the nearest level that has any."""
+    found = [
+        path
+        for path, slot in descendants(shapes, depth=3)
+        if all(isinstance(step, str) and step != ANY_KEY for step in path) and any(map(_is_collection, slot.shapes))
+    ]
+    return [path for path in found if len(path) == len(found[0])]
+
+
+def _is_collection(shape: Shape) -> bool:
+    return (isinstance(shape, Array) and shape.rest is not None) or (isinstance(shape, Record) and not shape.fields)
+
+
+def _children(shape: Shape) -> Iterator[tuple[Hashable, Slot]]:
+    if isinstance(shape, Record):
+        yield from shape.fields.items()
+        if shape.rest:
+            yield ANY_KEY, shape.rest
+    elif isinstance(shape, Array):
+        yield from enumerate(shape.prefix)
+        if shape.rest:
+            yield ANY_ELEMENT, shape.rest

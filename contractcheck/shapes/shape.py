@@ -1,0 +1,146 @@
+"""Shapes. A value is described by a union: a tuple of the shapes that it may have."""
+
+import json
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from contractcheck.words import listing, shortened
+
+
+class Shape:
+    __slots__ = ()
+
+    @property
+    def python_type(self) -> type | None:
+        """The class of such a value, where it is known."""
+        return None
+
+    def describe(self) -> str:
+        return _NOUNS.get(self.python_type) or f"a `{getattr(self.python_type, '__name__', 'value')}`"
+
+
+Shapes = tuple[Shape, ...]
+
+
+class Slot(Protocol):
+    """A field or an element. Its shapes are worked out on demand, so a schema may be recursive."""
+
+    @property
+    def shapes(self) -> Shapes: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown(Shape):
+    reason: str
+
+    def describe(self) -> str:
+        return "an unknown value"
+
+
+AFTER_FAILURE = Unknown("an earlier operation on it fails")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Const(Shape):
+    value: Any
+
+    # `1`, `1.0` and `True` are equal in Python, but they are three shapes.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Const) and type(self.value) is type(other.value) and self.value == other.value
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    @property
+    def python_type(self) -> type:
+        return type(self.value)
+
+    def describe(self) -> str:
+        return f"`{literal_text(self.value)}`"
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar(Shape):
+    """Any value of an immutable class. As in annotations, `float` includes the integers."""
+
+    cls: type
+    format: str | None = None
+    # For text that is documented to hold JSON: what parsing it gives.
+    parsed: Slot | None = None
+
+    @property
+    def python_type(self) -> type:
+        return self.cls
+
+    def describe(self) -> str:
+        return "JSON text" if self.parsed else Shape.describe(self)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Record(Shape):
+    """A dict. With `rest` it may hold further keys; with nothing but `rest` it is a mapping."""
+
+    fields: Mapping[Hashable, Slot] = field(default_factory=dict)
+    required: frozenset[Hashable] = frozenset()
+    rest: Slot | None = None
+    keys: Slot | None = None
+
+    @property
+    def python_type(self) -> type:
+        return dict
+
+    def describe(self) -> str:
+        return "a record" if self.fields else "a mapping" if self.rest else "an empty dict"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Array(Shape):
+    """A list or another iterable: the `prefix` by position, then any number of `rest`."""
+
+    prefix: tuple[Slot, ...] = ()
+    rest: Slot | None = None
+    min_length: int = 0
+    cls: type = list
+
+    @property
+    def python_type(self) -> type:
+        return self.cls
+
+
+@dataclass(frozen=True, slots=True)
+class Fixed:
+    """A slot whose shapes are already known."""
+
+    shapes: Shapes
+
+
+NONE = Const(None)
+STR, INT, NUMBER, BOOL = Scalar(str), Scalar(int), Scalar(float), Scalar(bool)
+
+_NOUNS: dict[type | None, str] = {
+    str: "a string",
+    int: "an integer",
+    float: "a number",
+    bool: "a boolean",
+    bytes: "bytes",
+    list: "a list",
+    tuple: "a tuple",
+    set: "a set",
+    dict: "a dict",
+}
+
+
+def describe(shapes: Iterable[Shape]) -> str:
+    return listing(dict.fromkeys(shape.describe() for shape in shapes), "or") or "nothing"
+
+
+def literal_text(value: object) -> str:
+    return shortened(json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value))
+
+
+def unknown_reason(shapes: Iterable[Shape]) -> str | None:
+    for shape in shapes:
+        if isinstance(shape, Unknown):
+            return shape.reason
+    return None
