@@ -1,0 +1,122 @@
+"""Runs the interpreter over a program, or over the steps of a session."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from contractcheck.dataflow.answers import answers_of
+from contractcheck.dataflow.escapes import call_blindly
+from contractcheck.dataflow.facts import Emission, Fact, Gap, ToolCall
+from contractcheck.dataflow.machine import BudgetSpent, Machine, World
+from contractcheck.dataflow.provenance import Origin, Step
+from contractcheck.dataflow.state import State, merge
+from contractcheck.dataflow.statements import Journal, interrupted
+from contractcheck.discovery import modules_in
+from contractcheck.hosts.host import Host
+from contractcheck.program import nodes as n
+from contractcheck.program.parsing import Refusal, parse
+from contractcheck.program.source import Site, Source
+from contractcheck.registry.registry import Registry
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What is known about one program or step."""
+
+    source: Source
+    program: n.Program | None = None
+    refusal: Refusal | None = None
+    facts: tuple[Fact, ...] = ()
+    emissions: tuple[Emission, ...] = ()
+    answers: tuple[Emission, ...] = ()
+    consumed: frozenset[Origin] = frozenset()
+    # For a site in an earlier step: the statement of this step that led there.
+    anchors: dict[Site, Site] = field(default_factory=dict)
+    uses_results: bool = False
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [fact for fact in self.facts if isinstance(fact, ToolCall)]
+
+
+class Interpreter:
+    """Analyses steps that share one namespace. `analyse` changes nothing; `commit` makes a step part of the past."""
+
+    def __init__(self, registry: Registry, host: Host, is_session: bool = False) -> None:
+        _load_semantics()
+        self._world = World(registry, host, is_session)
+        self._steps = 0
+
+    def analyse(self, code: str) -> Analysis:
+        return self._run(code, replace(self._world, replaced=dict(self._world.replaced)))[0]
+
+    def commit(self, code: str, has_raised: bool) -> Analysis:
+        analysis, end = self._run(code, self._world, has_raised)
+        self._steps += 1
+        if end:
+            self._world.cells.update(end.cells)
+            self._world.called = (end.maybe_called, end.surely_called)
+        return analysis
+
+    def _run(self, code: str, world: World, has_raised: bool = False) -> tuple[Analysis, State | None]:
+        source = Source(code, self._steps + 1)
+        program = parse(source)
+        if isinstance(program, Refusal):
+            if program.kind == "limit":
+                world.hidden_names = "a step that was too large to analyse may define it"
+            return Analysis(source, refusal=program), None
+        m = Machine(world, program)
+        start, journal = m.state.copy(), Journal()
+        m.journals.append(journal)
+        try:
+            m.execute(program.body)
+            end = merge(m.state, m.exits)
+            answers = answers_of(m, end)
+            _analyse_uncalled(m, end if end.alive else start)
+        except (BudgetSpent, RecursionError) as error:
+            reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"
+            m.ledger.facts.append(Gap(m.anchor or program.body[0].site, f"{reason}, so the rest is not checked"))
+            m.ledger.coroutines.clear()
+            world.hidden_names = "a step that was not analysed to its end may define it"
+            end, answers, has_raised = start, [], True
+        for answer in answers:
+            if answer.is_reached:
+                m.ledger.blame(
+                    answer.value.provenance.influences | answer.control, Step(answer.site, "becomes the answer")
+                )
+        facts = tuple(m.ledger.settled(more_steps_may_come=world.is_session and not _is_final(answers)))
+        analysis = Analysis(
+            source,
+            program,
+            None,
+            facts,
+            tuple(m.ledger.emissions.values()),
+            tuple(answers),
+            frozenset(m.ledger.consumed),
+            m.ledger.anchors,
+            m.ledger.uses_results,
+        )
+        return analysis, interrupted(start, journal, analysis.calls) if has_raised or not end.alive else end
+
+
+def _is_final(answers: Iterable[Emission]) -> bool:
+    return any(answer.channel == "final_answer" for answer in answers)
+
+
+def _analyse_uncalled(m: Machine, end: State) -> None:
+    """A function that nothing calls may still be what the host runs."""
+    m.journals.clear()
+    m.is_dormant = True
+    while uncalled := [closure for function, closure in m.ledger.defined.items() if function not in m.ledger.entered]:
+        for closure in uncalled:
+            if closure.function not in m.ledger.entered:
+                m.ledger.entered.add(closure.function)
+                m.state = end.copy()
+                call_blindly(m, closure, f"nothing in the program calls `{closure.function.name}`")
+
+
+@cache
+def _load_semantics() -> None:
+    """Each module of this package registers the nodes and the library functions that it gives a meaning to."""
+    for _ in modules_in(__package__):
+        pass

@@ -1,0 +1,40 @@
+"""What leaves the program, and which of it is the answer."""
+
+from typing import Literal
+
+from contractcheck.dataflow.facts import Emission
+from contractcheck.dataflow.machine import Machine
+from contractcheck.dataflow.state import State
+from contractcheck.dataflow.values import Value
+from contractcheck.program.source import Site
+from contractcheck.shapes.shape import NONE
+
+Channel = Literal["print", "final_answer", "return", "last-expression"]
+
+_BY_PRECEDENCE: tuple[Channel, ...] = ("final_answer", "return", "last-expression", "print")
+
+
+def emit(m: Machine, channel: Channel, value: Value, site: Site) -> None:
+    if not m.state.alive:
+        return
+    key, snapshot = (m.context, site, channel), m.freeze(m.opened(value, objects=True), site)
+    m.ledger.consumed |= snapshot.provenance.influences
+    m.ledger.emissions[key] = Emission(site, channel, snapshot, m.state.control, m.is_reached)
+    m.note_anchor(site)
+    if channel == "print":
+        m.state.printed = frozenset({key})
+
+
+def answers_of(m: Machine, end: State) -> list[Emission]:
+    """The last values on the host's channel; where the host names none, on the most explicit one that is used."""
+    for channel in _BY_PRECEDENCE if m.host.answer == "any" else (m.host.answer,):
+        found = [
+            emission
+            for key, emission in m.ledger.emissions.items()
+            if emission.channel == channel and (channel != "print" or key in end.printed)
+        ]
+        if channel in ("return", "last-expression"):
+            found = [emission for emission in found if emission.value.shapes != (NONE,)]
+        if found:
+            return found
+    return []

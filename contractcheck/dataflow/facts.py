@@ -1,0 +1,192 @@
+"""What the analysis found out about a program. Rules read these and nothing else."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Literal
+
+from contractcheck.dataflow.provenance import Invocation, Origins, Step
+from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.program.source import Site
+from contractcheck.registry.tool import Parameter, Tool
+from contractcheck.shapes.fit import Fit, fit
+from contractcheck.shapes.shape import Const
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    site: Site
+
+
+@dataclass(frozen=True, eq=False)
+class Argument(Fact):
+    value: Snapshot
+    # None for an argument that no parameter takes.
+    parameter: Parameter | None
+    keyword: str | None
+    keyword_site: Site | None
+    # The variable or field that the program passes, if it is just that.
+    spelled: str | None
+    # False where the value is not to be judged: it is ruled out, misplaced, or the result of a mistake found earlier.
+    is_judged: bool
+
+    @cached_property
+    def fit(self) -> Fit | None:
+        return fit(self.value, self.parameter.schema) if self.parameter and self.is_judged else None
+
+
+@dataclass(frozen=True, eq=False)
+class ToolCall(Fact):
+    invocation: Invocation
+    arguments: tuple[Argument, ...]
+    missing: tuple[Parameter, ...]
+    unknown: tuple[Argument, ...]
+    surplus: tuple[Argument, ...]
+    repeated: tuple[Argument, ...]
+    # Why it cannot be told which arguments are given.
+    open_reason: str | None
+    # What the host wants, if the call is written in another style.
+    wanted_style: Literal["python", "keywords", "dict", "dispatcher"] | None
+    control: Origins
+    # The loops that the call stands in, outermost first.
+    loops: tuple[Site, ...]
+    # Bit sets of the invocations that may have, and that surely have, run before.
+    maybe_after: int
+    surely_after: int
+    # False in a function that nothing calls, and on a path that the schemas rule out.
+    is_reached: bool
+
+    @property
+    def tool(self) -> Tool:
+        return self.invocation.tool
+
+    @property
+    def name(self) -> str:
+        return self.invocation.tool.python_name
+
+    @property
+    def is_well_formed(self) -> bool:
+        return not (self.missing or self.unknown or self.surplus or self.repeated or self.wanted_style)
+
+    def may_follow(self, other: "ToolCall") -> bool:
+        return bool(self.maybe_after >> other.invocation.number & 1)
+
+    def surely_follows(self, other: "ToolCall") -> bool:
+        return bool(self.surely_after >> other.invocation.number & 1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Consequential(Fact):
+    """A fact that is a fault only when it raises, or when its fixed outcome reaches something that matters."""
+
+    raises: bool = False
+    consequence: Step | None = None
+    # Why it is harmless: a probe for failure, a declared alternative, a handler with a fallback.
+    excuse: str | None = None
+    unknown_reason: str | None = None
+
+    @property
+    def goes_wrong(self) -> bool:
+        return self.excuse is None and (self.raises or self.consequence is not None)
+
+
+@dataclass(frozen=True, eq=False)
+class FieldRead(Consequential):
+    """A read of a constant key from a tool's result."""
+
+    owner: Snapshot
+    key: Hashable
+    access: Literal["subscript", "attribute", "get", "in"]
+    is_declared: bool
+    # The parameter that the value is passed as, if it gets that far.
+    feeds: Parameter | None = None
+
+
+class Mistake(Enum):
+    ENVELOPE_AS_ROWS = auto()
+    LIST_AS_RECORD = auto()
+    UNPARSED_JSON = auto()
+    PARSED_TWICE = auto()
+    WRONG_UNPACKING = auto()
+    WRONG_KIND = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Misuse(Consequential):
+    """An operation on a value that is not of the kind it needs; or, with `unknown_reason`, may not be."""
+
+    mistake: Mistake
+    subject: Snapshot
+    # What is done to the subject, to follow "is": "looped over", "passed to `len`".
+    action: str
+    key: Hashable = None
+
+
+@dataclass(frozen=True, eq=False)
+class ConstantTest(Consequential):
+    """A comparison or `isinstance` on a tool's result that always comes out the same."""
+
+    subject: Snapshot
+    other: Snapshot | None
+    outcome: bool
+    # The declared value that the other side nearly spells.
+    meant: Const | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class UnboundName(Fact):
+    name: str
+    is_called: bool
+    # A local variable that is read before the function assigns it.
+    is_local: bool = False
+    # Names that are bound at that point.
+    nearby: tuple[str, ...] = ()
+    unknown_reason: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ReplacedTool(Fact):
+    """A tool's name that the program binds to something else, and then calls."""
+
+    name: str
+    how: Literal["definition", "assignment", "import"]
+    called_at: Site
+
+
+@dataclass(frozen=True, eq=False)
+class Coroutine(Fact):
+    """A call of an async tool or function."""
+
+    name: str
+    is_awaited: bool = False
+    unknown_reason: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class NeedlessAwait(Fact):
+    tool: Tool
+
+
+@dataclass(frozen=True, eq=False)
+class ModuleImport(Fact):
+    module: str
+    # The tool, if that is what is imported.
+    tool: Tool | None
+
+
+@dataclass(frozen=True, eq=False)
+class Emission(Fact):
+    """A value that leaves the program. The last ones on the host's channel are its answer."""
+
+    channel: Literal["print", "final_answer", "return", "last-expression"]
+    value: Snapshot
+    control: Origins
+    is_reached: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Gap(Fact):
+    """A part of the program whose tool calls, if any, were not analysed."""
+
+    reason: str

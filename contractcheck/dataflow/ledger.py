@@ -1,0 +1,78 @@
+"""Collects facts while the program is interpreted, and settles those that depend on the whole run."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from contractcheck.dataflow.callables import Closure
+from contractcheck.dataflow.facts import Consequential, ConstantTest, Coroutine, Emission, Fact, FieldRead, UnboundName
+from contractcheck.dataflow.provenance import Foregone, Origin, Origins, Output, Step
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+from contractcheck.registry.tool import Parameter
+
+
+class Ledger:
+    def __init__(self) -> None:
+        # A loop's early passes see too few values, so their facts are dropped again; the rest only ever grows.
+        self.facts: list[Fact] = []
+        self.foregone: dict[Site, Consequential] = {}
+        self.consequences: dict[Site, Step] = {}
+        self.feeds: dict[Site, Parameter] = {}
+        self.excuses: dict[Site, str] = {}
+        # Sites whose outcome was open, or whose name was bound, at least once: a helper may serve several shapes.
+        self.varied: set[Site] = set()
+        # Results that some test of the program can tell apart, so that one more impossible case is mere caution.
+        self.discriminated: set[Output] = set()
+        self.coroutines: dict[Hashable, Coroutine] = {}
+        self.misused_coroutines: set[Hashable] = set()
+        self.emissions: dict[Hashable, Emission] = {}
+        # What has reached a call, a condition, an output or unmodelled code.
+        self.consumed: set[Origin] = set()
+        self.defined: dict[n.Function, Closure] = {}
+        self.entered: set[n.Function] = set()
+        # For a site in an earlier step: the statement of this step that led there.
+        self.anchors: dict[Site, Site] = {}
+        self.uses_results = False
+        self.unbound_reads = 0
+
+    def foresee(self, fact: Consequential) -> Foregone:
+        self.foregone.setdefault(fact.site, fact)
+        return Foregone(fact.site)
+
+    def blame(self, origins: Origins, consequence: Step, parameter: Parameter | None = None) -> None:
+        for origin in origins:
+            if isinstance(origin, Foregone):
+                self.consequences.setdefault(origin.site, consequence)
+                if parameter:
+                    self.feeds.setdefault(origin.site, parameter)
+
+    def excuse(self, origins: Origins, excuse: str) -> None:
+        for origin in origins:
+            if isinstance(origin, Foregone):
+                self.excuses.setdefault(origin.site, excuse)
+
+    def mark_awaited(self, ticket: Hashable, unknown_reason: str | None = None) -> None:
+        if (coroutine := self.coroutines.get(ticket)) and not coroutine.is_awaited:
+            self.coroutines[ticket] = replace(coroutine, is_awaited=not unknown_reason, unknown_reason=unknown_reason)
+
+    def settled(self, more_steps_may_come: bool) -> Iterator[Fact]:
+        for fact in self.facts:
+            if isinstance(fact, FieldRead) and fact.site in self.feeds:
+                yield replace(fact, feeds=self.feeds[fact.site])
+            elif not (isinstance(fact, UnboundName) and fact.site in self.varied):
+                yield fact
+        for site, foregone in self.foregone.items():
+            if site not in self.varied:
+                yield self._judged(foregone)
+        for ticket, coroutine in self.coroutines.items():
+            if coroutine.is_awaited or ticket in self.misused_coroutines or not more_steps_may_come:
+                yield coroutine
+
+    def _judged(self, fact: Consequential) -> Consequential:
+        consequence = self.consequences.get(fact.site)
+        excuse = None if consequence else self.excuses.get(fact.site)
+        if isinstance(fact, ConstantTest) and not fact.meant and self.discriminated & fact.subject.provenance.origins:
+            excuse = "the program also tests for a case that can occur"
+        if isinstance(fact, FieldRead):
+            fact = replace(fact, feeds=self.feeds.get(fact.site))
+        return replace(fact, consequence=consequence, excuse=excuse)

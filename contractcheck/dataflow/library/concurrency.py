@@ -1,0 +1,79 @@
+"""`asyncio` and thread pools. Concurrent work is analysed in the order in which it is written."""
+
+from contractcheck.dataflow.callables import Library
+from contractcheck.dataflow.escapes import escape
+from contractcheck.dataflow.expressions import awaited
+from contractcheck.dataflow.functions import pending
+from contractcheck.dataflow.heap import ITERATOR, Items
+from contractcheck.dataflow.iteration import concatenated
+from contractcheck.dataflow.library.iterables import spread_over, zipped
+from contractcheck.dataflow.library.model import Call, model
+from contractcheck.dataflow.misuse import fail
+from contractcheck.dataflow.values import NONE_VALUE, Pending, Value, unknown
+from contractcheck.shapes.shape import Scalar
+
+
+@model("asyncio.run")
+def _run(call: Call) -> Value:
+    return awaited(call.m, call.at(0).value, call.site)
+
+
+@model("asyncio.gather")
+def _gather(call: Call) -> Value:
+    parts = []
+    for argument in call.positional:
+        if all(
+            shape.python_type in (list, ITERATOR) and not getattr(shape, "declared", None)
+            for shape in argument.value.shapes
+        ):
+            escape(call.m, [argument.value], "it is passed to `gather` as one argument")
+            return fail(call.m, argument.value, argument.site, "passed to `asyncio.gather` without `*`")
+        result = awaited(call.m, argument.value, argument.site)
+        if call.optional(None, "return_exceptions"):
+            result = result.join(Value((Scalar(Exception),), result.provenance))
+        parts.append(Items.any_number_of(result) if argument.stars else Items.of([result]))
+    return pending(call.m, "asyncio.gather", call.new(list, concatenated(parts)), call.site)
+
+
+@model("asyncio.wait_for", "asyncio.shield")
+def _wait_for(call: Call) -> Value:
+    return pending(call.m, call.name, awaited(call.m, call.at(0).value, call.site), call.site)
+
+
+@model("asyncio.sleep")
+def _sleep(_: Call) -> Value:
+    return NONE_VALUE
+
+
+@model("asyncio.to_thread")
+def _to_thread(call: Call) -> Value:
+    return pending(call.m, call.name, call.m.call(call.at(0).value, call.arguments[1:], call.site), call.site)
+
+
+@model("asyncio.as_completed")
+def _as_completed(call: Call) -> Value:
+    results = call.items(0).map(lambda each: Value((Pending(None, awaited(call.m, each, call.site)),)))
+    return call.new_iterator(results.shuffled())
+
+
+@model("concurrent.futures.ThreadPoolExecutor")
+def _pool(call: Call) -> Value:
+    return Value((Library(call.name),))
+
+
+@model("concurrent.futures.ThreadPoolExecutor.map")
+def _pool_map(call: Call) -> Value:
+    return call.new_iterator(spread_over(call, call.at(0).value, zipped(call, call.positional[1:])))
+
+
+@model("concurrent.futures.ThreadPoolExecutor.submit")
+def _submit(call: Call) -> Value:
+    result = call.m.call(call.at(0).value, call.arguments[1:], call.site)
+    return unknown("a future is not modelled", call.m.provenance_of(result))
+
+
+@model("asyncio.create_task", "asyncio.ensure_future")
+def _task(call: Call) -> Value:
+    """A task runs whether or not it is awaited, and has methods of its own."""
+    result = awaited(call.m, call.at(0).value, call.site)
+    return Value((Pending(None, result, is_task=True),))

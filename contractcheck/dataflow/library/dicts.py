@@ -1,0 +1,154 @@
+"""Dicts, and their kin in `collections`."""
+
+from collections import Counter, OrderedDict, defaultdict
+from dataclasses import replace
+
+from contractcheck.dataflow.callables import Library
+from contractcheck.dataflow.calls import as_entries
+from contractcheck.dataflow.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
+from contractcheck.dataflow.iteration import join_items, keys_of, unpack, values_of
+from contractcheck.dataflow.library.model import Call, NotModelled, model
+from contractcheck.dataflow.subscripts import lookup, read_item, read_softly, remove_item, surely_has, with_entry
+from contractcheck.dataflow.values import NONE_VALUE, NOTHING, Value, join_all
+from contractcheck.shapes.shape import INT, NUMBER, STR
+
+
+def _dicts(call: Call) -> list[tuple[Box, Entries]]:
+    found = [(box, content) for box, content in call.boxes() if isinstance(content, Entries)]
+    if not found:
+        raise NotModelled
+    return found
+
+
+def _given_entries(call: Call, index: int) -> Entries:
+    """The entries that `dict(...)` and `update(...)` take: a dict or pairs, then keywords."""
+    m, entries = call.m, Entries()
+    if source := call.given(index):
+        value = m.opened(source.value)
+        if any(shape.python_type is None or m.entries(shape) for shape in value.shapes):
+            entries = as_entries(m, value, source.site, f"passed to `{call.short_name}`")
+        else:
+            pairs = call.items_of(source)
+            for pair in (pairs.element,) if pairs.exact is None else pairs.exact:
+                key, held = unpack(m, pair, source.site, source.site, 2, None)
+                entries = with_entry(entries, m.opened(key), held)
+            entries = replace(entries, optional=frozenset(entries.fields)) if pairs.exact is None else entries
+    for argument in call.arguments:
+        if argument.stars == 2:
+            entries = entries.with_any(Value((STR,)), argument.value)
+        elif argument.keyword:
+            entries = entries.with_field(argument.keyword, argument.value, argument.certain)
+    return entries
+
+
+@model("dict", "collections.OrderedDict", "dict.copy")
+def _dict(call: Call) -> Value:
+    if call.name == "dict.copy":
+        return join_all(call.new(box.cls, entries) for box, entries in _dicts(call))
+    return call.new(dict if call.name == "dict" else OrderedDict, _given_entries(call, 0))
+
+
+@model("collections.defaultdict")
+def _defaultdict(call: Call) -> Value:
+    return call.new(defaultdict, replace(_given_entries(call, 1), factory=call.optional(0)))
+
+
+@model("dict.fromkeys", "collections.OrderedDict.fromkeys")
+def _fromkeys(call: Call) -> Value:
+    keys, held, entries = call.items(0), call.optional(1) or NONE_VALUE, Entries()
+    if keys.exact is None:
+        return call.new(dict, entries.with_any(keys.element, held))
+    for key in keys.exact:
+        entries = with_entry(entries, key, held)
+    return call.new(dict, entries)
+
+
+@model("dict.get")
+def _get(call: Call) -> Value:
+    _dicts(call)
+    default = call.given(2)
+    absent = default.value if default else NONE_VALUE
+    return read_softly(call.m, call.value(0), call.at(1).value, absent, call.at(0).site, call.at(1).site, "get")
+
+
+@model("dict.pop")
+def _pop(call: Call) -> Value:
+    m, owner, key, default = call.m, call.value(0), call.value(1), call.given(2)
+    if default is None:
+        found = read_item(m, owner, key, call.at(0).site, call.at(1).site)
+    else:  # Dropping a key that may not be there is the usual purpose, so it is no read.
+        found = join_all(lookup(entries, key) for _, entries in _dicts(call)).join(default.value)
+    remove_item(m, owner, key)
+    return found
+
+
+@model("dict.setdefault")
+def _setdefault(call: Call) -> Value:
+    key, default, found = call.value(1), (call.optional(2) or NONE_VALUE).under(call.m.state.control), NOTHING
+    for box, entries in _dicts(call):
+        held = lookup(entries, key)
+        if not surely_has(entries, key):
+            held = held.join(default)
+            call.m.update(box, with_entry(entries, key, held), surely=len(call.value(0).shapes) == 1)
+        found = found.join(held)
+    return found
+
+
+@model("dict.update")
+def _update(call: Call) -> Value:
+    given, control = _given_entries(call, 1), call.m.state.control
+    given = replace(given, fields={key: held.under(control) for key, held in given.fields.items()})
+    for box, entries in _dicts(call):
+        call.m.update(box, entries.updated(given), surely=len(call.value(0).shapes) == 1)
+    return NONE_VALUE
+
+
+@model("dict.clear")
+def _clear(call: Call) -> Value:
+    for box, entries in _dicts(call):
+        call.m.update(box, Entries(factory=entries.factory), surely=len(call.value(0).shapes) == 1)
+    return NONE_VALUE
+
+
+def _pairs(call: Call, entries: Entries) -> Items:
+    keys, values = keys_of(entries, call.value(0)), values_of(entries, call.value(0))
+    if keys.exact is None or values.exact is None:
+        return Items(None, call.new_tuple([keys.element, values.element]))
+    return Items.of(call.new_tuple(pair) for pair in zip(keys.exact, values.exact, strict=True))
+
+
+@model("keys values items", of="dict")
+def _view(call: Call) -> Value:
+    owner, dicts = call.value(0), [entries for _, entries in _dicts(call)]
+    if call.short_name == "items":
+        return call.new_like(call.at(0), ITEMS_VIEW, join_items(_pairs(call, entries) for entries in dicts))
+    cls, part = (KEYS_VIEW, keys_of) if call.short_name == "keys" else (VALUES_VIEW, values_of)
+    return call.new_like(call.at(0), cls, join_items(part(entries, owner) for entries in dicts))
+
+
+def _tally(call: Call, index: int) -> Entries:
+    source = call.given(index)
+    if source is None or all(call.m.entries(shape) for shape in call.m.opened(source.value).shapes):
+        return _given_entries(call, index)
+    keys = call.items_of(source).element
+    return Entries(rest_key=keys, rest=Value((INT,), call.m.provenance_of(keys))) if keys.shapes else Entries()
+
+
+@model("collections.Counter")
+def _counter(call: Call) -> Value:
+    return call.new(Counter, replace(_tally(call, 0), factory=Value((Library("int"),))))
+
+
+@model("update subtract", of="collections.Counter")
+def _count_more(call: Call) -> Value:
+    added = _tally(call, 1)
+    keys, counts = keys_of(added, NONE_VALUE).element, call.gives(NUMBER)
+    for box, entries in _dicts(call):
+        call.m.update(box, entries.with_any(keys, counts))
+    return NONE_VALUE
+
+
+@model("collections.Counter.most_common")
+def _most_common(call: Call) -> Value:
+    pairs = join_items(_pairs(call, entries) for _, entries in _dicts(call))
+    return call.new(list, pairs.some()).under(call.provenance.influences)

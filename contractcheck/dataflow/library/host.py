@@ -1,0 +1,60 @@
+"""The ways out of a program: printing, answering, exiting, and the host's own dispatcher."""
+
+from contractcheck.dataflow.answers import emit
+from contractcheck.dataflow.callables import Passed
+from contractcheck.dataflow.calls import spread_keywords
+from contractcheck.dataflow.facts import Gap
+from contractcheck.dataflow.heap import Items
+from contractcheck.dataflow.library.model import Call, NotModelled, model
+from contractcheck.dataflow.names import unbound
+from contractcheck.dataflow.tool_calls import invoke
+from contractcheck.dataflow.values import NONE_VALUE, Value, unknown
+from contractcheck.shapes.shape import STR, Const
+
+
+@model("print", "pprint.pprint", "pprint.pp", "sys.stdout.write")
+def _print(call: Call) -> Value:
+    shown = call.positional
+    if call.given(None, "file"):
+        call.m.ledger.consumed |= call.provenance.influences
+    elif len(shown) == 1 and not shown[0].stars:
+        emit(call.m, "print", shown[0].value, shown[0].site)
+    elif shown:
+        parts = call.new(tuple, Items.of(argument.value for argument in shown))
+        emit(call.m, "print", Value((STR,), call.m.provenance_of(parts)), call.site)
+    return NONE_VALUE
+
+
+@model("host.final_answer")
+def _final_answer(call: Call) -> Value:
+    if len(call.arguments) == 1:
+        emit(call.m, "final_answer", call.arguments[0].value, call.arguments[0].site)
+    else:
+        emit(call.m, "final_answer", unknown("several values are answered", call.provenance), call.site)
+    return _exit(call)
+
+
+@model("exit", "quit", "sys.exit")
+def _exit(call: Call) -> Value:
+    call.m.exits.append(call.m.state)
+    call.m.state = call.m.state.ended()
+    return NONE_VALUE
+
+
+@model("host.call_tool")
+def _call_tool(call: Call) -> Value:
+    m, name = call.m, call.at(0, "tool_name") if call.given(0, "tool_name") else call.at(0, "name")
+    given = call.given(1, "params") or call.given(None, "arguments")
+    arguments: list[Passed] = list(spread_keywords(m, given.value, given.site)) if given else []
+    spellings = [
+        shape.value for shape in name.value.shapes if isinstance(shape, Const) and isinstance(shape.value, str)
+    ]
+    if len(spellings) < len(name.value.shapes):
+        m.record(Gap(name.site, "the name of the tool that is called here is not known"))
+        raise NotModelled
+
+    def dispatch(spelling: str) -> Value:
+        tool = m.registry.get(spelling)
+        return invoke(m, tool, arguments, call.site) if tool else unbound(m, spelling, name.site, is_called=True)
+
+    return m.each_of(spellings, dispatch)

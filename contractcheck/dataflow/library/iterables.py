@@ -1,0 +1,271 @@
+"""The builtins that take or make iterables."""
+
+import operator
+from collections import deque
+from dataclasses import replace
+
+from contractcheck.dataflow.branches import deciders
+from contractcheck.dataflow.callables import Passed
+from contractcheck.dataflow.comparisons import truth
+from contractcheck.dataflow.conditions import outcome_of, tested_provenance, truthiness
+from contractcheck.dataflow.expressions import as_set
+from contractcheck.dataflow.facts import Mistake, Misuse
+from contractcheck.dataflow.heap import EMPTY, ITERATOR, MAX_EXACT, Box, Entries, Items
+from contractcheck.dataflow.iteration import concatenated, is_envelope, iterate
+from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model
+from contractcheck.dataflow.library.pure import check_arguments
+from contractcheck.dataflow.loops import mapped
+from contractcheck.dataflow.misuse import doubt, fail, foresee, is_json_text
+from contractcheck.dataflow.operators import binary
+from contractcheck.dataflow.provenance import Origins, derived, foregone_among
+from contractcheck.dataflow.samples import folded, trial
+from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
+from contractcheck.shapes.shape import INT, NUMBER, Const, Scalar, Shape
+
+_CONSTRUCTORS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "iter": ITERATOR}
+
+
+@model(*_CONSTRUCTORS)
+def _construct(call: Call) -> Value:
+    cls = _CONSTRUCTORS[call.name]
+    if not call.arguments:
+        return call.new(cls, EMPTY)
+    if len(call.arguments) > 1:
+        raise NotModelled
+    items = call.items(0)
+    if cls in (set, frozenset):
+        if trial(call.m, hash, [items.element]) == []:
+            return fail(call.m, call.m.opened(items.element), call.at(0).site, "put into a set")
+        items = as_set(items)
+    return call.new_like(call.at(0), cls, items)
+
+
+@model("collections.deque")
+def _deque(call: Call) -> Value:
+    return call.new(deque, call.items(0).some() if call.positional else EMPTY)
+
+
+@model("len")
+def _len(call: Call) -> Value:
+    m, value, site = call.m, call.value(0), call.at(0).site
+    doubt(m, value, site, "counted with `len`")
+    sized = [shape for shape in value.shapes if shape.python_type is None or hasattr(shape.python_type, "__len__")]
+    if not sized:
+        return fail(m, value, site, "counted with `len`", call.site)
+    provenance, lengths = tested_provenance(m, value), [_length(call, shape) for shape in sized]
+    entries = m.entries(sized[0])
+    if len(value.shapes) == 1 and (is_json_text(value) or (entries and is_envelope(entries))):
+        mistake = Mistake.ENVELOPE_AS_ROWS if entries else Mistake.UNPARSED_JSON
+        provenance = foresee(m, Misuse(call.site, mistake, m.freeze(value, site), "counted with `len`"), provenance)
+    else:
+        m.ledger.varied.add(call.site)
+    return Value((INT,), provenance) if None in lengths else join_all(constant(each, provenance) for each in lengths)
+
+
+def _length(call: Call, shape: Shape) -> int | None:
+    content = call.m.content(shape) if isinstance(shape, Box) else None
+    if isinstance(content, Items):
+        return None if content.exact is None else len(content.exact)
+    if isinstance(content, Entries):
+        return len(content.fields) if content.is_closed and not content.optional and not content.declared else None
+    return len(shape.value) if isinstance(shape, Const) else None
+
+
+@model("range")
+def _range(call: Call) -> Value:
+    if failure := check_arguments(call, range):
+        return failure
+    bounds, provenance = [argument.value for argument in call.arguments], call.provenance
+    numbers = None if call.has_spread else folded(lambda *ends: tuple(range(*ends)[: MAX_EXACT + 1]), bounds)
+    if numbers and len(numbers) == 1 and isinstance(numbers[0], tuple) and len(numbers[0]) <= MAX_EXACT:
+        return call.new(range, Items.of(constant(number, provenance) for number in numbers[0]))
+    return call.new(range, Items(None, Value((INT,), provenance)))
+
+
+@model("enumerate")
+def _enumerate(call: Call) -> Value:
+    items, start = call.items(0, "iterable"), call.optional(1, "start") or constant(0)
+    position = derived([start.provenance]).under(tested_provenance(call.m, call.value(0, "iterable")).influences)
+    if items.exact is not None and start.constant and isinstance(start.constant.value, int):
+        pairs = (
+            call.new_tuple([constant(at, start.provenance), each])
+            for at, each in enumerate(items.exact, start.constant.value)
+        )
+        return call.new_iterator(Items.of(pairs))
+    return call.new_iterator(items.some().map(lambda each: call.new_tuple([Value((INT,), position), each])))
+
+
+def zipped(call: Call, arguments: list[Passed]) -> Items:
+    if any(argument.stars for argument in arguments):
+        return _transposed(call, arguments)
+    columns = [call.items_of(argument) for argument in arguments]
+    exact = [column.exact for column in columns if column.exact is not None]
+    if len(exact) == len(columns) or () in exact:
+        return Items.of(call.new_tuple(row) for row in zip(*exact, strict=False))
+    return Items(None, call.new_tuple(column.element for column in columns))
+
+
+def _transposed(call: Call, arguments: list[Passed]) -> Items:
+    """`zip(*rows)`, for any number of rows."""
+    row = call.items_of(arguments[0])
+    if len(arguments) > 1:
+        raise NotModelled
+    return row.map(lambda cell: call.new(tuple, Items(None, cell)))
+
+
+@model("zip")
+def _zip(call: Call) -> Value:
+    return call.new_iterator(zipped(call, call.positional))
+
+
+def spread_over(call: Call, function: Value, rows: Items) -> Items:
+    def apply(row: Value) -> Value:
+        cells = iterate(call.m, row, call.site, "spread with `*`")
+        arguments = (
+            [Passed(cells.element, call.site, stars=1)]
+            if cells.exact is None
+            else [Passed(c, call.site) for c in cells.exact]
+        )
+        return call.m.call(function, arguments, call.site)
+
+    return mapped(call.m, rows, call.site, apply)
+
+
+@model("map")
+def _map(call: Call) -> Value:
+    function = call.at(0).value
+    if len(call.positional) == 2:
+        return call.new_like(call.at(1), ITERATOR, call.map(function, call.items(1)))
+    return call.new_iterator(spread_over(call, function, zipped(call, call.positional[1:])))
+
+
+@model("filter", "itertools.filterfalse", "itertools.takewhile", "itertools.dropwhile")
+def _filter(call: Call) -> Value:
+    items, test = call.items(1), call.optional(0)
+    if test is None and call.name == "filter":
+        kept = items.element.narrowed(shape for shape in items.element.shapes if truthiness(call.m, shape) is not False)
+        return call.new_like(call.at(1), ITERATOR, Items.any_number_of(kept))
+    control = deciders(call.m, call.map(test, items).element) if test else frozenset()
+    return call.new_like(call.at(1), ITERATOR, items.some()).under(control)
+
+
+@model("reversed")
+def _reversed(call: Call) -> Value:
+    items = call.items(0)
+    return call.new_like(
+        call.at(0), ITERATOR, items if items.exact is None else replace(items, exact=items.exact[::-1])
+    )
+
+
+def ordering(call: Call, items: Items, site_of: Passed) -> tuple[Origins, Value | None]:
+    """What decides the order of the elements, and the failure if they have none."""
+    key = call.optional(None, "key")
+    keys = call.map(key, items).element if key else items.element
+    is_single = items.exact is not None and len(items.exact) < 2
+    if not is_single and trial(call.m, lambda each: operator.lt(each, each), [keys]) == []:
+        action = f"ordered by `{call.short_name}`" + ("" if key else " with no `key=`")
+        return frozenset(), fail(call.m, call.m.opened(keys), site_of.site, action, call.site)
+    influences = call.m.provenance_of(keys).influences
+    call.m.ledger.consumed |= influences
+    # Without a key, a tuple's later parts only break ties.
+    return influences if key else influences - foregone_among(influences) | _leading(call, keys), None
+
+
+def _leading(call: Call, keys: Value) -> Origins:
+    contents = [call.m.content(shape) for shape in keys.shapes if isinstance(shape, Box)]
+    firsts = [content.exact[0] for content in contents if isinstance(content, Items) and content.exact]
+    return call.m.provenance_of(*firsts).influences
+
+
+@model("sorted")
+def _sorted(call: Call) -> Value:
+    items = call.items(0)
+    control, failure = ordering(call, items, call.at(0))
+    return failure or call.new_like(call.at(0), list, items.shuffled()).under(control)
+
+
+@model("heapq.nsmallest", "heapq.nlargest")
+def _top(call: Call) -> Value:
+    if len(call.positional) > 2:
+        raise NotModelled
+    items = call.items(1, "iterable")
+    control, failure = ordering(call, items, call.at(1, "iterable"))
+    return failure or call.new(list, items.some()).under(control)
+
+
+@model("min", "max")
+def _extreme(call: Call) -> Value:
+    if len(call.positional) == 1 and not call.has_spread:
+        items = call.items(0)
+    elif call.positional:
+        items = concatenated(
+            Items.any_number_of(each.value) if each.stars else Items.of([each.value]) for each in call.positional
+        )
+    else:
+        raise NotModelled
+    control, failure = ordering(call, items, call.positional[0])
+    default = call.given(None, "default")
+    if items.exact and len(call.arguments) == len(call.positional):
+        if results := folded(lambda *options: (min if call.name == "min" else max)(options), items.exact):
+            return join_all(constant(result, call.provenance) for result in results)
+    return failure or or_nothing(items.element.join(default.value if default else NOTHING)).under(control)
+
+
+def or_nothing(element: Value) -> Value:
+    """Taking an element from an empty container raises; the path goes on only as one that is ruled out."""
+    return element if element.shapes else Value((OFF_SCHEMA,))
+
+
+@model("statistics.median", "statistics.median_low", "statistics.median_high", "statistics.mode", "random.choice")
+def _one_of(call: Call) -> Value:
+    element = call.m.opened(call.items(0).element)
+    if call.short_name != "median":
+        return or_nothing(element).with_provenance(call.provenance)
+    is_numeric = all(shape.python_type in (int, float) for shape in element.shapes)
+    return call.gives(NUMBER) if is_numeric else ordering(call, call.items(0), call.at(0))[1] or harmless(call)
+
+
+@model("sum")
+def _sum(call: Call) -> Value:
+    items, total = call.items(0), call.optional(1, "start") or constant(0)
+    sites, control = (call.site, call.at(0).site), tested_provenance(call.m, call.value(0)).control
+    if items.exact is not None:
+        for element in items.exact:
+            total = binary(call.m, "+", total, element, sites, call.site)
+        return total.under(control)
+    once = binary(call.m, "+", total, items.element, sites, call.site)
+    shapes = [Scalar(shape.python_type) if isinstance(shape, Const) else shape for shape in once.shapes]
+    for box in once.shapes:
+        if isinstance(box, Box) and isinstance(content := call.m.content(box), Items):
+            call.m.update(box, content.some())
+    return once.narrowed(dict.fromkeys(shapes)).under(control)
+
+
+@model("any", "all")
+def _any(call: Call) -> Value:
+    items = call.items(0)
+    provenance = derived([tested_provenance(call.m, items.element), call.value(0).provenance])
+    outcomes = [outcome_of(call.m, each) for each in items.exact] if items.exact is not None else [None]
+    decisive = call.name == "any"
+    return truth(decisive if decisive in outcomes else None if None in outcomes else not decisive, provenance)
+
+
+@model("bool")
+def _bool(call: Call) -> Value:
+    if not call.arguments:
+        return constant(False)
+    return truth(outcome_of(call.m, call.value(0)), tested_provenance(call.m, call.value(0)))
+
+
+@model("next")
+def _next(call: Call) -> Value:
+    source, default = call.value(0), call.given(1)
+    if not any(shape.python_type in (ITERATOR, None) for shape in source.shapes):
+        return fail(call.m, source, call.at(0).site, "passed to `next`, which needs an iterator")
+    items = call.items(0)
+    for box in source.shapes:
+        if isinstance(box, Box) and isinstance(content := call.m.content(box), Items):
+            call.m.update(box, content.some())
+    if items.exact:
+        return items.exact[0]
+    return or_nothing(items.element.join(default.value if default else NOTHING)).under(source.provenance.control)

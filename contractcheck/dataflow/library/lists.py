@@ -1,0 +1,106 @@
+"""Methods of lists, tuples, sets and deques."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from contractcheck.dataflow.heap import EMPTY, Items
+from contractcheck.dataflow.iteration import concatenated
+from contractcheck.dataflow.library.iterables import or_nothing, ordering
+from contractcheck.dataflow.library.model import Call, model
+from contractcheck.dataflow.values import NONE_VALUE, Value
+from contractcheck.shapes.shape import BOOL, INT
+
+
+def _change(call: Call, change: Callable[[Items], Items]) -> Value:
+    boxes = call.boxes()
+    for box, content in boxes:
+        if isinstance(content, Items):
+            changed = change(content)
+            call.m.update(box, changed if box.cls is list else changed.some(), surely=len(boxes) == 1)
+    return NONE_VALUE
+
+
+def _stored(call: Call, items: Items) -> Items:
+    return items.map(lambda element: element.under(call.m.state.control))
+
+
+@model("list.append", "set.add", "collections.deque.append", "collections.deque.appendleft")
+def _append(call: Call) -> Value:
+    added = _stored(call, Items.of([call.at(1).value]))
+    return _change(call, lambda items: items + added)
+
+
+@model("list.insert", "heapq.heappush")
+def _insert(call: Call) -> Value:
+    added = _stored(call, Items.of([call.at(2 if call.short_name == "insert" else 1).value]))
+    return _change(call, lambda items: (items + added).shuffled())
+
+
+@model("list.extend", "set.update", "collections.deque.extend", "collections.deque.extendleft")
+def _extend(call: Call) -> Value:
+    added = _stored(call, concatenated(call.items(index) for index in range(1, len(call.positional))))
+    return _change(call, lambda items: items + added)
+
+
+@model("list.pop", "set.pop", "collections.deque.pop", "collections.deque.popleft", "heapq.heappop")
+def _pop(call: Call) -> Value:
+    items, given = call.items(0), call.optional(1)
+    index = -1 if given is None else given.constant.value if given.constant else None
+    if (
+        call.name == "list.pop"
+        and items.exact
+        and isinstance(index, int)
+        and -len(items.exact) <= index < len(items.exact)
+    ):
+        rest = list(items.exact)
+        taken = rest.pop(index)
+        _change(call, lambda _: Items.of(rest))
+        return taken
+    _change(call, Items.some)
+    return or_nothing(items.element)
+
+
+@model("list.remove", "collections.deque.remove", "collections.deque.rotate")
+@model("remove discard difference_update intersection_update", of="set")
+def _remove(call: Call) -> Value:
+    control = call.provenance.influences | call.m.state.control
+    return _change(call, lambda items: items.some().map(lambda element: element.under(control)))
+
+
+@model("list.clear", "set.clear", "collections.deque.clear")
+def _clear(call: Call) -> Value:
+    return _change(call, lambda _: EMPTY)
+
+
+@model("list.sort", "heapq.heapify", "random.shuffle")
+def _sort(call: Call) -> Value:
+    control = frozenset() if call.short_name == "shuffle" else ordering(call, call.items(0), call.at(0))[0]
+    return _change(call, lambda items: items.shuffled().map(lambda element: element.under(control)))
+
+
+@model("list.reverse")
+def _reverse(call: Call) -> Value:
+    return _change(call, lambda items: replace(items, exact=items.exact and items.exact[::-1]))
+
+
+@model("list.copy", "set.copy")
+def _copy(call: Call) -> Value:
+    return call.new_like(call.at(0), call.boxes()[0][0].cls, call.items(0))
+
+
+@model("list.index", "list.count", "tuple.index", "tuple.count")
+def _position(call: Call) -> Value:
+    return call.gives(INT)
+
+
+@model("issubset issuperset isdisjoint", of="set")
+@model("issubset issuperset isdisjoint", of="frozenset")
+def _relation(call: Call) -> Value:
+    return call.gives(BOOL)
+
+
+@model("union intersection difference symmetric_difference", of="set")
+@model("union intersection difference symmetric_difference", of="frozenset")
+def _combine(call: Call) -> Value:
+    parts = [call.items_of(argument) for argument in call.positional]
+    return call.new(frozenset if call.name.startswith("frozenset") else set, concatenated(parts).some())

@@ -1,0 +1,144 @@
+"""Introspection, and the helpers that make classes."""
+
+import builtins
+from collections.abc import Hashable
+from dataclasses import replace
+
+from contractcheck.dataflow.attributes import attribute_if_any, read_attribute
+from contractcheck.dataflow.callables import Decorated, Library, Partial
+from contractcheck.dataflow.classes import new_class
+from contractcheck.dataflow.comparisons import test_instance, truth, unanimous
+from contractcheck.dataflow.escapes import escape
+from contractcheck.dataflow.facts import Gap
+from contractcheck.dataflow.heap import Box, Definition, Entries
+from contractcheck.dataflow.library.catalogue import classes_named
+from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model, module_model
+from contractcheck.dataflow.misuse import doubt
+from contractcheck.dataflow.provenance import derived, foregone_among
+from contractcheck.dataflow.subscripts import read_item
+from contractcheck.dataflow.syntax import CHANGING_METHODS
+from contractcheck.dataflow.values import Value, unknown
+from contractcheck.shapes.shape import BOOL
+
+
+@model("isinstance")
+def _isinstance(call: Call) -> Value:
+    subject, classes = call.value(0), classes_named(call.m, call.value(1))
+    if classes is None:
+        return Value((BOOL,), derived([subject.provenance]))
+    return test_instance(call.m, subject, classes, call.at(0).site, call.site)
+
+
+@model("hasattr")
+def _hasattr(call: Call) -> Value:
+    subject, name = call.value(0), call.value(1).constant
+    outcomes = [
+        hasattr(shape.python_type, name.value)
+        if name and isinstance(name.value, str) and shape.python_type in (dict, list, str)
+        else None
+        for shape in subject.shapes
+    ]
+    return truth(unanimous(outcomes), derived([subject.provenance]))
+
+
+@model("getattr")
+def _getattr(call: Call) -> Value:
+    owner, name, default = call.at(0), call.value(1).constant, call.given(2)
+    if name is None or not isinstance(name.value, str):
+        raise NotModelled
+    if default is None:
+        return read_attribute(call.m, owner.value, name.value, owner.site, call.at(1).site)
+    found = attribute_if_any(call.m, call.m.opened(owner.value, objects=True), name.value, owner.site, call.at(1).site)
+    return found.join(default.value).under(owner.value.provenance.origins)
+
+
+@model("callable", "issubclass")
+def _question(call: Call) -> Value:
+    return call.gives(BOOL)
+
+
+@model("property", "staticmethod", "classmethod", "functools.cached_property")
+def _method_decorator(call: Call) -> Value:
+    return Value((Decorated(call.at(0).value, "property" if "property" in call.name else call.name),))
+
+
+@model("dataclasses.dataclass")
+def _dataclass(call: Call) -> Value:
+    if not call.positional:
+        return Value((Library(call.name),))
+    for box in call.at(0).value.shapes:
+        if isinstance(box, Box) and box.definition:
+            box.definition = replace(box.definition, kind="dataclass")
+    return call.at(0).value
+
+
+@model("dataclasses.field")
+def _field(call: Call) -> Value:
+    if factory := call.given(None, "default_factory"):
+        return Value((Partial(Value((Library("dataclasses.default_factory"),)), (factory,)),))
+    default = call.given(None, "default")
+    return default.value if default else harmless(call)
+
+
+@model("dataclasses.asdict", "dataclasses.astuple", "dataclasses.replace")
+def _read_object(call: Call) -> Value:
+    return harmless(call)
+
+
+@model("collections.namedtuple")
+def _namedtuple(call: Call) -> Value:
+    spelled = call.value(1).constant
+    if spelled and isinstance(spelled.value, str):
+        fields: list[Hashable] = list(spelled.value.replace(",", " ").split())
+    else:
+        fields = [each.constant.value if each.constant else None for each in call.items(1).exact or [Value(())]]
+    if not all(isinstance(field, str) for field in fields):
+        raise NotModelled
+    return new_class(call.m, call.site, Definition("namedtuple", "namedtuple", tuple(map(str, fields)), ()), Entries())
+
+
+@model("eval", "exec", "globals", "locals", "vars", "__import__", "importlib.import_module")
+def _dynamic(call: Call) -> Value:
+    m, reason = call.m, f"`{call.short_name}` is not modelled"
+    if call.name == "vars" and call.arguments:
+        raise NotModelled
+    if call.name in ("exec", "globals", "locals", "vars"):
+        m.world.hidden_names = f"`{call.name}` may define it"
+        for variable in list(m.world.module.variables.values()):
+            if m.state.has_stored(variable) and (held := m.state.get(variable)):
+                m.store(variable, held.join(unknown(reason)))
+    m.record(Gap(call.site, f"`{call.short_name}` can reach tools in ways that are not analysed"))
+    return unknown(reason, call.provenance)
+
+
+@model(
+    *(name for name, value in vars(builtins).items() if isinstance(value, type) and issubclass(value, BaseException))
+)
+def _exception(call: Call) -> Value:
+    return harmless(call)
+
+
+@module_model("unknown")
+def _method_of_unknown(call: Call) -> Value:
+    """Nothing is known of the result; but the methods of JSON's own types keep the path and change no argument."""
+    m, owner, name = call.m, call.at(0), call.short_name
+    shape = owner.value.unknown
+    assert shape is not None
+    if name == "get" and len(call.positional) in (2, 3):
+        found = read_item(m, owner.value, call.at(1).value, owner.site, call.at(1).site)
+        default = call.optional(2)
+        if default:
+            m.ledger.excuse(default.provenance.origins, "a field that may exist is read first")
+        # The default's containers stay reachable, so that a later change to them is seen.
+        return (
+            found.join(default.with_provenance(default.provenance.without(foregone_among(default.provenance.origins))))
+            if default
+            else found
+        )
+    doubt(m, owner.value, owner.site, f"asked for the method `.{name}()`")
+    arguments = [argument.value for argument in call.arguments[1:]]
+    if name in CHANGING_METHODS or name == "sort" or not any(hasattr(cls, name) for cls in (str, dict, list, set)):
+        provenance = call.provenance
+        results = escape(m, arguments, f"`.{name}()` of an unknown value is not modelled")
+        return Value((shape,), provenance.join(m.provenance_of(*results)))
+    return Value((shape,), call.provenance)

@@ -1,0 +1,106 @@
+"""Records operations that fail or cannot be judged, unless the program has shown that it expects the failure."""
+
+from collections.abc import Hashable
+
+from contractcheck.dataflow import syntax
+from contractcheck.dataflow.facts import Consequential, Mistake, Misuse
+from contractcheck.dataflow.machine import Machine
+from contractcheck.dataflow.provenance import Foregone, Output, Provenance, Step, foregone_among
+from contractcheck.dataflow.values import Value, is_settled
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+from contractcheck.shapes.shape import Scalar
+
+_BROAD = frozenset({"Exception", "BaseException"})
+_BASES = {"KeyError": "LookupError", "IndexError": "LookupError"}
+
+
+def fail(
+    m: Machine,
+    subject: Value,
+    subject_site: Site,
+    action: str,
+    site: Site | None = None,
+    *,
+    mistake: Mistake = Mistake.WRONG_KIND,
+    exception: str = "TypeError",
+    key: Hashable = None,
+) -> Value:
+    """Record that `subject` cannot be used so, and give the value that stands for the failure."""
+    site = site or subject_site
+    provenance = m.provenance_of(subject)
+    if m.state.off_schema or not subject.shapes:
+        return m.failure(provenance)
+    if earlier := foregone_among(subject.provenance.origins):
+        # The mistake is the one that made this value.
+        m.ledger.blame(earlier, Step(site, f"{action} here, which raises"))
+        for origin in earlier:
+            if isinstance(m.ledger.foregone.get(origin.site), Misuse):
+                m.ledger.varied.discard(origin.site)
+        return m.failure(provenance)
+    if is_json_text(subject) and mistake is Mistake.WRONG_KIND:
+        mistake = Mistake.UNPARSED_JSON
+    excuse = handler_excuse(m, subject, exception)
+    m.record(Misuse(site, mistake, m.freeze(subject, subject_site), action, key, raises=True, excuse=excuse))
+    return m.failure(provenance)
+
+
+def doubt(m: Machine, subject: Value, subject_site: Site, action: str) -> None:
+    """Record a use of a tool's result whose kind is not known."""
+    shape = subject.unknown
+    if shape and not is_settled(shape) and not m.state.off_schema and subject.provenance.has(Output):
+        snapshot = m.freeze(subject, subject_site)
+        m.record(Misuse(subject_site, Mistake.WRONG_KIND, snapshot, action, unknown_reason=shape.reason))
+
+
+def foresee(m: Machine, fact: Consequential, provenance: Provenance) -> Provenance:
+    """Mark a value as fixed by the schema. It becomes a finding only if it reaches something that matters."""
+    if m.state.off_schema or not m.state.alive or provenance.has(Foregone):
+        return provenance
+    m.note_anchor(fact.site)
+    return provenance.adding(m.ledger.foresee(fact))
+
+
+def is_json_text(value: Value) -> bool:
+    return any(isinstance(shape, Scalar) and shape.parsed for shape in value.shapes)
+
+
+def handler_excuse(m: Machine, subject: Value, exception: str, tries_several: bool = False) -> str | None:
+    """Why an enclosing `try` makes this failure harmless. A handler that only hides it is no excuse."""
+    for statement in reversed(m.tries):
+        for handler in statement.handlers:
+            is_specific = exception in handler.catches or _BASES.get(exception) in handler.catches
+            if not is_specific and handler.catches and _BROAD.isdisjoint(handler.catches):
+                continue
+            if handler.body and isinstance(handler.body[-1], n.Raise):
+                break
+            if _uses_same_result(m, subject, syntax.names_used_as_data(handler.body) | _converted_in_place(m)):
+                return "a handler falls back on the same result"
+            goes_on = tries_several or isinstance(statement.body[0], n.Return)
+            if is_specific and (goes_on or _has_fallback(handler.body)):
+                return f"a handler for `{exception}` has a fallback"
+            return None
+    return None
+
+
+def _has_fallback(block: n.Block) -> bool:
+    return not syntax.gives_up(block) and any(
+        isinstance(part, n.Assign | n.Return | n.Call) for part in syntax.working_parts(block)
+    )
+
+
+def _converted_in_place(m: Machine) -> set[str]:
+    """When `r = convert(r)` fails, `r` is still there to be used."""
+    if not isinstance(m.statement, n.Assign):
+        return set()
+    return {target.name for target in m.statement.targets if isinstance(target, n.Name)} & n.names_in(m.statement.value)
+
+
+def _uses_same_result(m: Machine, subject: Value, names: set[str]) -> bool:
+    calls = {output.call for output in subject.provenance.of_kind(Output)}
+    for name in names:
+        variable = m.scope.local(name) or m.world.module.variables.get(name)
+        held = m.state.get(variable) if variable else None
+        if held and (held.shapes == subject.shapes or any(o.call in calls for o in held.provenance.of_kind(Output))):
+            return True
+    return False

@@ -1,0 +1,186 @@
+"""Calls of tools: the host's calling convention, the fact that is recorded, and the value that comes back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from contractcheck.dataflow.binding import Binding, bind
+from contractcheck.dataflow.callables import Passed, ToolFunction
+from contractcheck.dataflow.calls import spread_keywords
+from contractcheck.dataflow.facts import Argument, ToolCall
+from contractcheck.dataflow.functions import pending
+from contractcheck.dataflow.heap import Box
+from contractcheck.dataflow.machine import Machine, calls
+from contractcheck.dataflow.outputs import output_value
+from contractcheck.dataflow.provenance import Foregone, Invocation, Output, Step
+from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.dataflow.values import Value, is_settled
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+from contractcheck.registry.tool import POSITIONAL_ONLY, Parameter, Tool
+from contractcheck.shapes.shape import Record, Scalar, Shapes, Unknown
+
+Style = Literal["python", "keywords", "dict", "dispatcher"]
+
+
+@calls(ToolFunction)
+def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site: Site) -> Value:
+    tool, style = function.tool, m.host.arguments
+    wanted: Style | None = "dispatcher" if m.host.dispatcher else None
+    takes_one_dict = [parameter.kind for parameter in tool.parameters] == [POSITIONAL_ONLY]
+    if _is_dict_of_arguments(m, tool, arguments) and not takes_one_dict:
+        wanted = wanted or (None if style in (None, "dict") else style)
+        return invoke(
+            m, tool, list(spread_keywords(m, arguments[0].value, arguments[0].site)), site, wanted, by_dict=True
+        )
+    if style == "dict" and arguments and not takes_one_dict:
+        wanted = wanted or "dict"
+    elif (
+        style == "keywords"
+        and any(a.is_positional for a in arguments)
+        and all(p.takes_keyword for p in tool.parameters)
+    ):
+        wanted = wanted or "keywords"
+    return invoke(m, tool, arguments, site, wanted)
+
+
+def _is_dict_of_arguments(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
+    """Whether `tool({...})` holds all the arguments, and is not the value of the first."""
+    if len(arguments) != 1 or not arguments[0].is_positional or arguments[0].stars:
+        return False
+    value = m.opened(arguments[0].value)
+    if m.host.arguments == "dict":
+        return any(shape.python_type in (dict, None) for shape in value.shapes)
+    dicts = [
+        entries
+        for shape in value.shapes
+        if isinstance(shape, Box) and not shape.declared and (entries := m.entries(shape))
+    ]
+    if not dicts or len(dicts) < len(value.shapes):
+        return False
+    keys = {key for entries in dicts for key in entries.fields}
+    first = tool.parameters[0] if tool.parameters else None
+    if first is None or not any(isinstance(shape, Record | Unknown) for shape in first.schema.shapes):
+        return not (first and first.is_variadic) and (
+            not keys or not tool.by_keyword or any(key in tool.by_keyword for key in keys)
+        )
+    own_fields = {key for shape in first.schema.shapes if isinstance(shape, Record) for key in shape.fields}
+    return first.name in keys and first.name not in own_fields and all(key in tool.by_keyword for key in keys)
+
+
+def invoke(
+    m: Machine, tool: Tool, arguments: Sequence[Passed], site: Site, wanted: Style | None = None, by_dict: bool = False
+) -> Value:
+    invocation = _invocation(m, tool, site)
+    binding = _bind(m, tool, arguments)
+    m.record(_fact(m, invocation, binding, wanted))
+    m.state.maybe_called |= 1 << invocation.number
+    m.state.surely_called |= 1 << invocation.number
+    key = (invocation, "result")
+    if key not in m.context.made:
+        result = output_value(_result_shapes(m, tool, by_dict), invocation.output())
+        m.context.made[key] = result.with_provenance(result.provenance.through(Step(site, "produced here")))
+    value: Value = m.context.made[key]
+    return pending(m, tool.python_name, value, site) if is_async(m, tool) else value
+
+
+def is_async(m: Machine, tool: Tool) -> bool | None:
+    return tool.is_async if m.host.async_tools is None else m.host.async_tools
+
+
+def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:
+    if (site, tool) not in m.context.made:
+        m.context.made[site, tool] = Invocation(tool, site, m.world.invocations, repeats=m.open_fixpoints > 0)
+        m.world.invocations += 1
+    return m.context.made[site, tool]  # type: ignore[no-any-return]
+
+
+def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parameter]:
+    binding = bind(tool.parameters, arguments, tool.by_keyword)
+    if not tool.lists_parameters:
+        return replace(binding, loose=[*binding.loose, *binding.unknown, *binding.surplus], unknown=[], surplus=[])
+    if m.host.unknown_keywords == "ignore" and not binding.missing:
+        return replace(binding, unknown=[])
+    return binding
+
+
+def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wanted: Style | None) -> ToolCall:
+    # Once one position is off, the others are too; their types would only repeat the mistake.
+    is_shifted = bool(binding.missing or binding.surplus or binding.repeated)
+
+    def argument(passed: Passed, parameter: Parameter | None) -> Argument:
+        value = m.freeze(m.opened(passed.value, objects=True), passed.site)
+        influences = value.provenance.influences
+        m.ledger.consumed |= influences
+        if m.state.alive and not m.state.off_schema:
+            note = f"passed as `{parameter.name}`" if parameter else f"passed to `{invocation.tool.python_name}`"
+            m.ledger.blame(influences, Step(passed.site, note), parameter)
+        is_judged = passed.certain and _is_judged(m, value) and not (is_shifted and passed.is_positional)
+        return Argument(
+            passed.site, value, parameter, passed.keyword, passed.keyword_site, _spelling(passed.expression), is_judged
+        )
+
+    bound = [argument(passed, parameter) for parameter, passed in binding.bound]
+    loose = [argument(passed, None) for passed in binding.loose]
+    unknown, surplus = ([argument(passed, None) for passed in group] for group in (binding.unknown, binding.surplus))
+    repeated = [argument(passed, parameter) for parameter, passed in binding.repeated]
+    return ToolCall(
+        invocation.site,
+        invocation,
+        (*bound, *loose, *unknown, *surplus),
+        tuple(binding.missing),
+        tuple(unknown),
+        tuple(surplus),
+        tuple(repeated),
+        _open_reason(invocation.tool, loose),
+        wanted,
+        m.state.control,
+        tuple(loop.site for loop in m.loops),
+        m.state.maybe_called,
+        m.state.surely_called,
+        m.is_reached,
+    )
+
+
+def _is_judged(m: Machine, value: Snapshot) -> bool:
+    if value.provenance.has(Foregone) or (m.state.off_schema and not value.constant):
+        return False
+    is_settled_unknown = any(isinstance(shape, Unknown) and is_settled(shape) for shape in value.shapes)
+    return not is_settled_unknown and not (m.state.off_schema and value.provenance.has(Output))
+
+
+def _open_reason(tool: Tool, loose: list[Argument]) -> str | None:
+    if all(not argument.is_judged for argument in loose):
+        return None
+    return "what `*` or `**` spreads is not known" if tool.lists_parameters else "the tool's schema lists no parameters"
+
+
+def _spelling(expression: n.Expression | None) -> str | None:
+    match expression:
+        case n.Name(name=name) | n.Attribute(name=name) | n.Subscript(key=n.Constant(value=str(name))):
+            return name
+    return None
+
+
+def _result_shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
+    """The result as the host hands it over. Where the host does not say, as any host that the program suits would."""
+    undeclared = (Unknown(f"`{tool.python_name}` declares no output schema"),)
+    declared = tool.output.shapes if tool.output else undeclared
+    if tool.is_async is not None:  # A Python signature says what the program gets.
+        return declared
+    is_text = all(shape.python_type is str for shape in declared)
+    as_text = declared if is_text else (Scalar(str, parsed=tool.output),)
+    match declared:
+        case (Record(fields={"result": inner, **others}, rest=None),) if not others:
+            unwrapped = inner.shapes
+        case _:
+            unwrapped = declared
+    if m.host.results:
+        return {"parsed": declared, "unwrapped": unwrapped, "text": as_text}[m.host.results]
+    is_marked = tool.output is not None and bool(tool.output.values_of("x-fastmcp-wrap-result"))
+    options = [
+        declared,
+        unwrapped if is_marked or m.program.is_async else (),
+        as_text if by_dict and tool.output else (),
+    ]
+    return tuple(dict.fromkeys(shape for option in options for shape in option))

@@ -1,0 +1,1 @@
+"""How a runtime presents tools to a program."""

@@ -1,0 +1,1 @@
+"""Named hosts. Each module here defines `HOST`, and is found by being here."""
