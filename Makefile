@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-DEMO := --registry fixtures/demo/shop.json --task-file fixtures/demo/task.txt
+DEMO := --registry fixtures/registries/store.json --task-file fixtures/demo/task.txt
 
 .PHONY: demo test lint bench
 

@@ -16,3 +16,7 @@ def modules_in(package: str) -> Iterator[ModuleType]:
             yield from modules_in(name)
         else:
             yield importlib.import_module(name)
+
+
+def modules_by_name(package: str) -> dict[str, ModuleType]:
+    return {module.__name__.rpartition(".")[2]: module for module in modules_in(package)}

@@ -25,14 +25,16 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))
 
 
-def decode(data: bytes, name: str, encoding: str = "utf-8-sig") -> str:
+def decode(data: bytes, name: str, encoding: str = "utf-8-sig", first_line: int = 1) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, error.start) + first_line
         raise InputError(f"{name}:{line}: not valid {error.encoding} text; save the file as UTF-8") from error
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{name}: `{encoding}` is no text encoding") from error
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from contractcheck.dataflow.provenance import Invocation, Origins, Step
 from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.program.nodes import Try
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.fit import Fit, fit
@@ -30,6 +31,8 @@ class Argument(Fact):
     spelled: str | None
     # False where the value is not to be judged: it is ruled out, misplaced, or the result of a mistake found earlier.
     is_judged: bool
+    # True for a value that came out of a `*` or `**`, so that `site` is the code of its container.
+    is_spread: bool
 
     @cached_property
     def fit(self) -> Fit | None:
@@ -51,6 +54,8 @@ class ToolCall(Fact):
     control: Origins
     # The loops that the call stands in, outermost first.
     loops: tuple[Site, ...]
+    # The `try` statements that it stands in, outermost first.
+    in_try: tuple[Try, ...]
     # Bit sets of the invocations that may have, and that surely have, run before.
     maybe_after: int
     surely_after: int
@@ -121,6 +126,7 @@ class Misuse(Consequential):
     # What is done to the subject, to follow "is": "looped over", "passed to `len`".
     action: str
     key: Hashable = None
+    remedy: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,7 +62,14 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
     m.ledger.entered.add(function)
     binding = bind(function.parameters, arguments)
     if binding.fails:
-        return fail(m, Value((closure,)), function.site, _mismatch(binding), site)
+        return fail(
+            m,
+            Value((closure,)),
+            function.site,
+            _mismatch(binding),
+            site,
+            remedy="match the call to the function's parameters",
+        )
     if len(m.frames) > MAX_CALL_DEPTH or sum(frame.function is function for frame in m.frames) >= MAX_RECURSION:
         return _cut_short(m, closure, arguments)
     frame, outer_control, statement = Frame(function), m.state.control, m.statement

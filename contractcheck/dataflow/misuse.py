@@ -25,6 +25,7 @@ def fail(
     mistake: Mistake = Mistake.WRONG_KIND,
     exception: str = "TypeError",
     key: Hashable = None,
+    remedy: str | None = None,
 ) -> Value:
     """Record that `subject` cannot be used so, and give the value that stands for the failure."""
     site = site or subject_site
@@ -41,7 +42,7 @@ def fail(
     if is_json_text(subject) and mistake is Mistake.WRONG_KIND:
         mistake = Mistake.UNPARSED_JSON
     excuse = handler_excuse(m, subject, exception)
-    m.record(Misuse(site, mistake, m.freeze(subject, subject_site), action, key, raises=True, excuse=excuse))
+    m.record(Misuse(site, mistake, m.freeze(subject, subject_site), action, key, remedy, raises=True, excuse=excuse))
     return m.failure(provenance)
 
 

@@ -117,7 +117,14 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
             m.ledger.blame(influences, Step(passed.site, note), parameter)
         is_judged = passed.certain and _is_judged(m, value) and not (is_shifted and passed.is_positional)
         return Argument(
-            passed.site, value, parameter, passed.keyword, passed.keyword_site, _spelling(passed.expression), is_judged
+            passed.site,
+            value,
+            parameter,
+            passed.keyword,
+            passed.keyword_site,
+            _spelling(passed.expression),
+            is_judged,
+            passed.expression is None,
         )
 
     bound = [argument(passed, parameter) for parameter, passed in binding.bound]
@@ -136,6 +143,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         wanted,
         m.state.control,
         tuple(loop.site for loop in m.loops),
+        tuple(m.tries),
         m.state.maybe_called,
         m.state.surely_called,
         m.is_reached,

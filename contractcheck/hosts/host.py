@@ -23,6 +23,10 @@ class Host:
     predefined: frozenset[str] = frozenset()
     imports: frozenset[str] | None = None
 
+    @property
+    def is_given(self) -> bool:
+        return self != Host()
+
     def allows_import(self, module: str) -> bool:
         if self.imports is None or "*" in self.imports:
             return True

@@ -27,7 +27,13 @@ def _gather(call: Call) -> Value:
             for shape in argument.value.shapes
         ):
             escape(call.m, [argument.value], "it is passed to `gather` as one argument")
-            return fail(call.m, argument.value, argument.site, "passed to `asyncio.gather` without `*`")
+            return fail(
+                call.m,
+                argument.value,
+                argument.site,
+                "passed to `asyncio.gather` without `*`",
+                remedy="spread it with `*`",
+            )
         result = awaited(call.m, argument.value, argument.site)
         if call.optional(None, "return_exceptions"):
             result = result.join(Value((Scalar(Exception),), result.provenance))

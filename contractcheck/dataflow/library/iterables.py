@@ -164,7 +164,14 @@ def ordering(call: Call, items: Items, site_of: Passed) -> tuple[Origins, Value 
     is_single = items.exact is not None and len(items.exact) < 2
     if not is_single and trial(call.m, lambda each: operator.lt(each, each), [keys]) == []:
         action = f"ordered by `{call.short_name}`" + ("" if key else " with no `key=`")
-        return frozenset(), fail(call.m, call.m.opened(keys), site_of.site, action, call.site)
+        return frozenset(), fail(
+            call.m,
+            call.m.opened(keys),
+            site_of.site,
+            action,
+            call.site,
+            remedy="order by one field, with `key=lambda each: each[...]`",
+        )
     influences = call.m.provenance_of(keys).influences
     call.m.ledger.consumed |= influences
     # Without a key, a tuple's later parts only break ties.
@@ -261,7 +268,13 @@ def _bool(call: Call) -> Value:
 def _next(call: Call) -> Value:
     source, default = call.value(0), call.given(1)
     if not any(shape.python_type in (ITERATOR, None) for shape in source.shapes):
-        return fail(call.m, source, call.at(0).site, "passed to `next`, which needs an iterator")
+        return fail(
+            call.m,
+            source,
+            call.at(0).site,
+            "passed to `next`, which needs an iterator",
+            remedy="wrap it in `iter(...)`",
+        )
     items = call.items(0)
     for box in source.shapes:
         if isinstance(box, Box) and isinstance(content := call.m.content(box), Items):

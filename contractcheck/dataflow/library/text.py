@@ -66,7 +66,13 @@ def _join(call: Call) -> Value:
     ):
         return join_all(constant(text, provenance) for text in texts)
     if trial(m, lambda part: "".join([part]), [items.element]) == []:
-        return fail(m, m.opened(items.element), call.at(1).site, "joined as if it were a string")
+        return fail(
+            m,
+            m.opened(items.element),
+            call.at(1).site,
+            "joined as if it were a string",
+            remedy="turn each element into text first, as in `map(str, ...)`",
+        )
     return Value((STR,), provenance)
 
 

@@ -1,0 +1,3 @@
+from contractcheck.cli import main
+
+raise SystemExit(main())

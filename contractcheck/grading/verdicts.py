@@ -1,0 +1,71 @@
+"""The form of the grader's reply, and its strict reading. What cannot be read is never a pass."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from contractcheck.words import names
+
+_VERDICTS = ("pass", "fail", "cannot_tell")
+
+
+class UnusableReply(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str
+    reason: str
+    repair: str
+    line: int
+
+
+def reply_schema(ids: Sequence[str]) -> dict[str, Any]:
+    def closed(**properties: object) -> dict[str, Any]:
+        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+    text = {"type": "string"}
+    entry = closed(
+        id={**text, "enum": list(ids)},
+        reason=text,
+        verdict={**text, "enum": list(_VERDICTS)},
+        line={"type": "integer"},
+        repair=text,
+    )
+    return closed(verdicts={"type": "array", "items": entry})
+
+
+def read_verdicts(text: str, ids: Sequence[str]) -> dict[str, Verdict]:
+    """Exactly one verdict for each of `ids`."""
+    replies = list(_objects_with_verdicts(text))
+    if len(replies) != 1 or not isinstance(entries := replies[0]["verdicts"], list):
+        raise UnusableReply("the reply does not hold exactly one JSON object with a list of `verdicts`")
+    verdicts: dict[str, Verdict] = {}
+    for entry in entries:
+        if not isinstance(entry, dict) or entry.get("verdict") not in _VERDICTS:
+            raise UnusableReply(f"each verdict must be {names(_VERDICTS, 'or')}")
+        if entry.get("id") not in ids or entry["id"] in verdicts:
+            raise UnusableReply("the reply judges an item twice, or one that was not asked about")
+        line = entry["line"] if isinstance(entry.get("line"), int) else 0
+        verdicts[entry["id"]] = Verdict(
+            entry["verdict"], str(entry.get("reason") or ""), str(entry.get("repair") or ""), line
+        )
+    if missing := [each for each in ids if each not in verdicts]:
+        raise UnusableReply(f"the reply has no verdict on {names(missing)}")
+    return verdicts
+
+
+def _objects_with_verdicts(text: str) -> Iterator[dict[str, Any]]:
+    """A server that ignores structured output may put prose or a fence around the JSON."""
+    decoder, start = json.JSONDecoder(), text.find("{")
+    while start >= 0:
+        try:
+            found, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            end = start + 1
+        else:
+            if "verdicts" in found:
+                yield found
+        start = text.find("{", end)

@@ -1,0 +1,88 @@
+"""What kind of thing a value is, by its look; and what kind a parameter or field holds, by its name and schema."""
+
+import re
+from enum import StrEnum
+
+from contractcheck.shapes.schema import Schema
+from contractcheck.words import stem, words_of
+
+
+class Kind(StrEnum):
+    IDENTIFIER = "identifier"
+    EMAIL = "e-mail address"
+    URL = "URL"
+    PHONE = "phone number"
+    STREET = "street address"
+    DATE = "date"
+    AMOUNT = "amount"
+
+
+_LOOKS = {
+    Kind.EMAIL: re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}"),
+    Kind.URL: re.compile(r"(?:https?://|www\.)\S+"),
+    Kind.DATE: re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?"),
+    Kind.PHONE: re.compile(r"\+\d[\d ()-]{7,18}"),
+    Kind.STREET: re.compile(
+        r"\d{1,5} (?:[A-Z]\w+ ){1,3}(?:St|Street|Ave|Avenue|Rd|Road|Lane|Blvd|Boulevard|Drive|Way)\b.*"
+    ),
+}
+_FORMATS = {
+    "email": Kind.EMAIL,
+    "uri": Kind.URL,
+    "url": Kind.URL,
+    "date": Kind.DATE,
+    "date-time": Kind.DATE,
+    "uuid": Kind.IDENTIFIER,
+}
+_LAST_WORDS = {
+    **dict.fromkeys(("id", "uuid", "guid", "sku", "token", "iban", "isbn", "password", "secret"), Kind.IDENTIFIER),
+    **dict.fromkeys(("url", "uri"), Kind.URL),
+    **{"email": Kind.EMAIL, "phone": Kind.PHONE, "date": Kind.DATE},
+}
+_KINDS_BY_STEM = {stem(word): kind for word, kind in _LAST_WORDS.items()}
+# Numbers that say how to fetch or show something, and which a program is free to choose.
+_SETTINGS = frozenset(
+    map(
+        stem,
+        """page limit offset size max maximum min minimum top per timeout retry retries precision decimal digit place
+        depth level index position priority zoom radius width height indent line version interval batch skip first last
+        k n results base seed threshold tolerance ttl""".split(),
+    )
+)
+_QUANTITIES = frozenset(
+    map(
+        stem,
+        "amount price cost total fee balance salary payment cent quantity qty rate budget fare tip share unit".split(),
+    )
+)
+
+
+def look_of(value: object) -> Kind | None:
+    if isinstance(value, str) and len(value) < 300:
+        return next((kind for kind, pattern in _LOOKS.items() if pattern.fullmatch(value)), None)
+    return None
+
+
+def kind_named(name: str, schema: Schema | None = None) -> Kind | None:
+    for declared in schema.values_of("format") if schema else ():
+        if declared in _FORMATS:
+            return _FORMATS[declared]
+    words = words_of(name)
+    return _KINDS_BY_STEM.get(stem(words[-1])) if words else None
+
+
+def is_setting(name: str) -> bool:
+    stems = set(map(stem, words_of(name)))
+    return bool(stems & _SETTINGS) and not stems & _QUANTITIES
+
+
+def is_quantity(name: str) -> bool:
+    return not _QUANTITIES.isdisjoint(map(stem, words_of(name)))
+
+
+def looks_generated(value: str) -> bool:
+    """Such as `INV-2041` or `cus_8f3a`: no one would choose it as a word."""
+    return (
+        re.fullmatch(r"[A-Za-z]{1,12}[-_#]?[0-9a-fA-F-]*\d[\w-]*|[0-9a-f]{8}[0-9a-f-]*", value) is not None
+        and len(value) >= 4
+    )

@@ -1,0 +1,102 @@
+"""The numbers that a text states, and those that follow from them in a step of mental arithmetic."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+_DIGITS = re.compile(r"(\d{1,3}(?:[,_' \u202f]\d{3})+(?!\d)|\d{1,18})(\.\d{1,18})?|(?<!\d)(\.\d{1,18})")
+_SCALED = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)\s?(k|m|bn?|thousand|million|billion|grand|dozen|hundred)\b")
+_DECIMAL_COMMA = re.compile(r"(\d{1,3}(?:\.\d{3})*|\d{1,18}),(\d{1,2})(?!\d)|\d{1,3}(?:\.\d{3})+(?!\d)")
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_WORDS: dict[str, int] = {
+    **{f"{word}th": value for value, word in enumerate(_UNITS)},
+    **{word: value for value, word in enumerate(_UNITS)},
+    **{word: value for value, word in enumerate(_ORDINALS, 1)},
+    **{form: 10 * value for value, word in enumerate(_TENS, 2) for form in (word, f"{word[:-1]}ieth")},
+}
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "grand": 10**3, "million": 10**6, "billion": 10**9}
+_SUFFIXES = _SCALES | {"k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
+_IDIOMS: dict[str, tuple[float, ...]] = {
+    **dict.fromkeys(("half", "halve", "halves"), (0.5, 50, 2, 30)),
+    **dict.fromkeys(("quarter", "quarters"), (0.25, 25, 4, 15, 3)),
+    **dict.fromkeys(("twice", "double", "couple", "pair", "both"), (2,)),
+    **dict.fromkeys(("thrice", "triple"), (3,)),
+    **dict.fromkeys(("week", "weeks", "weekly"), (7, 5)),
+    **dict.fromkeys(("hour", "hours", "hourly"), (60, 3600)),
+    **dict.fromkeys(("day", "days", "daily"), (24,)),
+    **dict.fromkeys(("month", "months", "monthly"), (30, 12)),
+    **dict.fromkeys(("year", "years", "yearly", "annual"), (12, 365)),
+    **{"fortnight": (14, 2), "decade": (10,), "noon": (12,), "fiver": (5,), "tenner": (10,)},
+}
+# Percentages, cents, minutes and seconds, metric and binary prefixes.
+_CONVERSIONS = (100, 60, 3600, 1000, 1024, 1024**2)
+MAX_COMBINED = 24
+
+
+def numbers_in(text: str) -> set[float]:
+    text = text.lower()
+    found = {
+        float(re.sub(r"\D", "", whole) + fraction if whole else bare) for whole, fraction, bare in _DIGITS.findall(text)
+    }
+    found.update(float(digits) for digits in re.findall(r"(?<![\d.])\d{1,18}(?!\.?\d)", text))
+    found.update(float(number) * _SUFFIXES[scale] for number, scale in _SCALED.findall(text))
+    found.update(float(each[0].replace(".", "").replace(",", ".")) for each in _DECIMAL_COMMA.finditer(text))
+    words = re.findall(r"[a-z]+", text)
+    found.update(value for word in words for value in _IDIOMS.get(word, ()))
+    return found | set(_spelled(words))
+
+
+def _spelled(words: list[str]) -> Iterator[float]:
+    """Each number word, and the running value of a phrase such as "two hundred and forty"."""
+    total = current = 0.0
+    for at, word in enumerate(words):
+        if word in _WORDS:
+            yield _WORDS[word]
+            # "twelve fifty" is a price.
+            yield from (current + _WORDS[word] / 100,) if current else ()
+            current += _WORDS[word]
+        elif word in _SCALES:
+            current = (current or 1) * _SCALES[word]
+            if _SCALES[word] >= 1000:
+                total, current = total + current, 0
+        elif word == "half" and current:
+            current += 0.5
+        elif word not in ("and", "a", "point") or not (total or current) or at + 1 == len(words):
+            total = current = 0
+            continue
+        elif word == "point" and words[at + 1] in _WORDS:
+            yield total + current + _WORDS[words[at + 1]] / 10
+        yield total + current
+
+
+def follows_from(number: float, stated: Iterable[float]) -> bool:
+    """Whether `number` is stated, is a stated one in another unit, or combines two: 0.95 from "5% off"."""
+    stated = sorted(stated)
+    rates = [
+        rate for each in stated if 0 < each <= 100 for rate in (each / 100, 1 + each / 100, 1 - each / 100, 100 - each)
+    ]
+    converted = [result for each in stated for factor in _CONVERSIONS for result in (each * factor, each / factor)]
+    if _among(number, [*stated, *rates, *converted]):
+        return True
+    # With many numbers at hand nearly anything is some sum of two, so nothing could be concluded.
+    if len(stated) > MAX_COMBINED:
+        return True
+    pairs = [
+        value
+        for low, high in combinations(stated, 2)
+        for value in (low + high, high - low, low * high, high / (low or 1))
+    ]
+    in_cents = [100 * (high + low / 100) for low, high in combinations(stated, 2)] + [
+        100 * low + high for low, high in combinations(stated, 2)
+    ]
+    return _among(number, [*pairs, *in_cents, *(each * rate for each in stated for rate in rates)])
+
+
+def _among(number: float, candidates: list[float]) -> bool:
+    size = abs(number)
+    return any(abs(size - candidate) <= 1e-9 * max(size, 1) for candidate in candidates)

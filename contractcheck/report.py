@@ -1,0 +1,104 @@
+"""What a check gives back. Plain data: the attribute names are the keys of the JSON output."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Category = Literal["call", "shape", "routing", "provenance", "program"]
+Severity = Literal["error", "warning"]
+ItemVerdict = Literal["pass", "fail", "undecided"]
+Verdict = Literal["pass", "fail", "undecided", "error"]
+Decider = Literal["static", "model"]
+
+
+@dataclass(frozen=True)
+class TraceStep:
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    note: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    category: Category
+    severity: Severity
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+    help: str
+    # From the producer to the consumer; the finding's own place is one of the steps.
+    trace: list[TraceStep] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    decided_by: Decider = "static"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    text: str
+    category: Category
+    verdict: ItemVerdict
+    decided_by: Decider | None
+    # Why the item is undecided; or the grader's reason for its verdict.
+    reasons: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Report:
+    id: Any = None
+    findings: list[Finding] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
+    # Why the candidate could not be read; the verdict is then "error".
+    error: str | None = None
+    # Why the grader gave no usable answer; its items then stay undecided.
+    grader_error: str | None = None
+    code: str = field(default="", repr=False)
+
+    @property
+    def verdict(self) -> Verdict:
+        """`pass` means that every item of the rubric holds. It never means that the program is correct."""
+        verdicts = {item.verdict for item in self.items}
+        return (
+            "error"
+            if self.error
+            else "fail"
+            if "fail" in verdicts
+            else "undecided"
+            if "undecided" in verdicts
+            else "pass"
+        )
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1: the share of items that pass, with an undecided item counted as half."""
+        points = [{"pass": 1.0, "undecided": 0.5, "fail": 0.0}[item.verdict] for item in self.items]
+        return round(sum(points) / len(points), 4) if points else 0.0
+
+    def feedback(self) -> str:
+        """The findings as repair instructions for a model; empty when there are none."""
+        if self.error:
+            return self.error
+        return "\n\n".join(map(self._instruction, self.findings))
+
+    def _instruction(self, finding: Finding) -> str:
+        lines = [f"{finding.severity}[{finding.rule}] line {finding.line}: {finding.message}"]
+        lines += [
+            f"    {code.strip()}" for code in self.code.split("\n")[finding.line - 1 : finding.line] if len(code) < 400
+        ]
+        lines += [f"  line {step.line}: {step.note}" for step in finding.trace if step.line != finding.line]
+        return "\n".join([*lines, *(f"  note: {note}" for note in finding.notes), f"  help: {finding.help}"])
+
+    def to_dict(self) -> dict[str, Any]:
+        errors = {key: text for key, text in (("error", self.error), ("grader_error", self.grader_error)) if text}
+        findings, items = list(map(asdict, self.findings)), list(map(asdict, self.items))
+        return {
+            "id": self.id,
+            "verdict": self.verdict,
+            "score": self.score,
+            "findings": findings,
+            "items": items,
+        } | errors

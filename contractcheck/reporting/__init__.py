@@ -1,0 +1,1 @@
+"""Shows reports and graphs to people and to other programs."""

@@ -1,0 +1,1 @@
+"""What must hold: the rules' items and the user's, and how outcomes become a report."""

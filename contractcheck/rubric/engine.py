@@ -1,0 +1,93 @@
+"""Runs rules over facts, and turns their outcomes into items and findings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from contractcheck.dataflow.provenance import Step
+from contractcheck.program.source import Site, Span
+from contractcheck.report import Finding, Item, Report, TraceStep
+from contractcheck.rule import Facts, Outcome, Rule
+
+MAX_REASONS = 20
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A static report, with what only the grader sees."""
+
+    report: Report
+    facts: Facts
+    hints: list[Outcome]
+
+    def hint_lines(self) -> list[str]:
+        return _located(self.facts, self.hints)
+
+
+def assess(facts: Facts, rules: Iterable[Rule], user_items: Sequence[Item] = ()) -> Assessment:
+    items, findings, hints = [], [], []
+    for rule in rules:
+        outcomes = list(rule.check(facts))
+        hints += [outcome for outcome in outcomes if outcome.strength == "hint"]
+        if any(outcome.strength != "hint" for outcome in outcomes):
+            items.append(_item(facts, rule, outcomes))
+            findings += _findings(facts, rule, outcomes)
+    findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
+    return Assessment(Report(None, findings, [*items, *user_items], code=facts.analysis.source.text), facts, hints)
+
+
+def _item(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Item:
+    if any(outcome.strength == "error" for outcome in outcomes):
+        return Item(rule.id, rule.item, rule.category, "fail", "static")
+    if doubts := [outcome for outcome in outcomes if outcome.strength in ("undecided", "warning")]:
+        reasons = _located(facts, doubts)
+        if len(reasons) > MAX_REASONS:
+            reasons[MAX_REASONS:] = [f"and {len(reasons) - MAX_REASONS} more places"]
+        return Item(rule.id, rule.item, rule.category, "undecided", None, reasons)
+    return Item(rule.id, rule.item, rule.category, "pass", "static")
+
+
+def _located(facts: Facts, outcomes: Iterable[Outcome]) -> list[str]:
+    places = {(_span(facts, outcome.site).line, outcome.message) for outcome in outcomes}
+    return [f"line {line}: {message}" for line, message in sorted(places)]
+
+
+def _findings(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Iterable[Finding]:
+    """One for each place, however many calls or iterations reach it."""
+    by_place: dict[Span, Finding] = {}
+    for strength in ("error", "warning"):
+        for outcome in outcomes:
+            if outcome.strength == strength and (span := _span(facts, outcome.site)) not in by_place:
+                trace, earlier = _trace(facts, outcome)
+                notes = [*outcome.notes, *earlier]
+                by_place[span] = Finding(
+                    rule.id, rule.category, strength, *span, outcome.message, outcome.help, trace, notes
+                )
+    return by_place.values()
+
+
+def _trace(facts: Facts, outcome: Outcome) -> tuple[list[TraceStep], list[str]]:
+    """The steps within this program, and notes for those in earlier steps of a session."""
+    assert outcome.site is not None
+    trace: dict[Span, TraceStep] = {}
+    notes = []
+    for step in (*outcome.before, Step(outcome.site, outcome.label or "here"), *outcome.after):
+        span = step.site.span
+        if step.site.source is not facts.analysis.source:
+            notes.append(f"step {step.site.source.step}, line {span.line}: {step.note}")
+        else:
+            note = (
+                f"{trace[span].note}, then {step.note}"
+                if span in trace and trace[span].note != step.note
+                else step.note
+            )
+            trace[span] = TraceStep(*span, note)
+    if outcome.site.source is not facts.analysis.source:
+        span = _span(facts, outcome.site)
+        trace[span] = TraceStep(*span, "reached from here")
+    return list(trace.values()), notes
+
+
+def _span(facts: Facts, site: Site | None) -> Span:
+    if site is not None and site.source is not facts.analysis.source:
+        site = facts.analysis.anchors.get(site)
+    return site.span if site else Span(1, 1, 1, 2)

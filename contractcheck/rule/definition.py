@@ -1,0 +1,36 @@
+"""What a rule is."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import get_args
+
+from contractcheck.report import Category
+from contractcheck.rule.facts import Facts
+from contractcheck.rule.outcomes import Outcome
+
+Check = Callable[[Facts], Iterable[Outcome]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    category: Category
+    # The rubric item: what holds when the rule finds nothing.
+    item: str
+    documentation: str
+    check: Check
+
+
+def rule(id: str, *, category: Category, item: str | None = None) -> Callable[[Check], Rule]:
+    """Make a rule of a function. Its module's docstring is what `contractcheck explain` prints."""
+    if category not in get_args(Category):
+        raise ValueError(f"rule `{id}`: the category is {category!r}; expected one of {get_args(Category)}")
+
+    def decorate(check: Check) -> Rule:
+        documentation = inspect.cleandoc(check.__globals__.get("__doc__") or check.__doc__ or id)
+        return Rule(
+            id, category, item or f"This does not happen: {documentation.splitlines()[0]}", documentation, check
+        )
+
+    return decorate

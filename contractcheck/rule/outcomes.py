@@ -1,0 +1,87 @@
+"""What a rule says about one place in the program."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from contractcheck.dataflow.facts import Consequential, Fact
+from contractcheck.dataflow.provenance import Step
+from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.program.source import Site
+
+Strength = Literal["pass", "hint", "undecided", "warning", "error"]
+Place = Fact | Snapshot | Site
+
+
+@dataclass(frozen=True)
+class Outcome:
+    strength: Strength
+    site: Site | None = None
+    message: str = ""
+    help: str = ""
+    # What happens at `site`, as a step of the trace.
+    label: str = ""
+    # The steps that lead to `site`, and those that follow from it.
+    before: tuple[Step, ...] = ()
+    after: tuple[Step, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+_PASSED = Outcome("pass")
+
+
+def passed(_: Place | None = None) -> Outcome:
+    """The item applies to this program, and holds here."""
+    return _PASSED
+
+
+def undecided(at: Place, because: str) -> Outcome:
+    """The item applies, but the analysis cannot tell. The reason goes to the grader."""
+    return Outcome("undecided", _site(at), because)
+
+
+def hinted(at: Place, message: str) -> Outcome:
+    """A weak signal: no finding, only evidence for a grader that is asked about something else."""
+    return Outcome("hint", _site(at), message)
+
+
+def failed(
+    at: Place,
+    message: str,
+    *,
+    help: str,
+    label: str = "",
+    before: Iterable[Step] = (),
+    after: Iterable[Step] = (),
+    notes: Iterable[str] = (),
+) -> Outcome:
+    """This will go wrong if the registry is true and the line is reached."""
+    return Outcome("error", _site(at), message, help, label, tuple(before), tuple(after), tuple(notes))
+
+
+def warned(
+    at: Place,
+    message: str,
+    *,
+    help: str,
+    label: str = "",
+    before: Iterable[Step] = (),
+    after: Iterable[Step] = (),
+    notes: Iterable[str] = (),
+) -> Outcome:
+    """Strong evidence of a fault that depends on reading the task. It leaves the item undecided."""
+    return Outcome("warning", _site(at), message, help, label, tuple(before), tuple(after), tuple(notes))
+
+
+def judged(
+    fact: Consequential, subject: Snapshot, message: str, *, help: str, label: str, notes: Iterable[str] = ()
+) -> Outcome:
+    """An error if the fact raises or its fixed outcome matters; a hint if it reaches nothing that does."""
+    if not fact.goes_wrong:
+        return hinted(fact, message)
+    after = [fact.consequence] if fact.consequence else []
+    return failed(fact, message, help=help, label=label, before=subject.trail, after=after, notes=notes)
+
+
+def _site(place: Place) -> Site:
+    return place if isinstance(place, Site) else place.site

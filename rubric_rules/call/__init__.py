@@ -1,0 +1,1 @@
+"""Is each tool called as its signature says?"""

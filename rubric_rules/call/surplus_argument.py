@@ -1,0 +1,40 @@
+"""A call passes more positional arguments than the tool takes.
+
+Why it matters: the call raises `TypeError`.
+Stays quiet: when the tool takes `*args`, or its schema lists no parameters at all.
+
+Caught:
+```py
+# registry: weather.pyi
+highs = await forecast("north", 3)  # fail: [surplus-argument] "`days=3`"
+```
+
+Quiet:
+```py
+# registry: weather.pyi
+highs = await forecast("north", days=3)
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, counted, failed, names, passed, rule
+
+
+@rule("surplus-argument", category="call", item="No call has more positional arguments than its tool takes.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call in facts.calls:
+        if not call.surplus or call.wanted_style:
+            yield passed(call)
+            continue
+        taken = sum(parameter.takes_position for parameter in call.tool.parameters)
+        given = {argument.parameter for argument in call.arguments}
+        free = [parameter for parameter in call.tool.parameters if parameter.takes_keyword and parameter not in given]
+        if len(free) >= len(call.surplus):
+            remedy = (
+                f"pass by keyword: {names(p.passed_as(a.value.code) for p, a in zip(free, call.surplus, strict=False))}"
+            )
+        else:
+            remedy = f"remove {names(dict.fromkeys(argument.value.code for argument in call.surplus))}"
+        message = f"`{call.name}` takes {counted(taken, 'positional argument')}, but gets {taken + len(call.surplus)}"
+        yield failed(call.surplus[0], message, help=remedy, notes=[f"the signature is `{call.tool.signature}`"])

@@ -1,0 +1,46 @@
+"""A call passes a keyword that the tool does not have.
+
+Why it matters: the tool refuses the call, or does the work without that argument.
+Stays quiet: when the schema allows further arguments, and on a host with `unknown_keywords: ignore`.
+
+Caught:
+```py
+search_products(query="kettle", max_results=5)  # fail: [unknown-argument] "`max_results`"
+get_order(id="A-1")  # fail: [unknown-argument] "write `order_id`"
+```
+
+Quiet:
+```py
+search_products(query="kettle", limit=5)
+count_visits(from_="2030-01-01", to="2030-01-31")
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, advice, failed, names, passed, rule
+
+
+@rule("unknown-argument", category="call", item="Every keyword is one that its tool has.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call in facts.calls:
+        yield passed(call)
+        meant = advice.meant_parameters(call)
+        # The keys of one `**` dict share a place, and make one finding.
+        for site in dict.fromkeys(argument.keyword_site or argument.site for argument in call.unknown):
+            here = [argument for argument in call.unknown if (argument.keyword_site or argument.site) is site]
+            message = f"`{call.name}` has no parameter {names((argument.keyword for argument in here), 'or')}"
+            remedy = "; ".join(_remedy(call, argument, meant.get(argument)) for argument in here)
+            yield failed(site, message, help=remedy, notes=[f"the signature is `{call.tool.signature}`"])
+
+
+def _remedy(call: ToolCall, argument: Argument, meant: Parameter | None) -> str:
+    same_name = next((parameter for parameter in call.tool.parameters if parameter.name == argument.keyword), None)
+    if same_name:
+        return f"pass `{same_name.name}` by position" + (
+            f", as `*{argument.value.code}`" if same_name.is_variadic else ""
+        )
+    for parameter in call.tool.parameters:
+        if argument.keyword in advice.fields_of(parameter.schema.shapes):
+            return f"`{argument.keyword}` is a key of `{parameter.name}`: pass it inside that dict"
+    return f"write `{meant.name}` in place of `{argument.keyword}`" if meant else f"remove `{argument.keyword}`"

@@ -1,0 +1,56 @@
+"""The program calls a tool that the registry does not have.
+
+Why it matters: the call raises `NameError`. A close name is suggested, but never one that writes for a name that
+does not, since a model takes the suggestion.
+Stays quiet: on the program's own functions, builtins, and names that the host predefines.
+
+Caught:
+```py
+products = search_product("kettle")  # fail: [unknown-tool] "call `search_products("
+visits = count-visits("2030-01-01", "2030-01-31")  # fail: [unknown-tool] "`count_visits("
+```
+
+Quiet:
+```py
+visits = count_visits("2030-01-01", "2030-01-31")
+points = loyalty.points(find_customer("ada@example.com")["customer_id"])
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, advice, failed, names, passed, rule, stems_of, undecided
+
+
+@rule("unknown-tool", category="call", item="Every tool that is called exists.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if facts.calls:
+        yield passed()
+    for unbound in facts.unbound_names:
+        if not advice.is_meant_as_tool(unbound, facts.registry):
+            continue
+        if unbound.unknown_reason:
+            yield undecided(unbound, f"`{unbound.name}` is no tool of the registry; {unbound.unknown_reason}")
+        elif same := facts.registry.get(unbound.name):
+            yield failed(
+                unbound,
+                f"`{unbound.name}` is not a Python name: it reads as a subtraction",
+                help=f"call `{same.signature}`",
+            )
+        else:
+            yield failed(unbound, f"there is no tool named `{unbound.name}`", help=_remedy(facts, unbound.name))
+
+
+def _remedy(facts: Facts, name: str) -> str:
+    if name == "final_answer":
+        return f"this host has no such function; it takes the answer from `{facts.host.answer}`"
+    if near := facts.registry.get(name.rpartition(".")[2]) or advice.closest_tool(name, facts.registry):
+        return f"call `{near.signature}`"
+    offered = sorted(
+        advice.safe_to_suggest(name, facts.registry), key=lambda tool: -len(stems_of(tool.name) & stems_of(name))
+    )
+    return (
+        f"use a tool of the registry, such as {names((tool.python_name for tool in offered[:8]), 'or')}"
+        if offered
+        else "use a tool of the registry"
+    )

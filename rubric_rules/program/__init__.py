@@ -1,0 +1,1 @@
+"""Can the program run at all?"""

@@ -1,0 +1,53 @@
+"""The program uses a name that nothing defines.
+
+Why it matters: it raises `NameError`, often after earlier calls have taken effect.
+Stays quiet: when any path binds the name, when the host predefines it, and under `except NameError`.
+
+Caught:
+```py
+sales = json.loads(daily_sales("2030-01-31"))  # fail: [undefined-name] "import json"
+```
+
+Quiet:
+```py
+if search_products("kettle"):
+    verdict = "in stock"
+print(verdict)
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, advice, closest, failed, passed, rule, undecided
+
+
+@rule("undefined-name", category="program", item="Every name is defined before it is used.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if not facts.refusal:
+        yield passed()
+    reported = set()
+    for unbound in facts.unbound_names:
+        name = unbound.name.partition(".")[0]
+        if name in reported or advice.is_meant_as_tool(unbound, facts.registry):
+            continue
+        reported.add(name)
+        if unbound.unknown_reason:
+            yield undecided(unbound, f"`{name}` is not defined in plain sight; {unbound.unknown_reason}")
+        elif unbound.is_local:
+            remedy = f"the function assigns `{name}`, which makes it local: assign it first, rename it, or declare it `global`"
+            yield failed(unbound, f"`{name}` is read before the function assigns it", help=remedy)
+        else:
+            yield failed(unbound, f"`{name}` is not defined", help=_remedy(unbound.name, unbound.nearby))
+
+
+def _remedy(dotted_name: str, nearby: tuple[str, ...]) -> str:
+    name = dotted_name.partition(".")[0]
+    if name in _JSON_WORDS:
+        return f"write `{_JSON_WORDS[name]}`"
+    if statement := advice.missing_import(dotted_name):
+        return f"add `{statement}`"
+    near = closest(name, nearby)
+    return f"did you mean `{near}`?" if near else f"assign `{name}` before this line"
+
+
+_JSON_WORDS = {"true": "True", "false": "False", "null": "None"}

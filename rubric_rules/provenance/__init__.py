@@ -1,0 +1,1 @@
+"""Does each value come from the right place?"""

@@ -1,0 +1,1 @@
+"""Are the right tools called, the right number of times?"""

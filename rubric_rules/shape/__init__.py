@@ -1,0 +1,1 @@
+"""Is each result used as what it is?"""

@@ -1,0 +1,49 @@
+"""The schema makes a comparison or an `isinstance` constant, and its outcome decides the work.
+
+Why it matters: a filter that never matches, or a guard that never fires, raises nothing.
+Stays quiet: on a test for failure or for emptiness, on a defensive branch beside one that can be taken, and when the
+outcome reaches only a side print.
+
+Caught:
+```py
+for order in list_orders("C-7")["orders"]:
+    if order["status"] == "Open":  # fail: [constant-condition] "`"open"`"
+        cancel_order(order["order_id"])
+```
+
+Quiet:
+```py
+for order in list_orders("C-7")["orders"]:
+    if order["status"] in ("open", "Open") and isinstance(order["total"], (int, float)):
+        cancel_order(order["order_id"])
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, advice, judged, passed, rule
+
+
+@rule("constant-condition", category="shape", item="No test that the schemas make constant decides the work.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if facts.uses_results:
+        yield passed()
+    for test in facts.constant_tests:
+        if test.excuse:
+            continue
+        subject, outcome = test.subject, f"always {str(test.outcome).lower()}"
+        because = f"`{subject.label}` is {subject.kind}" + (f", never {test.other.kind}" if test.other else "")
+        if test.meant:
+            remedy = f"compare with {test.meant.describe()}"
+        elif advice.fields_of(subject.shapes):
+            remedy = "test one of its fields"
+        else:
+            remedy = f"test it as what it is: {subject.kind}"
+        yield judged(
+            test,
+            subject,
+            f"this test is {outcome}: {because}",
+            help=remedy,
+            label=outcome,
+            notes=advice.fields_note(subject),
+        )

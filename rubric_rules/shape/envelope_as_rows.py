@@ -1,0 +1,39 @@
+"""An envelope or a mapping is looped over, counted or indexed as if it were the rows.
+
+Why it matters: a loop over a dict yields its keys, and `len` counts them, often without an exception.
+Stays quiet: when the keys are used as keys, or reach only a side print.
+
+Caught:
+```py
+found = list_orders("C-7")
+for order in found:  # fail: [envelope-as-rows] "found["orders"]"
+    cancel_order(order["order_id"])
+print(len(found))  # fail: [envelope-as-rows]
+```
+
+Quiet:
+```py
+levels = stock_levels()
+print(len(levels), [levels[sku]["on_hand"] for sku in levels])
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Mistake, Outcome, advice, judged, passed, rule
+
+
+@rule("envelope-as-rows", category="shape", item="No envelope or mapping is taken for the rows inside it.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if facts.uses_results:
+        yield passed()
+    for misuse in facts.misuses(Mistake.ENVELOPE_AS_ROWS):
+        subject, rows = misuse.subject, advice.rows_of(misuse.subject)
+        yield judged(
+            misuse,
+            subject,
+            f"`{subject.label}` is {subject.kind}, not a list, but is {misuse.action}",
+            help=f"the rows are in {rows}" if rows else "it is a single record: read its fields directly",
+            label=f"{misuse.action} here",
+            notes=advice.fields_note(subject),
+        )

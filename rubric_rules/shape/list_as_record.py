@@ -1,0 +1,36 @@
+"""A list is used as if it were one record, or an envelope around itself.
+
+Why it matters: a key or `.get` on a list raises, and `"key" in rows` is always false.
+Stays quiet: when the program tests the kind first, or has a fallback that uses the list.
+
+Caught:
+```py
+product = search_products("kettle")
+print(product["price"])  # fail: [list-as-record] "product[0]["price"]"
+```
+
+Quiet:
+```py
+found = search_products("kettle")
+products = found["products"] if isinstance(found, dict) else found
+print(products[0]["price"])
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Mistake, Outcome, advice, judged, passed, rule, subscripts
+
+
+@rule("list-as-record", category="shape", item="No list is used as if it were a record.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if facts.uses_results:
+        yield passed()
+    for misuse in facts.misuses(Mistake.LIST_AS_RECORD):
+        subject, path = misuse.subject, advice.where_field_lives(misuse.subject, misuse.key)
+        if path:
+            remedy = f"take an element first, as in `{subject.code}{subscripts((0, *path[1:]))}`, or loop over them"
+        else:
+            remedy = f"`{subject.code}` is the list itself: loop over it, or take an element by position"
+        message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
+        yield judged(misuse, subject, message, help=remedy, label="used as a record here")

@@ -1,0 +1,36 @@
+"""JSON text is used as if it were already parsed.
+
+Why it matters: a key on text raises, and `len` or a loop quietly sees its characters.
+Stays quiet: when the text is used as text. A result counts as JSON text when its schema has `contentSchema` or
+`contentMediaType`, when its description says so, or when the host hands results over as text.
+
+Caught:
+```py
+sales = daily_sales("2030-01-31")
+print(sales["revenue"])  # fail: [unparsed-json] "json.loads(sales)"
+```
+
+Quiet:
+```py
+import json
+text = daily_sales("2030-01-31")
+print(len(text), "characters")
+print(json.loads(text)["revenue"])  # undecided: [undeclared-output-field]
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
+
+
+@rule("unparsed-json", category="shape", item="JSON text is parsed before it is used as data.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if facts.uses_results:
+        yield passed()
+    for misuse in facts.misuses(Mistake.UNPARSED_JSON):
+        subject = misuse.subject
+        message = f"`{subject.label}` is JSON text, but is {misuse.action}"
+        yield judged(
+            misuse, subject, message, help=f"parse it first: `json.loads({subject.code})`", label="still text here"
+        )
