@@ -46,7 +46,7 @@ class Checker:
         self._rules = (*load_rules(), *extra_rules)
 
     def check(self, code: Code, task: str | None = None, *, observations: Sequence[str | None] = ()) -> Report:
-        """`code` is a program, or the steps of one REPL of which all but the last have run and printed `observations`."""
+        """`code` is a program, or a REPL's steps, of which all but the last have run and printed `observations`."""
         session, last = self._replay(code, task, observations)
         return session.check(last)
 
@@ -97,5 +97,5 @@ class Session:
 
     def _facts(self, step: str) -> Facts:
         checker = self._checker
-        evidence = Evidence(checker.registry, self._task, self._history.observations)
+        evidence = Evidence(checker.registry, self._task, self._history.observed)
         return Facts(self._interpreter.analyse(step), checker.registry, checker._host, evidence, self._history)

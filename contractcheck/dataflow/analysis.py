@@ -1,12 +1,12 @@
 """Runs the interpreter over a program, or over the steps of a session."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from contractcheck.dataflow.answers import answers_of
 from contractcheck.dataflow.escapes import call_blindly
-from contractcheck.dataflow.facts import Emission, Fact, Gap, ToolCall
+from contractcheck.dataflow.facts import Emission, Fact, Gap, ToolCall, UnreadVariable
 from contractcheck.dataflow.machine import BudgetSpent, Machine, World
 from contractcheck.dataflow.provenance import Origin, Step
 from contractcheck.dataflow.state import State, merge
@@ -33,6 +33,8 @@ class Analysis:
     # For a site in an earlier step: the statement of this step that led there.
     anchors: dict[Site, Site] = field(default_factory=dict)
     uses_results: bool = False
+    # False for a step of a session that gives no final answer: the work may go on in the next.
+    is_finished: bool = True
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -73,6 +75,7 @@ class Interpreter:
             end = merge(m.state, m.exits)
             answers = answers_of(m, end)
             _analyse_uncalled(m, end if end.alive else start)
+            m.ledger.facts += _unread_variables(m)
         except (BudgetSpent, RecursionError) as error:
             reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"
             m.ledger.facts.append(Gap(m.anchor or program.body[0].site, f"{reason}, so the rest is not checked"))
@@ -84,7 +87,8 @@ class Interpreter:
                 m.ledger.blame(
                     answer.value.provenance.influences | answer.control, Step(answer.site, "becomes the answer")
                 )
-        facts = tuple(m.ledger.settled(more_steps_may_come=world.is_session and not _is_final(answers)))
+        is_finished = not world.is_session or _is_final(answers)
+        facts = tuple(m.ledger.settled(more_steps_may_come=not is_finished))
         analysis = Analysis(
             source,
             program,
@@ -95,12 +99,31 @@ class Interpreter:
             frozenset(m.ledger.consumed),
             m.ledger.anchors,
             m.ledger.uses_results,
+            is_finished,
         )
         return analysis, interrupted(start, journal, analysis.calls) if has_raised or not end.alive else end
 
 
 def _is_final(answers: Iterable[Emission]) -> bool:
     return any(answer.channel == "final_answer" for answer in answers)
+
+
+def _unread_variables(m: Machine) -> Iterator[UnreadVariable]:
+    for node, value in m.ledger.assigned.items():
+        target = node.targets[0]
+        if (
+            isinstance(target, n.Name)
+            and target.name not in m.ledger.names_read
+            and node.site.source is m.program.source
+        ):
+            # A line that was not walked may still read it.
+            mentions = [
+                part for part in n.walk(m.program.body) if isinstance(part, n.Name) and part.name == target.name
+            ]
+            if len(mentions) == len(node.targets) == 1:
+                yield UnreadVariable(
+                    target.site, target.name, m.freeze(value, node.value.site), frozenset(n.names_in(node.value))
+                )
 
 
 def _analyse_uncalled(m: Machine, end: State) -> None:

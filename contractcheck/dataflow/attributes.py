@@ -72,7 +72,7 @@ def _attribute(
         return (
             unknown(f"`.{name}` is not modelled", owner.provenance) if is_integer_too or (cls, name) in _NEWER else None
         )
-    if not callable(getattr(cls, name)):
+    if cls is type or not callable(getattr(cls, name)):
         return property_of(owner, cls, name)
     function, is_bound = method_of(cls, name)
     # All the dicts that the owner may be are read together, since a key is undeclared only if none has it.

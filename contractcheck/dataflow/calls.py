@@ -18,7 +18,6 @@ from contractcheck.dataflow.targets import remember_in
 from contractcheck.dataflow.values import NOTHING, Value, is_settled, unknown
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import Const, Scalar
 
 
 @evaluates(n.Call)
@@ -31,9 +30,7 @@ def _call(m: Machine, node: n.Call) -> Value:
     if isinstance(function, n.Attribute) and function.name in CHANGING_METHODS:
         for argument in arguments:
             remember_in(m, function.owner, argument.value)
-    if callee.shapes and all(
-        isinstance(s, Const | Scalar) or (isinstance(s, Box) and not s.is_object) for s in callee.shapes
-    ):
+    if callee.shapes and all(shape.python_type not in (None, object, type) for shape in callee.shapes):
         return fail(m, callee, function.site, "called")
     return m.call(callee, arguments, node.site)
 
@@ -45,7 +42,7 @@ def _callee(m: Machine, function: n.Expression) -> Value:
         return m.evaluate(function)
     if (name := n.dotted_name(function)) and m.state.get(variable_named(m, name.partition(".")[0])) is None:
         return unbound(m, name, function.site, is_called=True)
-    m.ledger.varied.add(function.site)
+    m.ledger.resolved.add(function.site)
     return read_attribute(
         m, m.evaluate(function.owner), function.name, function.owner.site, function.name_site, is_called=True
     )
@@ -56,7 +53,11 @@ def _call_replaced(m: Machine, name: n.Name, callee: Value, arguments: list[Pass
     bound_at, how = m.world.replaced[variable_named(m, name.name)]
     tool, before = m.registry.get(name.name), len(m.ledger.facts)
     is_intact = any(isinstance(s, ToolFunction) or s == Library("host.final_answer") for s in callee.shapes)
-    if is_intact or callee.unknown and how != "assignment":
+    if (
+        is_intact
+        or (callee.unknown and how != "assignment")
+        or (how == "parameter" and callee.shapes[0].python_type is None)
+    ):
         return m.call(callee, arguments, site)
     result = None
     if all(isinstance(shape, Closure | Partial | Library) for shape in callee.shapes):
@@ -129,6 +130,8 @@ def _call_box(m: Machine, box: Box, arguments: Sequence[Passed], site: Site) -> 
 @calls(Value)
 def _call_other(m: Machine, callee: Value, arguments: Sequence[Passed], _: Site) -> Value:
     shape = callee.unknown
+    if any(each.python_type is type for each in callee.shapes):
+        return call_unmodelled(m, "calling a computed class is not modelled", arguments)
     if shape is None:
         return NOTHING if len(callee.shapes) > 1 else m.failure(callee.provenance)
     if is_settled(shape):

@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from contractcheck.dataflow import syntax
+from contractcheck.dataflow.callables import Library
 from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse
 from contractcheck.dataflow.heap import Box, Entries, Items
 from contractcheck.dataflow.iteration import is_envelope
+from contractcheck.dataflow.library.catalogue import real_class
 from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import fail, foresee
 from contractcheck.dataflow.operators import refuse_operands
 from contractcheck.dataflow.provenance import Foregone, Output, Provenance, derived
 from contractcheck.dataflow.samples import folded, trial
 from contractcheck.dataflow.subscripts import declared_records, lookup, read_softly, surely_has
-from contractcheck.dataflow.values import Value, constant
+from contractcheck.dataflow.values import Value, constant, join_all
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import BOOL, NONE, Const, Scalar, Shape, Shapes
 from contractcheck.words import closest
@@ -44,7 +46,7 @@ def unanimous(outcomes: Iterable[object]) -> bool | None:
 
 
 def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value:
-    left, right = m.opened(left), m.opened(right)
+    left, right = _comparable(m, left), _comparable(m, right)
     if symbol in _ORDERINGS:
         return _order(m, symbol, left, right, sites, site)
     positive = _NEGATIONS.get(symbol, symbol)
@@ -52,15 +54,19 @@ def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, si
         result = _contains(m, right, left, sites, site, symbol == positive)
     else:
         result = _equals(m, left, right, sites, site, symbol == positive)
-        if (
-            positive == "is"
-            and result.constant == Const(True)
-            and right.constant not in (NONE, Const(True), Const(False))
-        ):
+        is_singleton = all(shape.python_type in (type(None), bool, type) for shape in right.shapes)
+        if positive == "is" and result.constant == Const(True) and not (is_singleton and left.shapes == right.shapes):
             result = result.narrowed([BOOL])
     return (
         result if symbol == positive or not result.constant else constant(not result.constant.value, result.provenance)
     )
+
+
+def _comparable(m: Machine, value: Value) -> Value:
+    """A class is a constant, so that `type(r) is dict` is decided."""
+    value = m.opened(value)
+    shape = value.shapes[0] if len(value.shapes) == 1 else None
+    return value.narrowed([Const(cls)]) if isinstance(shape, Library) and (cls := real_class(shape.name)) else value
 
 
 def _order(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value:
@@ -192,9 +198,10 @@ def _holds(m: Machine, shape: Shape, key: Value) -> bool | str | None:
     if isinstance(content, Entries):
         return True if surely_has(content, key) else None if lookup(content, key).shapes else False
     if isinstance(content, Items):
-        if key.constant and content.exact and any(each.constant == key.constant for each in content.exact):
+        members = [_comparable(m, each) for each in content.exact or ()]
+        if key.constant and any(each.constant == key.constant for each in members):
             return True
-        element = m.opened(content.element)
+        element = join_all(members) if members else m.opened(content.element)
         return None if element.shapes and _overlap(element.shapes, key.shapes) else False
     if shape.python_type is str:
         return None if any(each.python_type in (str, None) for each in key.shapes) else "raises"

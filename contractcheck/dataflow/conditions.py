@@ -14,7 +14,7 @@ from contractcheck.dataflow.state import State
 from contractcheck.dataflow.subscripts import is_sound_result, lookup, surely_has
 from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
 from contractcheck.program import nodes as n
-from contractcheck.shapes.shape import NONE, Const, Shape
+from contractcheck.shapes.shape import NONE, Const, Shape, Unknown
 
 
 class Split(NamedTuple):
@@ -66,6 +66,7 @@ def split(m: Machine, test: n.Expression) -> Split:
 
 def fork(m: Machine, value: Value, outcome: bool | None) -> tuple[State, State]:
     """A side that the program's own constants exclude is dead. One that only a schema excludes is still walked."""
+    m.state.forks += outcome is None
     when_true, when_false = m.state, m.state.copy()
     if outcome is not None:
         excluded = when_false if outcome else when_true
@@ -138,6 +139,11 @@ def _narrow(m: Machine, test: n.Expression, assumed: bool) -> None:
         case n.Call(function=n.Name(name="isinstance"), arguments=(subject, cls)):
             if classes := _classes_written(m, cls.value):
                 keep(m, subject.value, lambda shape: is_instance(shape, classes) is not (not assumed))
+            elif assumed and (name := n.root_name(subject.value)) and (held := peek(m, name)):
+                # The class is not known, so neither is what passes for one.
+                m.state.cells[variable_named(m, name)] = held.join(
+                    Value((Unknown("it is of a class that is not modelled"),))
+                )
         case n.Call(
             function=n.Name(name="hasattr"), arguments=(subject, n.Argument(value=n.Constant(value=str(name))))
         ):
@@ -148,7 +154,9 @@ def _narrow(m: Machine, test: n.Expression, assumed: bool) -> None:
 
 def _classes_written(m: Machine, node: n.Expression) -> tuple[type, ...] | None:
     """Only plain names are looked at again, since evaluating anything else could have an effect."""
-    is_plain = all(isinstance(part, n.Name | n.Display) for part in n.walk([node]))
+    is_plain = all(
+        isinstance(part, n.Name | n.Attribute | n.Display | n.Binary | n.Constant) for part in n.walk([node])
+    )
     return classes_named(m, m.evaluate(node)) if is_plain else None
 
 

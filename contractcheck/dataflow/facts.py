@@ -14,6 +14,8 @@ from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.fit import Fit, fit
 from contractcheck.shapes.shape import Const
 
+Rebinding = Literal["definition", "assignment", "parameter", "import"]
+
 
 @dataclass(frozen=True, eq=False)
 class Fact:
@@ -33,6 +35,7 @@ class Argument(Fact):
     is_judged: bool
     # True for a value that came out of a `*` or `**`, so that `site` is the code of its container.
     is_spread: bool
+    is_variable: bool
 
     @cached_property
     def fit(self) -> Fit | None:
@@ -156,8 +159,9 @@ class ReplacedTool(Fact):
     """A tool's name that the program binds to something else, and then calls."""
 
     name: str
-    how: Literal["definition", "assignment", "import"]
-    called_at: Site
+    how: Rebinding
+    # None on a host that refuses the assignment itself.
+    called_at: Site | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,6 +193,16 @@ class Emission(Fact):
     value: Snapshot
     control: Origins
     is_reached: bool
+
+
+@dataclass(frozen=True, eq=False)
+class UnreadVariable(Fact):
+    """A variable that is assigned a computed value, and that no line of the program reads."""
+
+    name: str
+    value: Snapshot
+    # The variables that the value is computed from.
+    inputs: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)

@@ -121,7 +121,7 @@ def _bind_parameter(m: Machine, parameter: n.Parameter, default: Value | None, b
         value, step = given[-1].value, Step(given[-1].site, f"becomes the parameter `{parameter.name}`")
     else:
         value = join_all([*(each.value for each in (*given, *binding.loose)), default or NOTHING])
-    bind_name(m, n.Name(parameter.site, parameter.name), value, step)
+    bind_name(m, n.Name(parameter.site, parameter.name), value, step, how="parameter")
 
 
 def _cut_short(m: Machine, closure: Closure, arguments: Sequence[Passed]) -> Value:

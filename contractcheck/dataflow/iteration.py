@@ -6,7 +6,7 @@ from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.heap import EMPTY, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import doubt, fail, foresee
-from contractcheck.dataflow.provenance import Foregone, Output, Provenance, derived
+from contractcheck.dataflow.provenance import Foregone, KeyOf, Output, Provenance, derived
 from contractcheck.dataflow.values import NOTHING, Value, constant, join_all, unknown
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, rows_inside
@@ -64,9 +64,11 @@ def _keys_as_rows(m: Machine, entries: Entries, owner: Value, site: Site, action
     keys = keys_of(entries, owner)
     if entries.declared and len(owner.shapes) == 1:
         fact = Misuse(site, Mistake.ENVELOPE_AS_ROWS, m.freeze(owner, site), action)
-        if not is_envelope(entries):
-            m.ledger.varied.add(site)  # Its keys are fair data; only using one as a row shows a mistake.
-        return Items(None, keys.element.with_provenance(foresee(m, fact, keys.element.provenance)))
+        m.ledger.loops_over_keys[site] = fact
+        provenance = keys.element.provenance.adding(KeyOf(site))
+        return Items(
+            None, keys.element.with_provenance(foresee(m, fact, provenance) if is_envelope(entries) else provenance)
+        )
     return keys
 
 
@@ -142,7 +144,7 @@ def unpack(m: Machine, value: Value, site: Site, target_site: Site, count: int, 
 def _is_no_sequence(m: Machine, shape: Shape, value: Value, count: int) -> bool:
     """A record, or one of its keys, unpacks without an error only by accident, and never into what was meant."""
     if isinstance(shape, Const | Scalar):
-        return count > 1 and shape.python_type is str and value.provenance.has(Foregone)
+        return count > 1 and shape.python_type is str and value.provenance.has((Foregone, KeyOf))
     entries = m.entries(shape)
     return bool(entries and entries.declared and entries.is_closed and count > 1)
 

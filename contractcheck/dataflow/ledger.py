@@ -4,8 +4,18 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from contractcheck.dataflow.callables import Closure
-from contractcheck.dataflow.facts import Consequential, ConstantTest, Coroutine, Emission, Fact, FieldRead, UnboundName
+from contractcheck.dataflow.facts import (
+    Consequential,
+    ConstantTest,
+    Coroutine,
+    Emission,
+    Fact,
+    FieldRead,
+    Misuse,
+    UnboundName,
+)
 from contractcheck.dataflow.provenance import Foregone, Origin, Origins, Output, Step
+from contractcheck.dataflow.values import Value
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Parameter
@@ -16,11 +26,15 @@ class Ledger:
         # A loop's early passes see too few values, so their facts are dropped again; the rest only ever grows.
         self.facts: list[Fact] = []
         self.foregone: dict[Site, Consequential] = {}
+        self.loops_over_keys: dict[Site, Misuse] = {}
         self.consequences: dict[Site, Step] = {}
         self.feeds: dict[Site, Parameter] = {}
         self.excuses: dict[Site, str] = {}
         # Sites whose outcome was open, or whose name was bound, at least once: a helper may serve several shapes.
         self.varied: set[Site] = set()
+        self.resolved: set[Site] = set()
+        # For each misuse that raises, how many undecided tests stood before it.
+        self.forks_before: dict[Fact, int] = {}
         # Results that some test of the program can tell apart, so that one more impossible case is mere caution.
         self.discriminated: set[Output] = set()
         self.coroutines: dict[Hashable, Coroutine] = {}
@@ -28,6 +42,8 @@ class Ledger:
         self.emissions: dict[Hashable, Emission] = {}
         # What has reached a call, a condition, an output or unmodelled code.
         self.consumed: set[Origin] = set()
+        self.names_read: set[str] = set()
+        self.assigned: dict[n.Assign, Value] = {}
         self.defined: dict[n.Function, Closure] = {}
         self.entered: set[n.Function] = set()
         # For a site in an earlier step: the statement of this step that led there.
@@ -59,7 +75,7 @@ class Ledger:
         for fact in self.facts:
             if isinstance(fact, FieldRead) and fact.site in self.feeds:
                 yield replace(fact, feeds=self.feeds[fact.site])
-            elif not (isinstance(fact, UnboundName) and fact.site in self.varied):
+            elif not (isinstance(fact, UnboundName) and fact.site in self.resolved):
                 yield fact
         for site, foregone in self.foregone.items():
             if site not in self.varied:

@@ -8,7 +8,7 @@ from contractcheck.dataflow.conditions import split
 from contractcheck.dataflow.heap import Box, Items
 from contractcheck.dataflow.iteration import iterate
 from contractcheck.dataflow.machine import MAX_STEPS, BudgetSpent, Loop, Machine, executes
-from contractcheck.dataflow.names import peek, variable_named
+from contractcheck.dataflow.names import variable_named
 from contractcheck.dataflow.provenance import LeftOver, Step, foregone_among
 from contractcheck.dataflow.state import State, merge
 from contractcheck.dataflow.targets import assign
@@ -21,23 +21,29 @@ MAX_PASSES = 24
 
 
 def fixpoint(m: Machine, body: Callable[[], None]) -> None:
-    """Run `body` any number of times. Facts are kept from the last pass only, which has seen every value."""
+    """Run `body` any number of times. Facts are kept from the last pass, which has seen every value.
+
+    The first pass is also the first iteration, so what raises there before any open test is kept too.
+    """
     head, kept = m.state, len(m.ledger.facts)
     m.open_fixpoints += 1
     try:
         for done in range(MAX_PASSES):
-            unbound_reads, known = m.ledger.unbound_reads, len(head.cells)
+            unbound_reads, known, forks = m.ledger.unbound_reads, len(head.cells), head.forks
             m.state = head.copy()
             body()
             for cell in m.state.cells.keys() - head.cells.keys():
-                if isinstance(cell, Box) and not cell.declared:
+                if isinstance(cell, Box) and not cell.declared and cell not in head.earlier:
                     cell.many = True
             grown = head.absorb(m.state, widen=True)
             # A name first bound in the body matters to the next pass only if this one missed it.
             if not grown and (m.ledger.unbound_reads == unbound_reads or (done and len(head.cells) == known)):
                 m.state = head
                 return
-            del m.ledger.facts[kept:]
+            m.ledger.facts[kept:] = [
+                f for f in m.ledger.facts[kept:] if not done and m.ledger.forks_before.get(f) == forks
+            ]
+            kept = len(m.ledger.facts)
         raise BudgetSpent("a loop did not settle")
     except (BudgetSpent, RecursionError):
         del m.ledger.facts[kept:]
@@ -50,6 +56,7 @@ def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]
     """Run `body` for the elements. Returns whether it ran once for each, in order."""
     if items.exact is None or len(items.exact) > (MAX_UNROLLED if m.steps < MAX_STEPS // 20 else 1):
         if items.element.shapes:
+            m.state.forks += 1
             fixpoint(m, lambda: body(items.element))
         return False
     context = m.context
@@ -100,16 +107,22 @@ def _for(m: Machine, node: n.For) -> None:
     m.loops.append(loop)
     for_each(m, items, node.site, iteration)
     m.loops.pop()
-    if not loop.breaks and (items.exact is None or len(items.exact) > 1):
-        _mark_left_over(m, node)
+    if node.body and not loop.breaks and (items.exact is None or len(items.exact) > 1):
+        _mark_left_over(m, node, entry)
     _leave(m, loop, node.otherwise, entry)
 
 
-def _mark_left_over(m: Machine, node: n.For) -> None:
-    for name in n.names_in(node.target):
-        if held := peek(m, name):
-            left_over = held.with_provenance(held.provenance.adding(LeftOver(name, node.target.site)))
-            m.state.cells[variable_named(m, name)] = left_over
+def _mark_left_over(m: Machine, node: n.For, entry: State) -> None:
+    """The loop's variables, and those that each iteration overwrites and that mean nothing before the loop."""
+    own = [target.name for target in syntax.plain_targets(node.target)]
+    overwritten = [
+        t.name for each in node.body if isinstance(each, n.Assign) for t in syntax.plain_targets(each.targets[0])
+    ]
+    for name in dict.fromkeys(own + overwritten):
+        variable = variable_named(m, name)
+        if (held := m.state.get(variable)) and (name in own or not entry.has_stored(variable)):
+            mark = LeftOver(name, node.target.site, node.site, is_loop_variable=name in own)
+            m.state.cells[variable] = held.with_provenance(held.provenance.adding(mark))
 
 
 @executes(n.While)

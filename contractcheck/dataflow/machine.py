@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from contractcheck.dataflow.callables import Passed
-from contractcheck.dataflow.facts import Fact
+from contractcheck.dataflow.facts import Fact, Rebinding
 from contractcheck.dataflow.heap import Box, Content, Definition, Entries, Escaped, Items
 from contractcheck.dataflow.ledger import Ledger
 from contractcheck.dataflow.provenance import Provenance, derived
@@ -75,7 +75,7 @@ class World:
     # Set once names can appear that the program does not bind in plain sight.
     hidden_names: str | None = None
     # The sites where the program has taken over a tool's name.
-    replaced: dict[Variable, tuple[Site, Any]] = field(default_factory=dict)
+    replaced: dict[Variable, tuple[Site, Rebinding]] = field(default_factory=dict)
 
 
 class Machine:
@@ -171,10 +171,10 @@ class Machine:
 
     def allocate(self, key: Hashable, cls: type, content: Content, definition: Definition | None = None) -> Value:
         """A new container or object. Made again at the same place, its box comes to stand for all of them."""
-        key = (key, cls, type(content))
-        box: Box | None = self.context.made.get(key)
+        place = (key, cls, isinstance(content, Items))
+        box: Box | None = self.context.made.get(place)
         if box is None:
-            box = self.context.made[key] = Box(cls, definition)
+            box = self.context.made[place] = Box(cls, definition)
         if (earlier := self.state.get(box)) is not None:
             box.many, content = True, earlier.join(content)
         self.store(box, content)

@@ -1,11 +1,12 @@
 """Records operations that fail or cannot be judged, unless the program has shown that it expects the failure."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from contractcheck.dataflow import syntax
 from contractcheck.dataflow.facts import Consequential, Mistake, Misuse
 from contractcheck.dataflow.machine import Machine
-from contractcheck.dataflow.provenance import Foregone, Output, Provenance, Step, foregone_among
+from contractcheck.dataflow.provenance import Foregone, KeyOf, Output, Provenance, Step, foregone_among
 from contractcheck.dataflow.values import Value, is_settled
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
@@ -32,17 +33,23 @@ def fail(
     provenance = m.provenance_of(subject)
     if m.state.off_schema or not subject.shapes:
         return m.failure(provenance)
+    # The mistake may be the one that made this value.
+    consequence = Step(site, f"{action} here, which raises")
+    is_text = all(shape.python_type is str for shape in subject.shapes)
+    keys = [each for each in subject.provenance.of_kind(KeyOf) if is_text and each.site in m.ledger.loops_over_keys]
+    if len(keys) == 1 and (key is not None or mistake is Mistake.WRONG_UNPACKING):
+        excuse = handler_excuse(m, subject, exception)
+        m.record(replace(m.ledger.loops_over_keys[keys[0].site], consequence=consequence, excuse=excuse))
+        return m.failure(provenance)
     if earlier := foregone_among(subject.provenance.origins):
-        # The mistake is the one that made this value.
-        m.ledger.blame(earlier, Step(site, f"{action} here, which raises"))
-        for origin in earlier:
-            if isinstance(m.ledger.foregone.get(origin.site), Misuse):
-                m.ledger.varied.discard(origin.site)
+        m.ledger.blame(earlier, consequence)
         return m.failure(provenance)
     if is_json_text(subject) and mistake is Mistake.WRONG_KIND:
         mistake = Mistake.UNPARSED_JSON
     excuse = handler_excuse(m, subject, exception)
-    m.record(Misuse(site, mistake, m.freeze(subject, subject_site), action, key, remedy, raises=True, excuse=excuse))
+    misuse = Misuse(site, mistake, m.freeze(subject, subject_site), action, key, remedy, raises=True, excuse=excuse)
+    m.ledger.forks_before[misuse] = m.state.forks
+    m.record(misuse)
     return m.failure(provenance)
 
 

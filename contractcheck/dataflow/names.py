@@ -2,11 +2,11 @@
 
 import builtins
 import sys
-from typing import Literal
+from itertools import chain, islice
 
 from contractcheck.dataflow.callables import Callee, Library, Namespace, ToolFunction
 from contractcheck.dataflow.escapes import escape
-from contractcheck.dataflow.facts import ModuleImport, UnboundName
+from contractcheck.dataflow.facts import ModuleImport, Rebinding, ReplacedTool, UnboundName
 from contractcheck.dataflow.heap import Box
 from contractcheck.dataflow.library.catalogue import member_of, predefined
 from contractcheck.dataflow.machine import Machine, evaluates, executes
@@ -60,7 +60,8 @@ def read_name(m: Machine, node: n.Name, is_called: bool = False) -> Value:
     value = m.state.get(variable)
     if value is None:
         return unbound(m, node.name, node.site, is_called)
-    m.ledger.varied.add(node.site)
+    m.ledger.resolved.add(node.site)
+    m.ledger.names_read.add(node.name)
     if m.stale and not _is_code(value) and any(scope.variables.get(node.name) is variable for scope in m.stale):
         escape(m, [value], "a function that may run at any time uses it")
         return unknown(f"`{node.name}` may have changed by the time the function runs", m.provenance_of(value))
@@ -78,17 +79,14 @@ def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
         reason = "it may be defined by the time the function runs"
     if not any("NameError" in handler.catches for statement in m.tries for handler in statement.handlers):
         is_local = m.scope.local(name) is not None
-        nearby = tuple(cell.name for cell in m.state.cells if isinstance(cell, Variable))[-200:]
+        latest = islice(chain(reversed(m.state.cells), reversed(m.state.earlier)), 300)
+        nearby = tuple(cell.name for cell in latest if isinstance(cell, Variable))
         m.record(UnboundName(site, name, is_called, is_local, nearby, reason))
     return unknown(reason) if reason else _NOT_KEPT
 
 
 def bind_name(
-    m: Machine,
-    target: n.Name,
-    value: Value,
-    step: Step | None = None,
-    how: Literal["definition", "assignment", "import"] = "assignment",
+    m: Machine, target: n.Name, value: Value, step: Step | None = None, how: Rebinding = "assignment"
 ) -> None:
     provenance = value.provenance.under(m.state.control)
     if step and provenance.trail and provenance.trail[-1].site is not step.site:
@@ -96,6 +94,8 @@ def bind_name(
     variable = variable_named(m, target.name)
     if target.name == ANSWER_FUNCTION or m.registry.get(target.name):
         m.world.replaced[variable] = (target.site, how)
+        if m.host.protects_tools and how == "assignment" and target.name != ANSWER_FUNCTION:
+            m.record(ReplacedTool(target.site, target.name, how, None))
     m.store(variable, value.with_provenance(provenance))
 
 

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from contractcheck.dataflow.callables import Library
 from contractcheck.dataflow.heap import MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.iteration import concatenated, iterate
+from contractcheck.dataflow.library.catalogue import real_class
 from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import doubt, fail
 from contractcheck.dataflow.provenance import Foregone, Output, Provenance
@@ -58,6 +60,12 @@ def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site
     provenance = m.provenance_of(left, right)
     if results := folded(BINARY[symbol], [left, right]):
         return join_all(constant(result, provenance) for result in results)
+    if symbol == "|" and any(isinstance(s, Library) and real_class(s.name) for s in (*left.shapes, *right.shapes)):
+        # A union of classes serves `isinstance` as a tuple of them does.
+        earlier = (
+            iterate(m, left, sites[0]) if all(shape.python_type is tuple for shape in left.shapes) else Items.of([left])
+        )
+        return m.allocate(site, tuple, earlier + Items.of([right]))
     if symbol == "%" and any(shape.python_type in (str, bytes) for shape in left.shapes):
         return (
             Value((STR,), provenance)

@@ -74,11 +74,21 @@ class Foregone(Origin):
 
 
 @dataclass(frozen=True, slots=True)
+class KeyOf(Origin):
+    """A key that a bare loop over a tool's record or mapping yields. Fair data, until it is used as a row."""
+
+    site: Site
+
+
+@dataclass(frozen=True, slots=True)
 class LeftOver(Origin):
     """What a loop's variable still holds after the loop has run to its end."""
 
     name: str
     site: Site
+    loop: Site
+    # False for a variable that the loop's body assigns.
+    is_loop_variable: bool
 
 
 class Step(NamedTuple):
@@ -112,6 +122,10 @@ class Provenance(NamedTuple):
     def outputs(self) -> list[Output]:
         """The tool results that the value is made of, in a stable order."""
         return sorted(self.of_kind(Output), key=lambda output: (output.call.number, dotted(output.path)))
+
+    @property
+    def left_over(self) -> list[LeftOver]:
+        return [origin for origin in self.influences if isinstance(origin, LeftOver)]
 
     @property
     def influences(self) -> Origins:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from contractcheck.dataflow.heap import Box, Entries, Escaped, Items
-from contractcheck.dataflow.provenance import Provenance, Step, derived
+from contractcheck.dataflow.provenance import Output, Provenance, Step, derived
 from contractcheck.dataflow.state import State
 from contractcheck.dataflow.values import Pending, Value
 from contractcheck.program.source import Site
@@ -50,6 +50,15 @@ class Snapshot:
     @property
     def trail(self) -> tuple[Step, ...]:
         return self.provenance.trail
+
+    def below(self, path: Path) -> "Snapshot":
+        """Where the part at `path` comes from, for a value that the program did not put together."""
+        if not path or not self.provenance.copied:
+            return self
+        origins = frozenset(
+            o.call.output((*o.path, *path)) if isinstance(o, Output) else o for o in self.provenance.origins
+        )
+        return Snapshot(self.shapes, self.provenance._replace(origins=origins), self.site)
 
     def parts(self, path: Path = ()) -> Iterator[tuple[Path, "Snapshot"]]:
         """The innermost values that the program put together to make this one; or the value itself."""

@@ -66,7 +66,17 @@ class Context:
 
 
 class State:
-    __slots__ = ("alive", "cells", "control", "earlier", "maybe_called", "off_schema", "printed", "surely_called")
+    __slots__ = (
+        "alive",
+        "cells",
+        "control",
+        "earlier",
+        "forks",
+        "maybe_called",
+        "off_schema",
+        "printed",
+        "surely_called",
+    )
 
     def __init__(self, earlier: dict[Cell[Any], Any] | None = None) -> None:
         self.alive = True
@@ -76,6 +86,8 @@ class State:
         self.control: Origins = NO_ORIGINS
         # On a path that the schemas rule out: what a failing operation gives there, in place of a finding.
         self.off_schema: Unknown | None = None
+        # How many tests with an open outcome lie on the way here.
+        self.forks = 0
         # The prints that may have been the last so far.
         self.printed: frozenset[Hashable] = frozenset()
         # Bit sets of invocation numbers.
@@ -95,6 +107,7 @@ class State:
         twin.alive, twin.earlier, twin.cells = self.alive, self.earlier, self.cells.copy()
         twin.control, twin.off_schema, twin.printed = self.control, self.off_schema, self.printed
         twin.maybe_called, twin.surely_called = self.maybe_called, self.surely_called
+        twin.forks = self.forks
         return twin
 
     def ended(self) -> "State":
@@ -121,6 +134,7 @@ class State:
                 grown |= self.absorb_cell(cell, theirs, widen)
         self.control |= other.control
         self.off_schema = self.off_schema and other.off_schema
+        self.forks = max(self.forks, other.forks)
         self.printed |= other.printed
         self.maybe_called |= other.maybe_called
         self.surely_called &= other.surely_called

@@ -57,6 +57,7 @@ def _try(m: Machine, node: n.Try) -> None:
     raised = interrupted(entry, journal, calls)
     # Whether a call raises is news from that tool, and both ways on depend on it.
     news: Origins = frozenset(call.invocation.output() for call in calls) | _stored_origins(journal)
+    raised.forks += 1
     raised.control |= news
     m.state.control |= news
     m.execute(node.otherwise)

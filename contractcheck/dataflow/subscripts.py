@@ -129,7 +129,8 @@ def _chosen_by(m: Machine, key: Value, found: Value) -> Value:
 
 def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site, access: Access) -> None:
     """Record a read that can succeed: declared, or past what the schema says."""
-    m.ledger.varied.add(key_site)
+    if not all(isinstance(shape, Unknown) and is_settled(shape) for shape in owner.shapes):
+        m.ledger.varied.add(key_site)
     if m.state.off_schema or not owner.provenance.has(Output):
         return
     m.ledger.uses_results = True
@@ -189,7 +190,7 @@ def missing_field(
         return Value((OFF_SCHEMA,), owner.provenance)
     exception = "AttributeError" if access == "attribute" else "KeyError"
     excuse = handler_excuse(
-        m, owner, exception, tries_several or not key_site.text.startswith(("'", '"')) and access != "attribute"
+        m, owner, exception, tries_several or (not key_site.text.startswith(("'", '"')) and access != "attribute")
     )
     m.record(FieldRead(key_site, m.freeze(owner, owner_site), name, access, False, raises=True, excuse=excuse))
     return m.failure(owner.provenance.adding(Foregone(key_site)))

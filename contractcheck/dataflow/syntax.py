@@ -55,7 +55,7 @@ def gives_up(block: n.Block) -> bool:
     if isinstance(last, n.Evaluate) and isinstance(last.value, n.Call):
         return n.dotted_name(last.value.function) in _EXITS
     returns_nothing = isinstance(last, n.Return) and (
-        last.value is None or isinstance(last.value, n.Constant) and last.value.value is None
+        last.value is None or (isinstance(last.value, n.Constant) and last.value.value is None)
     )
     return isinstance(last, n.Raise) or (returns_nothing and only_reports(block[:-1]))
 
@@ -96,3 +96,9 @@ def names_changed_in(block: n.Block) -> set[str]:
         elif isinstance(found, n.Attribute) and found.name in CHANGING_METHODS:
             changed.append(found.owner)
     return {name for each in changed if (name := n.root_name(each))}
+
+
+def plain_targets(target: n.Expression) -> list[n.Name]:
+    if isinstance(target, n.Display):
+        return [name for part in target.elements for name in plain_targets(part)]
+    return [target] if isinstance(target, n.Name) else []

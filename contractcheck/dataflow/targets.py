@@ -13,7 +13,11 @@ from contractcheck.dataflow.values import Value, unknown
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 
-_IN_PLACE = {(list, "+"): "list.extend", (set, "|"): "set.update", (dict, "|"): "dict.update"}
+_IN_PLACE: dict[tuple[type, str], str] = {
+    (list, "+"): "list.extend",
+    (set, "|"): "set.update",
+    (dict, "|"): "dict.update",
+}
 
 
 def assign(m: Machine, target: n.Expression, value: Value, site: Site, verb: str = "becomes") -> None:
@@ -51,6 +55,8 @@ def _store_slice(m: Machine, owner: Value, added: Items) -> None:
 @executes(n.Assign)
 def _assign(m: Machine, node: n.Assign) -> None:
     value = m.evaluate(node.value)
+    if m.is_reached and not value.provenance.copied:
+        m.ledger.assigned[node] = value
     for target in node.targets:
         assign(m, target, value, node.value.site)
 

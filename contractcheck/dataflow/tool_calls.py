@@ -17,7 +17,7 @@ from contractcheck.dataflow.snapshots import Snapshot
 from contractcheck.dataflow.values import Value, is_settled
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.registry.tool import POSITIONAL_ONLY, Parameter, Tool
+from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.shape import Record, Scalar, Shapes, Unknown
 
 Style = Literal["python", "keywords", "dict", "dispatcher"]
@@ -99,6 +99,8 @@ def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parame
     binding = bind(tool.parameters, arguments, tool.by_keyword)
     if not tool.lists_parameters:
         return replace(binding, loose=[*binding.loose, *binding.unknown, *binding.surplus], unknown=[], surplus=[])
+    if not tool.by_keyword and all(parameter.kind is not VAR_KEYWORD for parameter in tool.parameters):
+        binding.unknown += [passed for passed in binding.loose if passed.stars == 2 and not passed.value.unknown]
     if m.host.unknown_keywords == "ignore" and not binding.missing:
         return replace(binding, unknown=[])
     return binding
@@ -125,6 +127,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
             _spelling(passed.expression),
             is_judged,
             passed.expression is None,
+            isinstance(passed.expression, n.Name),
         )
 
     bound = [argument(passed, parameter) for parameter, passed in binding.bound]

@@ -52,7 +52,7 @@ def grade(assessment: Assessment, model: Model) -> tuple[Report, Usage]:
 
 def _prompt(assessment: Assessment, undecided: list[Item]) -> str:
     facts = assessment.facts
-    called = dict.fromkeys(call.tool for call in (*facts.history.calls, *facts.calls))
+    called = dict.fromkeys([*facts.history.calls, *(call.tool for call in facts.calls)])
     others = [f"{tool.signature}: {tool.description}" for tool in facts.registry if tool not in called]
     items = [{"id": item.id, "text": item.text, "open_because": item.reasons} for item in undecided]
     history = [

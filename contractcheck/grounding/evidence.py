@@ -2,17 +2,15 @@
 
 import json
 import re
-from collections.abc import Sequence
 from enum import StrEnum
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from contractcheck.grounding.dates import date_in, names_date
-from contractcheck.grounding.numbers import follows_from, numbers_in
+from contractcheck.grounding.numbers import numbers_in
+from contractcheck.grounding.observed import Observed
+from contractcheck.grounding.text import Text
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Parameter
 
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _REGISTRY_TEXTS: WeakKeyDictionary[Registry, str] = WeakKeyDictionary()
 
 
@@ -25,72 +23,25 @@ class Source(StrEnum):
     NOWHERE = "nowhere"
 
 
-class Text:
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    @cached_property
-    def folded(self) -> str:
-        return self.text.casefold()
-
-    @cached_property
-    def squeezed(self) -> str:
-        return _NOT_ALPHANUMERIC.sub("", self.folded)
-
-    @cached_property
-    def numbers(self) -> set[float]:
-        return numbers_in(self.text)
-
-    def has_text(self, value: str) -> bool:
-        """As a whole token: `S-7` is not in "S-72". Case, and the punctuation of a long value, may differ."""
-        folded = value.casefold().strip()
-        if folded in self.folded and re.search(rf"(?<![^\W_]){re.escape(folded)}(?![^\W_])", self.folded):
-            return True
-        pieces = [piece for piece in _NOT_ALPHANUMERIC.split(folded) if piece]
-        if "".join(pieces) not in self.squeezed or len("".join(pieces)) > 200:
-            return False
-        spaced = r"[\W_]{0,3}".join(map(re.escape, "".join(pieces)))
-        return re.search(rf"(?<![^\W_]){spaced}(?![^\W_])", self.folded) is not None
-
-    def supports(self, value: object) -> bool:
-        if isinstance(value, int | float):
-            return follows_from(value, self.numbers)
-        text = str(value)
-        if day := date_in(text):
-            return names_date(self.text, day)
-        return self.has_text(text) or (
-            text.isascii() and text.isdigit() and len(text) < 19 and float(text) in self.numbers
-        )
-
-
 class Evidence:
-    def __init__(self, registry: Registry, task: str | None, observations: Sequence[Text | None] = ()) -> None:
+    def __init__(self, registry: Registry, task: str | None, observed: Observed) -> None:
         self._registry = registry
         self.task = Text(task) if task and task.strip() else None
-        self._observations = observations
+        self._observed = observed
 
     def source_of(self, value: object, parameter: Parameter | None = None, exactly: bool = False) -> Source:
         """Where a literal may have been taken from. With `exactly`, a number must be stated and not worked out."""
-
-        def found_in(text: Text) -> bool:
-            return abs(value) in text.numbers if exactly and isinstance(value, int | float) else text.supports(value)
-
-        if self.task and found_in(self.task):
+        if self.task and self.task.supports(value, exactly):
             return Source.TASK
-        if any(text and found_in(text) for text in reversed(self._observations)):
+        if self._observed.supports(value, exactly):
             return Source.OBSERVATION
         if self._is_declared(value, parameter):
             return Source.REGISTRY
-        return Source.UNSEEN if self.task is None or None in self._observations else Source.NOWHERE
+        return Source.UNSEEN if self.task is None or self._observed.has_gaps else Source.NOWHERE
 
     def was_observed(self, key: str) -> bool:
         """Whether an earlier step printed `key` as the key of a dict."""
-        forms = (f"'{key}':", f'"{key}":', f"{key}=")
-        listed = re.compile(rf"dict_keys\(\[[^\]]*'{re.escape(key)}'")
-        return any(
-            text and (any(form in text.text for form in forms) or listed.search(text.text))
-            for text in self._observations
-        )
+        return key in self._observed.keys
 
     def _is_declared(self, value: object, parameter: Parameter | None) -> bool:
         if parameter:

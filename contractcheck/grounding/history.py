@@ -1,16 +1,22 @@
 """The steps of a session that have already run."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from contractcheck.dataflow.analysis import Analysis
-from contractcheck.dataflow.facts import ToolCall
-from contractcheck.grounding.evidence import Text
+from contractcheck.dataflow.facts import Gap, ToolCall
+from contractcheck.grounding.observed import Observed
+from contractcheck.grounding.writes import identity_of, may_undo
+from contractcheck.registry.effects import Effect
+from contractcheck.registry.tool import Tool
 
 _EXCEPTION = re.compile(
-    r"^(?:Traceback \(most recent call last\)|(?:[\w.]+\.)?[A-Z]\w*(?:Error|Exception|Interrupt|Timeout)\b|Error:|Code execution failed)",
+    r"^(?:Traceback \(most recent call last\)"
+    r"|(?:[\w.]+\.)?[A-Z]\w*(?:Error|Exception|Interrupt|Timeout)\b|Error:|Code execution failed)",
     re.MULTILINE,
 )
+_REFUSAL = re.compile(r"error|fail|denied|invalid|not found|\bfalse\b", re.IGNORECASE)
 _LINE = re.compile(r"\bline (\d{1,6})\b")
 
 
@@ -32,22 +38,29 @@ def failure_in(output: str | None) -> Failure | None:
 @dataclass
 class History:
     steps: list[tuple[str, str | None]] = field(default_factory=list)
-    # What the steps printed; None for a step that may have printed something that was not recorded.
-    observations: list[Text | None] = field(default_factory=list)
-    # Every call that may have run, and those that surely ran to their end.
-    calls: list[ToolCall] = field(default_factory=list)
-    completed: list[ToolCall] = field(default_factory=list)
+    observed: Observed = field(default_factory=Observed)
+    # The latest call of each tool that may have run.
+    calls: dict[Tool, ToolCall] = field(default_factory=dict)
+    # The writes that surely ran to their end and that no other write may have undone, by what they did.
+    completed: dict[Hashable, ToolCall] = field(default_factory=dict)
+    # Whether a step may have called tools that `calls` does not show.
+    has_gaps: bool = False
 
     def add(self, code: str, output: str | None, failure: Failure | None, analysis: Analysis) -> None:
         self.steps.append((code, output))
         if output is not None:
-            self.observations.append(Text(output))
+            self.observed.add(output)
         elif analysis.emissions or analysis.program is None:
-            self.observations.append(None)
-        calls = [call for call in analysis.calls if call.is_reached]
-        self.calls += calls
-        for call in calls:
-            is_own = call.site.source is analysis.source
-            ended = failure is None or (failure.line is not None and is_own and call.site.span.end_line < failure.line)
-            if ended and not call.control and not call.in_try:
-                self.completed.append(call)
+            self.observed.has_gaps = True
+        self.has_gaps |= any(isinstance(fact, Gap) for fact in analysis.facts)
+        for call in analysis.calls:
+            self.calls[call.tool] = call
+            if call.tool.effect is not Effect.WRITE or not call.is_reached:
+                continue
+            if may_undo(call):
+                self.completed.clear()
+            line = call.site.span.end_line if call.site.source is analysis.source else None
+            has_ended = failure is None or (line is not None and failure.line is not None and line < failure.line)
+            was_refused = output is not None and failure is None and _REFUSAL.search(output)
+            if has_ended and not was_refused and not call.control and not call.in_try and (key := identity_of(call)):
+                self.completed[key] = call

@@ -1,9 +1,11 @@
 """What kind of thing a value is, by its look; and what kind a parameter or field holds, by its name and schema."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 
 from contractcheck.shapes.schema import Schema
+from contractcheck.shapes.shape import Scalar, Shape
 from contractcheck.words import stem, words_of
 
 
@@ -86,3 +88,8 @@ def looks_generated(value: str) -> bool:
         re.fullmatch(r"[A-Za-z]{1,12}[-_#]?[0-9a-fA-F-]*\d[\w-]*|[0-9a-f]{8}[0-9a-f-]*", value) is not None
         and len(value) >= 4
     )
+
+
+def kind_of_field(name: str, shapes: Iterable[Shape]) -> Kind | None:
+    formats = [shape.format for shape in shapes if isinstance(shape, Scalar) and shape.format in _FORMATS]
+    return _FORMATS[formats[0]] if formats and formats[0] else kind_named(name)

@@ -1,7 +1,7 @@
 """The numbers that a text states, and those that follow from them in a step of mental arithmetic."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
 _DIGITS = re.compile(r"(\d{1,3}(?:[,_' \u202f]\d{3})+(?!\d)|\d{1,18})(\.\d{1,18})?|(?<!\d)(\.\d{1,18})")
@@ -74,17 +74,17 @@ def _spelled(words: list[str]) -> Iterator[float]:
         yield total + current
 
 
-def follows_from(number: float, stated: Iterable[float]) -> bool:
+def follows_from(number: float, stated: Collection[float]) -> bool:
     """Whether `number` is stated, is a stated one in another unit, or combines two: 0.95 from "5% off"."""
+    # With many numbers at hand nearly anything is some sum of two, so nothing could be concluded.
+    if len(stated) > MAX_COMBINED:
+        return True
     stated = sorted(stated)
     rates = [
         rate for each in stated if 0 < each <= 100 for rate in (each / 100, 1 + each / 100, 1 - each / 100, 100 - each)
     ]
     converted = [result for each in stated for factor in _CONVERSIONS for result in (each * factor, each / factor)]
     if _among(number, [*stated, *rates, *converted]):
-        return True
-    # With many numbers at hand nearly anything is some sum of two, so nothing could be concluded.
-    if len(stated) > MAX_COMBINED:
         return True
     pairs = [
         value
@@ -98,5 +98,5 @@ def follows_from(number: float, stated: Iterable[float]) -> bool:
 
 
 def _among(number: float, candidates: list[float]) -> bool:
-    size = abs(number)
+    size = min(abs(number), 10**30)
     return any(abs(size - candidate) <= 1e-9 * max(size, 1) for candidate in candidates)

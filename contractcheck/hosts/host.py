@@ -20,6 +20,8 @@ class Host:
     results: Literal["parsed", "unwrapped", "text"] | None = None
     # The function that takes a tool's name and its arguments, on a host that does not define the tools themselves.
     dispatcher: str | None = None
+    # Whether merely assigning to a tool's name raises.
+    protects_tools: bool = False
     predefined: frozenset[str] = frozenset()
     imports: frozenset[str] | None = None
 
@@ -44,6 +46,7 @@ _CHOICES: dict[str, tuple[object, ...]] = {
     "async_tools": (True, False),
     "arguments": ("python", "keywords", "dict"),
     "unknown_keywords": ("raise", "ignore"),
+    "protects_tools": (True, False),
     "results": ("parsed", "unwrapped", "text"),
 }
 _NAME_LISTS = ("predefined", "imports")

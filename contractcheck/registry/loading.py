@@ -10,6 +10,8 @@ from contractcheck.discovery import modules_in
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.registry import dialects
+from contractcheck.registry.contracts import Contract, read_overlay
+from contractcheck.registry.declarations import check_contracts, with_overlay
 from contractcheck.registry.dialects import Dialect, RegistrySource
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -19,10 +21,20 @@ PathOrData = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, 
 
 
 def load_registry(path_or_data: PathOrData, *more: PathOrData) -> Registry:
-    """Read one registry, or merge several. Raises `InputError` with the file, the tool and the place."""
+    """Read one registry, or merge several. Raises `InputError` with the file, the tool and the place.
+
+    Beside a file `NAME.json` or `NAME.pyi`, an overlay `NAME.contracts.json` is read too.
+    """
     sources = [_open(each) for each in (path_or_data, *more)]
-    tools = [tool for source in sources for tool in _read(source)]
-    return Registry(tools, " + ".join(source.name for source in sources))
+    tools = [tool for source in sources for tool in with_overlay(_read(source), _overlay_of(source))]
+    registry = Registry(tools, " + ".join(source.name for source in sources))
+    check_contracts(registry)
+    return registry
+
+
+def _overlay_of(source: RegistrySource) -> dict[str, Contract]:
+    path = source.path and source.path.with_suffix(".contracts.json")
+    return read_overlay(parse_json(read_text(path), str(path)), str(path)) if path and os.path.lexists(path) else {}
 
 
 def _open(path_or_data: PathOrData) -> RegistrySource:
@@ -31,8 +43,8 @@ def _open(path_or_data: PathOrData) -> RegistrySource:
     path = Path(path_or_data)
     text = read_text(path)
     if path.suffix.lower() in (".pyi", ".py"):
-        return RegistrySource(str(path), python=text)
-    return RegistrySource(str(path), data=parse_json(text, str(path)))
+        return RegistrySource(str(path), python=text, path=path)
+    return RegistrySource(str(path), data=parse_json(text, str(path)), path=path)
 
 
 def _read(source: RegistrySource) -> list[Tool]:

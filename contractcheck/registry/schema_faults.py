@@ -7,6 +7,7 @@ differs by draft, and costs milliseconds a tool. Only the keywords that the anal
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from contractcheck.registry.contracts import KEYWORD
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.shape import literal_text
 from contractcheck.words import closest, names
@@ -49,6 +50,7 @@ def schema_faults(document: Document) -> Iterator[tuple[str, str]]:
             yield pointer, f"expected a schema, found {literal_text(node)}"
             continue
         seen.add(id(node))
+        document.has_contracts |= KEYWORD in node
         if faults := list(_own_faults(node)):
             yield from ((f"{pointer}/{keyword}", cause) for keyword, cause in faults)
             continue

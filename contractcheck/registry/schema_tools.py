@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from contractcheck.errors import InputError
+from contractcheck.registry.contracts import KEYWORD, Contract, read_contract
+from contractcheck.registry.declarations import contracts_in_schema
 from contractcheck.registry.schema_faults import schema_faults
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.document import Node
@@ -25,9 +27,13 @@ class Entry:
             raise self.error("/name", "a tool needs a name")
         self.name = name
 
-    def error(self, pointer: str, cause: str) -> InputError:
+    @property
+    def place(self) -> str:
         tool = f"tool `{self.name}` " if self.name else ""
-        return InputError(f"{self._file}: {tool}at {self._pointer}{pointer}: {cause}")
+        return f"{self._file}: {tool}at {self._pointer}"
+
+    def error(self, pointer: str, cause: str) -> InputError:
+        return InputError(f"{self.place}{pointer}: {cause}")
 
     def optional(self, key: str, cls: type[T], expected: str) -> T | None:
         value = self.data.get(key)
@@ -57,7 +63,17 @@ def tool_from_schemas(entry: Entry, input_key: str, output_key: str, annotations
     listed = bool(inputs.values_of("properties") or inputs.values_of("additionalProperties"))
     parameters = tuple(_parameters(inputs, records))
     output = entry.schema(output_key, prose=description)
-    return Tool(entry.name, description, parameters, inputs, output, annotations=annotations, lists_parameters=listed)
+    in_schemas = Contract(
+        parameters=contracts_in_schema(inputs, f"{entry.place}/{input_key}"),
+        outputs=contracts_in_schema(output, f"{entry.place}/{output_key}"),
+        written_at=entry.place,
+    )
+    contract = (
+        in_schemas.amended(read_contract(entry.data[KEYWORD], f"{entry.place}/{KEYWORD}"))
+        if KEYWORD in entry.data
+        else in_schemas
+    )
+    return Tool(entry.name, description, parameters, inputs, output, None, annotations, listed, contract)
 
 
 def _parameters(inputs: Schema, records: list[Record]) -> Iterator[Parameter]:

@@ -9,6 +9,7 @@ from inspect import Parameter as PythonParameter
 from inspect import _ParameterKind
 from typing import Any
 
+from contractcheck.registry.contracts import Contract
 from contractcheck.registry.effects import Effect, effect_of
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import describe
@@ -63,6 +64,7 @@ class Tool:
     annotations: Mapping[str, Any] = field(default_factory=dict)
     # False where the schema does not list the parameters, so that no argument can be called wrong.
     lists_parameters: bool = True
+    contract: Contract = field(default_factory=Contract)
 
     @cached_property
     def python_name(self) -> str:
@@ -71,7 +73,7 @@ class Tool:
 
     @cached_property
     def effect(self) -> Effect:
-        return effect_of(self.name, self.description, self.annotations)
+        return self.contract.effect or effect_of(self.name, self.description, self.annotations)
 
     @cached_property
     def by_keyword(self) -> dict[str, Parameter]:

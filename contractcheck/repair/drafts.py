@@ -63,6 +63,6 @@ def _conventions(host: Host) -> Iterator[str]:
 
 def program_in(reply: str) -> str:
     """The last Python block of a reply, or all of it if it has no fences."""
-    blocks = _FENCED.findall(reply.replace("\r\n", "\n"))
+    blocks: list[tuple[str, str, str]] = _FENCED.findall(reply.replace("\r\n", "\n"))
     labelled = [code for _, language, code in blocks if language.lower() in ("python", "py", "python3")]
     return (labelled or [code for _, _, code in blocks] or [reply])[-1].strip("\n") + "\n"

@@ -60,7 +60,7 @@ def refine(
     max_rounds: int = DEFAULT_ROUNDS,
     on_evaluation: Callable[[Round], None] | None = None,
 ) -> Refinement:
-    """Repair `code`, or a first draft by `model`, at most `max_rounds` times. The checker's own model grades, if it has one."""
+    """Repair `code`, or a first draft, at most `max_rounds` times. `model` also grades, unless the checker has one."""
     if max_rounds < 0:
         raise InputError("`max_rounds` cannot be negative")
     run = _Run(checker, task, as_model(model))

@@ -17,17 +17,18 @@ class Assessment:
 
     report: Report
     facts: Facts
-    hints: list[Outcome]
+    hints: dict[str, list[Outcome]]
 
-    def hint_lines(self) -> list[str]:
-        return _located(self.facts, self.hints)
+    def hint_lines(self, *rules: str) -> list[str]:
+        return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints[rule]))
 
 
 def assess(facts: Facts, rules: Iterable[Rule], user_items: Sequence[Item] = ()) -> Assessment:
-    items, findings, hints = [], [], []
+    items, hints = [], {}
+    findings: list[Finding] = []
     for rule in rules:
         outcomes = list(rule.check(facts))
-        hints += [outcome for outcome in outcomes if outcome.strength == "hint"]
+        hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
         if any(outcome.strength != "hint" for outcome in outcomes):
             items.append(_item(facts, rule, outcomes))
             findings += _findings(facts, rule, outcomes)

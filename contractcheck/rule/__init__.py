@@ -3,20 +3,29 @@
 `__all__` is the stable interface for your own rules. The other names serve the built-in rules and may change.
 """
 
+from contractcheck.dataflow import syntax as syntax
 from contractcheck.dataflow.facts import Argument as Argument
 from contractcheck.dataflow.facts import Consequential as Consequential
+from contractcheck.dataflow.facts import Emission as Emission
 from contractcheck.dataflow.facts import FieldRead as FieldRead
 from contractcheck.dataflow.facts import Mistake as Mistake
 from contractcheck.dataflow.facts import Misuse as Misuse
 from contractcheck.dataflow.facts import ToolCall as ToolCall
 from contractcheck.dataflow.facts import UnboundName as UnboundName
+from contractcheck.dataflow.provenance import LeftOver as LeftOver
 from contractcheck.dataflow.provenance import Output as Output
 from contractcheck.dataflow.provenance import Outside as Outside
 from contractcheck.dataflow.provenance import Step as Step
 from contractcheck.dataflow.provenance import Written as Written
 from contractcheck.dataflow.snapshots import Snapshot as Snapshot
+from contractcheck.grounding import looks as looks
+from contractcheck.grounding import requests as requests
+from contractcheck.grounding import writes as writes
 from contractcheck.grounding.evidence import Source as Source
 from contractcheck.grounding.looks import Kind as Kind
+from contractcheck.program import nodes as nodes
+from contractcheck.registry import contracts as contracts
+from contractcheck.registry.declarations import producer_of as producer_of
 from contractcheck.registry.effects import Effect as Effect
 from contractcheck.registry.tool import Parameter as Parameter
 from contractcheck.registry.tool import Tool as Tool
@@ -25,6 +34,8 @@ from contractcheck.rule.definition import Rule, rule
 from contractcheck.rule.facts import Facts
 from contractcheck.rule.outcomes import Outcome, failed, hinted, passed, undecided, warned
 from contractcheck.rule.outcomes import judged as judged
+from contractcheck.shapes.fit import fit as fit
+from contractcheck.shapes.paths import dotted as dotted
 from contractcheck.shapes.paths import subscripts as subscripts
 from contractcheck.shapes.shape import literal_text as literal_text
 from contractcheck.words import closest as closest

@@ -5,7 +5,9 @@ import importlib
 import sys
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
+from types import GeneratorType
 
+from contractcheck.dataflow.callables import Closure, Partial, ToolFunction
 from contractcheck.dataflow.facts import Argument, FieldRead, ToolCall, UnboundName
 from contractcheck.dataflow.provenance import Output, Step
 from contractcheck.dataflow.snapshots import Snapshot
@@ -17,7 +19,7 @@ from contractcheck.rule.facts import Facts
 from contractcheck.rule.outcomes import Outcome, failed, passed, undecided, warned
 from contractcheck.shapes.fit import fit
 from contractcheck.shapes.paths import Path, descendants, dotted, rows_inside, subscripts
-from contractcheck.shapes.shape import NONE, Array, Record, Scalar, Shape, literal_text
+from contractcheck.shapes.shape import NONE, Array, Const, Record, Scalar, Shape, Shapes, literal_text
 from contractcheck.words import closest, names, stems_of
 
 _USUAL_IMPORTS = (
@@ -71,6 +73,8 @@ def instead_of_read(read: FieldRead, calls: Iterable[ToolCall]) -> str:
         for path, _ in descendants(tool.output.shapes) if tool.output else ():
             if path[-1] == key:
                 return f"`{key}` is not here but at `{tool.python_name}(){dotted(path)}`"
+    if read.feeds and (part := part_that_fits(owner, read.feeds)) and "[i]" not in part:
+        return f"read `{part}`, the field that fits `{read.feeds.name}`"
     if read.access == "in" and (rows := rows_of(owner)):
         return f"`in` looks at the record's keys; to search its rows, use {rows}"
     return "read one of the declared fields, or get this from another tool"
@@ -254,4 +258,48 @@ def _producer_of(registry: Registry, name: str, consumer: Tool) -> str | None:
             for path, _ in descendants(tool.output.shapes):
                 if path[-1] == name:
                     return f"{tool.python_name}(){dotted(path)}"
+    return None
+
+
+def sibling_named(value: Snapshot, parameter: Parameter) -> str | None:
+    """The field beside the one that is passed which is named as the parameter is."""
+    for output in value.provenance.outputs:
+        record = output.call.output(output.path[:-1])
+        if near := closest(parameter.name, fields_of(record.declared)):
+            return str(record.below(near))
+    return None
+
+
+def plain_result(tool: Tool) -> Shapes:
+    """A tool's result, or its only field if that is all there is to it."""
+    match tool.output.shapes if tool.output else ():
+        case (Record(fields=fields, rest=None),) if len(fields) == 1:
+            return next(iter(fields.values())).shapes
+        case shapes:
+            return shapes
+
+
+def unserialisable_parts(value: Snapshot, path: Path = ()) -> Iterator[tuple[Path, str, str, bool]]:
+    """Each part with no JSON form: where, what it is, what to write, and whether no host can convert it."""
+    faults = [_no_json_form(shape) for shape in value.shapes]
+    if faults and all(faults) and faults[0]:
+        yield path, *faults[0]
+    elif len(value.shapes) == 1:
+        for (step,), slot in descendants(value.shapes, depth=1):
+            if isinstance(slot, Snapshot):
+                yield from unserialisable_parts(slot, (*path, step))
+
+
+def _no_json_form(shape: Shape) -> tuple[str, str, bool] | None:
+    cls = shape.python_type
+    if cls is GeneratorType:
+        return "an iterator", "collect it, with `list(...)`", True
+    if cls is type:
+        return "a class", "answer with its `.__name__`", True
+    if isinstance(shape, Closure | Partial | ToolFunction):
+        return "a function", "call it", True
+    if isinstance(shape, Array) and cls not in (list, tuple):
+        return shape.describe(), "convert it, with `sorted(...)` or `list(...)`", False
+    if isinstance(shape, Const | Scalar) and cls not in (str, int, float, bool, type(None), Exception):
+        return Scalar(cls or object).describe(), "convert it to text", False
     return None

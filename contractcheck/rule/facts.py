@@ -6,11 +6,17 @@ from typing import Any
 
 from contractcheck.dataflow import facts as found
 from contractcheck.dataflow.analysis import Analysis
+from contractcheck.dataflow.provenance import Invocation, Output
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History
 from contractcheck.grounding.literals import PassedLiteral, passed_literals
+from contractcheck.grounding.requests import Wording
 from contractcheck.hosts.host import Host
+from contractcheck.program.source import Site, Span
+from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
+from contractcheck.registry.tool import Tool
+from contractcheck.shapes.shape import Record
 
 
 class Facts:
@@ -34,11 +40,23 @@ class Facts:
         self.needless_awaits: list[found.NeedlessAwait] = by_class[found.NeedlessAwait]
         self.imports: list[found.ModuleImport] = by_class[found.ModuleImport]
         self.gaps: list[found.Gap] = by_class[found.Gap]
+        self.unread_variables: list[found.UnreadVariable] = by_class[found.UnreadVariable]
         self._misuses: list[found.Misuse] = by_class[found.Misuse]
 
     def misuses(self, mistake: found.Mistake) -> list[found.Misuse]:
         """The misuses of one kind that the program has not excused. Each misuse has exactly one kind."""
-        return [misuse for misuse in self._misuses if misuse.mistake is mistake and misuse.excuse is None]
+        # Several keys asked of one variable that has none are one mistake.
+        first: dict[object, found.Misuse] = {}
+        for misuse in self._misuses:
+            if misuse.mistake is mistake and misuse.excuse is None:
+                provenance = misuse.subject.provenance
+                is_keyed = (
+                    misuse.key is not None
+                    and provenance.trail
+                    and not any(isinstance(s, Record) for s in misuse.subject.shapes)
+                )
+                first.setdefault((provenance.trail[-1].site, provenance.origins) if is_keyed else misuse, misuse)
+        return list(first.values())
 
     @property
     def uses_results(self) -> bool:
@@ -48,7 +66,43 @@ class Facts:
     @property
     def is_incomplete(self) -> bool:
         """Whether a tool may be called, or be meant, somewhere that `calls` does not show."""
-        return bool(self.refusal or self.gaps or self.unbound_names or self.replaced_tools)
+        return bool(self.refusal or self.gaps or self.unbound_names or self.replaced_tools or self.history.has_gaps)
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether all the work is here to be judged, with no further step to come."""
+        gives_no_answer = self.host.answer in ("final_answer", "return") and not self.analysis.answers
+        return self.analysis.is_finished and not self.is_incomplete and not gives_no_answer
+
+    @property
+    def last_site(self) -> Site:
+        """Where to point at something that the program lacks."""
+        program, source = self.analysis.program, self.analysis.source
+        if self.answers and self.answers[-1].site.source is source:
+            return self.answers[-1].site
+        return program.body[-1].site if program and program.body else Site(source, Span(1, 1, 1, 2))
+
+    @cached_property
+    def wording(self) -> Wording | None:
+        return Wording(self.task, self.registry) if self.task else None
+
+    @cached_property
+    def reached_calls(self) -> list[found.ToolCall]:
+        return [call for call in self.calls if call.is_reached]
+
+    @cached_property
+    def writes(self) -> list[found.ToolCall]:
+        return [call for call in self.reached_calls if call.tool.effect is Effect.WRITE]
+
+    @cached_property
+    def tools_called(self) -> list[Tool]:
+        """In this step or an earlier one, on any path."""
+        return list(dict.fromkeys([*self.history.calls, *(call.tool for call in self.calls)]))
+
+    @cached_property
+    def results_used(self) -> set[Invocation]:
+        """The calls of whose results some part reaches a call, a condition, an output or unmodelled code."""
+        return {origin.call for origin in self.analysis.consumed if isinstance(origin, Output)}
 
     @cached_property
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:

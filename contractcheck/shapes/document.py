@@ -25,6 +25,8 @@ class Undecidable(Exception):
 class Document:
     def __init__(self, root: Node) -> None:
         self.root = root
+        # Set by whoever validates the document, so that most are never searched for `x-contract`.
+        self.has_contracts = False
         self.places: dict[Hashable, Any] = {}
         self.shapes: dict[Hashable, Shapes] = {}
 
@@ -40,7 +42,7 @@ class Document:
                 return target
         return None
 
-    def violation(self, value: object, node: Node) -> "ValidationError | None":
+    def violation(self, value: Any, node: Node) -> "ValidationError | None":
         """The most telling way in which `value` breaks `node`."""
         from jsonschema.exceptions import best_match
 
@@ -123,5 +125,5 @@ def _formats() -> "FormatChecker":
         "uri": lambda text: urlsplit(text).scheme,
     }
     for name, test in tests.items():
-        checker.checks(name, ValueError)(lambda value, test=test: not isinstance(value, str) or bool(test(value)))  # type: ignore[misc,no-untyped-call]
+        checker.checks(name, ValueError)(lambda value, test=test: not isinstance(value, str) or bool(test(value)))
     return checker

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
 
-from contractcheck.shapes.shape import Array, Record, Shape, Slot, literal_text
+from contractcheck.shapes.shape import Array, Record, Scalar, Shape, Slot, Unknown, literal_text
 
 Path = tuple[Hashable, ...]
 
@@ -32,6 +32,23 @@ def descendants(shapes: Iterable[Shape], depth: int = 4, most: int = 400) -> Ite
                 yield (*path, step), slot
                 if len(path) + 1 < depth:
                     queue.append(((*path, step), slot.shapes))
+
+
+def has_path(shapes: Iterable[Shape], path: Path) -> bool:
+    """Whether a value may have something at `path`. Below an unknown, anything may be."""
+    if not path:
+        return True
+    for shape in shapes:
+        inner = [
+            slot.shapes
+            for step, slot in _children(shape)
+            if step in (path[0], ANY_KEY) or (path[0] is ANY_ELEMENT and isinstance(step, int))
+        ]
+        if isinstance(shape, Scalar) and shape.parsed and has_path(shape.parsed.shapes, path):
+            return True
+        if isinstance(shape, Unknown) or any(has_path(each, path[1:]) for each in inner):
+            return True
+    return False
 
 
 def rows_inside(shapes: Iterable[Shape]) -> list[Path]:

@@ -32,7 +32,7 @@ _JSON_TYPES = ("string", "integer", "number", "boolean", "null", "array", "objec
 _SIMPLE_TYPES: dict[str, Shape] = {"integer": INT, "number": NUMBER, "boolean": BOOL, "null": NONE}
 _SEQUENCE_CLASSES: dict[str, type] = {"tuple": tuple, "set": set}
 _HOLDS_JSON = re.compile(
-    r"\bJSON[- ](?:encoded|formatted|serialized|serialised|text|string|array|object|list)\b|\b(?:as|in|returns?) JSON\b",
+    r"\bJSON[- ](?:encoded|formatted|seriali[sz]ed|text|string|array|object|list)\b|\b(?:as|in|returns?) JSON\b",
     re.IGNORECASE,
 )
 _MENTIONS_CONTAINER = re.compile(r"\b(?:array|list|object|dict\w*|keys|fields)\b", re.IGNORECASE)

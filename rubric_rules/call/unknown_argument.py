@@ -29,12 +29,15 @@ def check(facts: Facts) -> Iterator[Outcome]:
         # The keys of one `**` dict share a place, and make one finding.
         for site in dict.fromkeys(argument.keyword_site or argument.site for argument in call.unknown):
             here = [argument for argument in call.unknown if (argument.keyword_site or argument.site) is site]
-            message = f"`{call.name}` has no parameter {names((argument.keyword for argument in here), 'or')}"
+            keywords = names((argument.keyword for argument in here if argument.keyword), "or")
+            message = f"`{call.name}` has no parameter {keywords or 'that takes a keyword'}"
             remedy = "; ".join(_remedy(call, argument, meant.get(argument)) for argument in here)
             yield failed(site, message, help=remedy, notes=[f"the signature is `{call.tool.signature}`"])
 
 
 def _remedy(call: ToolCall, argument: Argument, meant: Parameter | None) -> str:
+    if argument.keyword is None:
+        return "pass the values by position"
     same_name = next((parameter for parameter in call.tool.parameters if parameter.name == argument.keyword), None)
     if same_name:
         return f"pass `{same_name.name}` by position" + (

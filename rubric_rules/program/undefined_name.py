@@ -34,7 +34,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if unbound.unknown_reason:
             yield undecided(unbound, f"`{name}` is not defined in plain sight; {unbound.unknown_reason}")
         elif unbound.is_local:
-            remedy = f"the function assigns `{name}`, which makes it local: assign it first, rename it, or declare it `global`"
+            remedy = f"an assignment makes `{name}` local: assign it first, rename it, or declare it `global`"
             yield failed(unbound, f"`{name}` is read before the function assigns it", help=remedy)
         else:
             yield failed(unbound, f"`{name}` is not defined", help=_remedy(unbound.name, unbound.nearby))

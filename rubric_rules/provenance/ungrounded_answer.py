@@ -1,8 +1,9 @@
 """The answer rests on no tool result.
 
 Why it matters: a number typed in, or recalled from general knowledge, looks like any other answer.
-Stays quiet: without a task, on a confirmation after a write, on a remark that states no figure, when a result
-decides which answer is given, and when an earlier step printed the value.
+Stays quiet: without a task, on a confirmation or a remark that states no figure, when a result decides which answer
+is given, and when an earlier step printed the value. An answer that the program works out by itself from the task's
+own values is only a hint.
 
 Caught:
 ```py
@@ -21,40 +22,86 @@ else:
 ```
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
-from contractcheck.rule import Facts, Outcome, Output, Outside, Snapshot, Source, Written, hinted, passed, rule, warned
+from contractcheck.rule import (
+    Effect,
+    Emission,
+    Facts,
+    Outcome,
+    Output,
+    Outside,
+    Source,
+    Written,
+    hinted,
+    passed,
+    rule,
+    warned,
+)
+
+_MESSAGE = "the answer rests on no tool result"
 
 
 @rule("ungrounded-answer", category="provenance", item="The answer rests on what the tools return.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    if facts.task is None or not facts.answers or not len(facts.registry) or facts.is_incomplete:
+    if facts.wording is None or not facts.answers or not len(facts.registry) or facts.is_incomplete:
         return
-    if any(_rests_on_something(answer.value.provenance.influences | answer.control) for answer in facts.answers):
+    influences = [origin for answer in facts.answers for origin in answer.value.provenance.influences | answer.control]
+    if any(isinstance(origin, Output | Outside) for origin in influences):
         yield passed()
         return
     answer = facts.answers[-1]
-    claims = [each for each in answer.value.provenance.of_kind(Written) if _is_claim(facts, each.value, answer.channel)]
-    if not claims:
+    if not facts.analysis.is_finished or not _states_something(facts, answer):
         return
-    message = "the answer rests on no tool result"
-    if facts.history.steps or _is_worked_out(answer.value):
-        is_seen = any(facts.evidence.source_of(claim.value) is not Source.NOWHERE for claim in claims)
-        if is_seen or _is_worked_out(answer.value):
-            yield hinted(answer, message)
-            return
-    yield warned(
-        answer, message, help="compute the answer from what the tools return", label="written into the program"
+    literals = [each.value for each in answer.value.provenance.of_kind(Written)]
+    is_worked_out = any(not part.provenance.copied and len(literals) > 1 for _, part in answer.value.parts())
+    if facts.history.steps and (facts.history.observed.has_gaps or not _is_new_figure(facts, literals)):
+        yield passed()
+    elif is_worked_out and not _is_new_figure(facts, literals, everywhere=True):
+        yield hinted(answer, _MESSAGE)
+    else:
+        yield warned(
+            answer, _MESSAGE, help="compute the answer from what the tools return", label="written into the program"
+        )
+
+
+def _states_something(facts: Facts, answer: Emission) -> bool:
+    """A confirmation after a write states nothing; nor does a closing remark after the data has been printed."""
+    assert facts.wording
+    figures = _figures(each.value for each in answer.value.provenance.of_kind(Written))
+    is_text = all(shape.python_type in (str, bool, type(None)) for shape in answer.value.shapes)
+    if any(tool.effect is not Effect.READ for tool in facts.tools_called) and facts.writes + list(
+        facts.history.calls.values()
+    ):
+        is_new = any(facts.evidence.source_of(figure) is Source.NOWHERE and figure > 1 for figure in figures)
+        is_bare_number = answer.value.constant is not None and not is_text
+        if any(tool.effect is Effect.WRITE for tool in facts.tools_called) or not facts.wording.wants_answer:
+            return (
+                facts.wording.wants_answer
+                and (is_bare_number or is_new)
+                and not facts.wording.says("many count number")
+            )
+    shows_data = any(isinstance(o, Output) for each in facts.analysis.emissions for o in each.value.provenance.origins)
+    is_remark = (
+        is_text
+        and answer.channel == "print"
+        and shows_data
+        and not any(facts.evidence.source_of(f, exactly=True) is Source.NOWHERE for f in figures)
     )
+    return not is_remark and (facts.wording.wants_answer or not is_text or not facts.calls)
 
 
-def _rests_on_something(influences: frozenset[object]) -> bool:
-    return any(isinstance(origin, Output | Outside) for origin in influences)
+def _figures(values: Iterable[object]) -> list[float]:
+    numbers = [value for value in values if isinstance(value, int | float | str) and not isinstance(value, bool)]
+    return [
+        float(found) for value in numbers for found in re.findall(r"\d{1,18}(?:\.\d+)?", str(value).replace(",", ""))
+    ]
 
 
-def _is_worked_out(value: Snapshot) -> bool:
-    return any(not part.provenance.copied for _, part in value.parts())
-
-
-def _is_claim(facts: Facts, value: object, channel: str) -> bool:
-    return True
+def _is_new_figure(facts: Facts, literals: list[object], everywhere: bool = False) -> bool:
+    """Whether a figure, or every figure, is in nothing that the program's author has seen. A count needs no source."""
+    is_new = [
+        facts.evidence.source_of(figure) is Source.NOWHERE for figure in _figures(literals) if figure > 20 or figure % 1
+    ]
+    return bool(is_new) and (all(is_new) if everywhere else any(is_new))

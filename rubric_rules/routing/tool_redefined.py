@@ -31,6 +31,7 @@ from contractcheck.rule import Facts, Outcome, Step, failed, hinted, passed, rul
 _MISTAKES = {
     "definition": ("defines its own", "remove the definition: the tool already exists"),
     "assignment": ("assigns to", "give the variable another name"),
+    "parameter": ("names a parameter", "give the parameter another name"),
     "import": ("imports another", "remove the import, or import it under another name"),
 }
 
@@ -45,6 +46,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
         yield passed()
     for replaced in facts.replaced_tools:
         does, remedy = _MISTAKES[replaced.how]
+        if replaced.called_at is None:
+            yield failed(replaced, f"this host refuses an assignment to the tool's name `{replaced.name}`", help=remedy)
+            continue
         message = f"the program {does} `{replaced.name}`, so a later call does not reach the tool"
         yield failed(
             replaced,

@@ -5,7 +5,7 @@ import importlib
 import math
 import sys
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_origin
 
 from contractcheck.dataflow.callables import Library
 from contractcheck.dataflow.heap import Box, Items
@@ -13,12 +13,13 @@ from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.provenance import derived
 from contractcheck.dataflow.samples import folded, is_small, shape_of_result
 from contractcheck.dataflow.values import Value, constant, join_all, unknown
-from contractcheck.shapes.shape import INT
+from contractcheck.shapes.shape import INT, Const
 
 _INSPECTED = frozenset(
     {"base64", "calendar", "collections", "datetime", "fnmatch", "html", "math", "operator", "re", "statistics"}
     | {"string", "textwrap", "urllib.parse", "posixpath"}
 )
+_CLASS_MODULES = frozenset({"collections.abc", "numbers", "typing"})
 _CANONICAL = {"os.path": "posixpath", "builtins": ""}
 _DATE_PARTS = frozenset("year month day hour minute second microsecond days seconds microseconds".split())
 
@@ -81,18 +82,28 @@ def method_of(cls: type, name: str) -> tuple[Value, bool]:
 
 def property_of(owner: Value, cls: type, name: str) -> Value:
     provenance = derived([owner.provenance])
-    if name not in _DATE_PARTS:
+    if name not in _DATE_PARTS and (cls, name) != (type, "__name__"):
         return unknown(f"`{cls.__name__}.{name}` is not modelled", provenance)
     parts = folded(lambda moment: getattr(moment, name), [owner])
     return join_all(constant(part, provenance) for part in parts) if parts else Value((INT,), provenance)
+
+
+@lru_cache(maxsize=256)
+def real_class(name: str) -> type | None:
+    module, _, member = name.rpartition(".")
+    found = getattr(importlib.import_module(module), member, None) if module in _CLASS_MODULES else real_object(name)
+    found = get_origin(found) or found
+    return found if isinstance(found, type) and found is not Any else None
 
 
 def classes_named(m: Machine, value: Value) -> tuple[type, ...] | None:
     """The classes in the second argument of `isinstance`, if they are all known."""
     found: list[type] = []
     for shape in value.shapes:
-        if isinstance(shape, Library) and isinstance(cls := real_object(shape.name), type):
+        if isinstance(shape, Library) and (cls := real_class(shape.name)):
             found.append(cls)
+        elif isinstance(shape, Const) and isinstance(shape.value, type | None):
+            found.append(shape.value or type(None))
         elif isinstance(shape, Box) and isinstance(items := m.content(shape), Items) and items.exact:
             inner = [
                 classes_named(m, each) if not any(isinstance(s, Box) for s in each.shapes) else None

@@ -212,9 +212,9 @@ def _extreme(call: Call) -> Value:
         raise NotModelled
     control, failure = ordering(call, items, call.positional[0])
     default = call.given(None, "default")
-    if items.exact and len(call.arguments) == len(call.positional):
-        if results := folded(lambda *options: (min if call.name == "min" else max)(options), items.exact):
-            return join_all(constant(result, call.provenance) for result in results)
+    pick, is_plain = min if call.name == "min" else max, len(call.arguments) == len(call.positional)
+    if items.exact and is_plain and (results := folded(lambda *options: pick(options), items.exact)):
+        return join_all(constant(result, call.provenance) for result in results)
     return failure or or_nothing(items.element.join(default.value if default else NOTHING)).under(control)
 
 

@@ -18,7 +18,7 @@ from contractcheck.dataflow.provenance import derived, foregone_among
 from contractcheck.dataflow.subscripts import read_item
 from contractcheck.dataflow.syntax import CHANGING_METHODS
 from contractcheck.dataflow.values import Value, unknown
-from contractcheck.shapes.shape import BOOL
+from contractcheck.shapes.shape import BOOL, NUMBER, Const
 
 
 @model("isinstance")
@@ -27,6 +27,18 @@ def _isinstance(call: Call) -> Value:
     if classes is None:
         return Value((BOOL,), derived([subject.provenance]))
     return test_instance(call.m, subject, classes, call.at(0).site, call.site)
+
+
+@model("type")
+def _type(call: Call) -> Value:
+    subject = call.value(0)
+    classes = [shape.python_type for shape in subject.shapes]
+    if len(call.arguments) > 1 or not all(
+        cls in (dict, list, tuple, str, int, float, bool, type(None)) for cls in classes
+    ):
+        return harmless(call)
+    classes += [int] if NUMBER in subject.shapes else []
+    return Value(tuple(map(Const, dict.fromkeys(classes))), derived([subject.provenance]))
 
 
 @model("hasattr")

@@ -68,7 +68,7 @@ TABLE: dict[str, list[tuple[Result, str]]] = {
 _READS_THE_CLOCK = frozenset({"now", "today", "utcnow"})
 # Their cost grows with an integer argument, or their result depends on the machine.
 _NEVER_FOLDED = frozenset(
-    "center ljust rjust zfill expandtabs factorial comb perm fromtimestamp timestamp astimezone strftime encode decode".split()
+    "center ljust rjust zfill expandtabs factorial comb perm fromtimestamp timestamp astimezone encode decode".split()
 )
 # On other input these give another class (bytes, Decimal), so the table holds only where samples confirm it.
 _FOLLOWS_ITS_INPUT = ("statistics.", "posixpath.", "math.prod", "re.escape", "urllib.")
@@ -152,7 +152,9 @@ def _is_plain(call: Call, values: list[Value]) -> bool:
 
 def _lifted(call: Call, result: Any, provenance: Provenance) -> Value:
     if isinstance(result, list | tuple):
-        return call.new(type(result), Items.of(constant(each, provenance) for each in result))
+        return call.new(type(result), Items.of(constant(each, provenance) for each in result)).with_provenance(
+            provenance
+        )
     return constant(result, provenance)
 
 

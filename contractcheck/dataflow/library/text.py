@@ -51,9 +51,8 @@ def _str_format(call: Call) -> Value:
         and call.short_name == "format"
         and len(call.positional) == len(call.arguments)
         and not call.has_spread
-    ):
-        if texts := folded(str.format, [argument.value for argument in call.arguments]):
-            return join_all(constant(text, call.provenance) for text in texts)
+    ) and (texts := folded(str.format, [argument.value for argument in call.arguments])):
+        return join_all(constant(text, call.provenance) for text in texts)
     return call.gives(STR)
 
 

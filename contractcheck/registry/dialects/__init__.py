@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from contractcheck.registry.tool import Tool
@@ -14,6 +15,7 @@ class RegistrySource:
     name: str
     data: Any = None
     python: str | None = None
+    path: Path | None = None
 
 
 @dataclass(frozen=True)

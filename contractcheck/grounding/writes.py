@@ -1,0 +1,58 @@
+"""When two calls are the same write."""
+
+from collections.abc import Hashable
+
+from contractcheck.dataflow.facts import ToolCall
+from contractcheck.dataflow.provenance import Output
+from contractcheck.grounding.requests import verbs_of
+from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
+from contractcheck.words import stems_of
+
+_ADDS = stems_of(
+    "create add send post book place pay charge refund transfer purchase buy insert append submit comment reply fund deposit withdraw invite reserve schedule"
+)
+
+
+def identity_of(call: ToolCall) -> Hashable | None:
+    """Equal for two calls that surely pass the same values; None where that cannot be told."""
+    if call.open_reason or not call.is_well_formed:
+        return None
+    parts: list[Hashable] = []
+    for argument in call.arguments:
+        for path, part in argument.value.parts():
+            provenance = part.provenance
+            outputs = provenance.of_kind(Output)
+            is_one_place = (
+                len(provenance.origins) == len(outputs) == 1 and provenance.copied and not outputs[0].call.repeats
+            )
+            if part.constant and ANY_ELEMENT not in path:
+                same: Hashable = part.constant
+            elif is_one_place and not {ANY_ELEMENT, ANY_KEY} & set(outputs[0].path):
+                same = outputs[0]
+            elif (
+                provenance.trail
+                and provenance.trail[-1].site is not provenance.trail[0].site
+                and argument.is_variable
+                and not call.loops
+            ):
+                # One assignment of one variable, outside any loop.
+                same = (provenance.trail[-1].site, provenance.origins, argument.spelled)
+            else:
+                return None
+            parts.append((argument.parameter, argument.keyword if argument.parameter is None else None, path, same))
+    return call.tool, frozenset(parts)
+
+
+def accumulates(call: ToolCall) -> bool:
+    """Whether doing it again does it twice. Setting a value again, or moving on again, is no repetition."""
+    if isinstance(idempotent := call.tool.annotations.get("idempotentHint"), bool):
+        return not idempotent
+    return bool(verbs_of(call.tool) & _ADDS) or call.tool.contract.effect is not None
+
+
+def may_undo(call: ToolCall) -> bool:
+    return (
+        not verbs_of(call.tool) & _ADDS
+        and not accumulates(call)
+        or bool(verbs_of(call.tool) & stems_of("cancel delete remove"))
+    )

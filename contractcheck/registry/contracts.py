@@ -1,0 +1,106 @@
+"""Contracts that JSON Schema cannot state: written in the registry as `x-contract`, or in an overlay file."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from contractcheck.errors import InputError
+from contractcheck.registry.effects import Effect
+from contractcheck.shapes.paths import ANY_ELEMENT
+from contractcheck.shapes.paths import Path as Path
+from contractcheck.words import closest, names
+
+KEYWORD = "x-contract"
+OVERLAY_VERSION = 1
+FROM_TASK = "task"
+
+
+@dataclass(frozen=True)
+class ValueContract:
+    # A name for what the value is, such as "order-id". Values of different kinds never stand in for each other.
+    kind: str | None = None
+    # Where an argument must come from: "task", or places such as `list_orders.orders[].order_id`.
+    sources: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Contract:
+    effect: Effect | None = None
+    # Tools that must each have been called before.
+    requires: tuple[str, ...] = ()
+    # By their path: within the arguments, starting with the parameter's name; and within the result.
+    parameters: Mapping[Path, ValueContract] = field(default_factory=dict)
+    outputs: Mapping[Path, ValueContract] = field(default_factory=dict)
+    # The file and the place where it is written, for errors.
+    written_at: str = ""
+
+    def amended(self, other: "Contract") -> "Contract":
+        return Contract(
+            other.effect or self.effect,
+            tuple(dict.fromkeys([*self.requires, *other.requires])),
+            {**self.parameters, **other.parameters},
+            {**self.outputs, **other.outputs},
+            other.written_at or self.written_at,
+        )
+
+
+def parse_path(text: str) -> Path:
+    """`orders[].id`; the empty text is the value itself."""
+    steps = text.replace("[]", ".[]").split(".")
+    return tuple(ANY_ELEMENT if step == "[]" else step for step in steps if step)
+
+
+def general(path: Path) -> Path:
+    """A path with its positions left open."""
+    return tuple(ANY_ELEMENT if isinstance(step, int) else step for step in path)
+
+
+def read_contract(data: object, place: str) -> Contract:
+    keys = _object(data, place, ("effect", "requires", "parameters", "outputs"))
+    if keys.get("effect") not in (None, "read", "write"):
+        raise InputError(f'{place}/effect: expected "read" or "write"')
+
+    def values(key: str) -> dict[Path, ValueContract]:
+        entries = _object(keys.get(key, {}), f"{place}/{key}")
+        return {
+            parse_path(path): read_value_contract(entry, f"{place}/{key}/{path}") for path, entry in entries.items()
+        }
+
+    effect = Effect(keys["effect"]) if keys.get("effect") else None
+    return Contract(effect, _texts(keys, "requires", place), values("parameters"), values("outputs"), place)
+
+
+def read_value_contract(data: object, place: str) -> ValueContract:
+    keys = _object(data, place, ("kind", "from"))
+    if not isinstance(keys.get("kind", ""), str):
+        raise InputError(f"{place}/kind: expected a name")
+    return ValueContract(keys.get("kind") or None, _texts(keys, "from", place))
+
+
+def read_overlay(data: object, file: str) -> dict[str, Contract]:
+    keys = _object(data, f"{file}: at ", ("version", "tools"))
+    if keys.get("version") != OVERLAY_VERSION or isinstance(keys["version"], bool):
+        raise InputError(f"{file}: at /version: expected {OVERLAY_VERSION}, the only version that this release reads")
+    tools = _object(keys.get("tools"), f"{file}: at /tools")
+    return {name: read_contract(entry, f"{file}: tool `{name}` at /tools/{name}") for name, entry in tools.items()}
+
+
+def _object(data: object, place: str, allowed: Iterable[str] | None = None) -> Mapping[str, Any]:
+    if not isinstance(data, Mapping):
+        raise InputError(f"{place}: expected an object")
+    for key in data:
+        if allowed is not None and key not in allowed:
+            near = closest(str(key), allowed)
+            raise InputError(
+                f"{place}/{key}: unknown key; "
+                + (f"did you mean `{near}`?" if near else f"the keys are {names(allowed)}")
+            )
+    return data
+
+
+def _texts(keys: Mapping[str, Any], key: str, place: str) -> tuple[str, ...]:
+    value = keys.get(key, [])
+    texts = [value] if isinstance(value, str) else value
+    if not isinstance(texts, list) or not all(isinstance(text, str) and text for text in texts):
+        raise InputError(f"{place}/{key}: expected a name, or a list of names")
+    return tuple(texts)

@@ -1,0 +1,121 @@
+"""An argument is not of the kind, or not from the place, that the registry's contracts declare.
+
+Why it matters: the registry's owner has said what JSON Schema cannot, so this is no guess.
+Stays quiet: where no contract is declared. A value that passed through unmodelled code leaves the item undecided, and
+a literal counts as a tool's output once an earlier step has called that tool and printed it.
+
+Caught:
+```py
+# registry: clinic.json
+patient = find_patient("Ada")
+cancel_visit(patient["id"])  # fail: [declared-source] "patient-id"
+book_visit(patient["id"], "S-12")  # fail: [declared-source] "free_slots"
+```
+
+Quiet:
+```py
+# registry: clinic.json
+visit = book_visit(find_patient("Ada")["id"], free_slots()[0]["id"])
+cancel_visit(visit["id"])
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import (
+    Facts,
+    Outcome,
+    Output,
+    Outside,
+    Snapshot,
+    Source,
+    Written,
+    contracts,
+    dotted,
+    failed,
+    names,
+    passed,
+    producer_of,
+    rule,
+    undecided,
+)
+
+
+@rule(
+    "declared-source",
+    category="provenance",
+    item="Arguments are of the kinds, and from the places, that the contracts declare.",
+)
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call, argument in facts.arguments:
+        assert argument.parameter and argument.fit
+        for path, contract in call.tool.contract.parameters.items():
+            if path[0] == argument.parameter.name and not argument.fit.fails and call.is_reached:
+                for value in _values_at(argument.value, path[1:]):
+                    yield _judge(facts, f"`{dotted(path).lstrip('.')}` of `{call.name}`", contract, value)
+
+
+def _values_at(value: Snapshot, path: contracts.Path) -> Iterator[Snapshot]:
+    """A part that came whole from a tool is followed into by its provenance."""
+    for at, part in value.parts():
+        if contracts.general(at)[: len(path)] == path[: len(at)] and any(
+            shape.python_type is not type(None) for shape in part.shapes
+        ):
+            yield part.below(path[len(at) :])
+
+
+def _judge(facts: Facts, place: str, contract: contracts.ValueContract, value: Snapshot) -> Outcome:
+    provenance = value.provenance
+    verdicts = [_holds_of_output(facts, contract, output) for output in provenance.outputs]
+    verdicts += [_holds_of_literal(facts, contract, each.value) for each in provenance.of_kind(Written)]
+    if provenance.has(Outside) or not verdicts:
+        return undecided(value, f"{place} has a declared contract, but where its value comes from is not known")
+    if all(verdict is True for verdict in verdicts):
+        return passed()
+    if any(verdict is not False for verdict in verdicts) or (not provenance.copied and not contract.sources):
+        return undecided(value, f"{place} has a declared contract, which only some of what it may get is known to meet")
+    kinds = [kind for output in provenance.outputs if (kind := _kind_of(output))]
+    if contract.kind and kinds and contract.kind not in kinds:
+        message, remedy = (
+            f"{place} takes a `{contract.kind}`, but `{value.label}` is a `{kinds[0]}`",
+            f"pass a `{contract.kind}`",
+        )
+    else:
+        sources = names(("the task" if each == contracts.FROM_TASK else each for each in contract.sources), "or")
+        message, remedy = f"{place} must come from {sources}, but gets `{value.label}`", f"take it from {sources}"
+    return failed(value, message, help=remedy, label="passed here", before=value.trail)
+
+
+def _kind_of(output: Output) -> str | None:
+    declared = output.call.tool.contract.outputs.get(contracts.general(output.path))
+    return declared.kind if declared else None
+
+
+def _holds_of_output(facts: Facts, contract: contracts.ValueContract, output: Output) -> bool | None:
+    kind, path = _kind_of(output), contracts.general(output.path)
+    if contract.kind and kind and kind != contract.kind:
+        return False
+    if not contract.sources:
+        return True if kind or not contract.kind else None
+    places = [
+        found[1]
+        for source in contract.sources
+        if (found := producer_of(facts.registry, source)) and found[0] is output.call.tool
+    ]
+    if any(path[: len(place)] == place for place in places):
+        return True
+    # Text or an unknown that holds the place may have been taken apart to get it.
+    return None if any(place[: len(path)] == path for place in places) or (places and not output.declared) else False
+
+
+def _holds_of_literal(facts: Facts, contract: contracts.ValueContract, value: object) -> bool | None:
+    source = facts.evidence.source_of(value, exactly=True)
+    if not contract.sources:
+        return True if source in (Source.TASK, Source.OBSERVATION) else None
+    producers = [found[0] for each in contract.sources if (found := producer_of(facts.registry, each))]
+    was_shown = any(tool in facts.history.calls for tool in producers)
+    if was_shown and (facts.history.observed.supports(value, exactly=True) or facts.history.observed.has_gaps):
+        return None if facts.history.observed.has_gaps else True
+    if contracts.FROM_TASK in contract.sources:
+        return True if source is Source.TASK else None if facts.task is None else False
+    return False

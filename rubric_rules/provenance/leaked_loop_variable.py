@@ -1,0 +1,70 @@
+"""A loop's variable is used after the loop has run to its end.
+
+Why it matters: it holds the last element, whichever that was, and not the one that the loop picked out.
+Stays quiet: after a loop with a `break` or an empty body, and when the task asks for the last of something.
+
+Caught:
+```py
+# task: Cancel the cheapest order of C-7.
+cheapest = None
+for order in list_orders("C-7")["orders"]:
+    if cheapest is None or order["total"] < cheapest["total"]:
+        cheapest = order
+cancel_order(order["order_id"])  # warn: [leaked-loop-variable] "`order`"
+```
+
+Quiet:
+```py
+# task: Cancel an open order of C-7.
+for order in list_orders("C-7")["orders"]:
+    if order["status"] == "open":
+        break
+cancel_order(order["order_id"])
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, Step, hinted, rule, warned
+
+_MEANS_THE_LAST = re.compile(
+    r"\b(?:last(?! line)|latest|final(?! line)|afterwards|resulting|remaining|new balance|left|ends? up|end)\b",
+    re.IGNORECASE,
+)
+
+
+@rule("leaked-loop-variable", category="provenance", item="No value is one that a finished loop left behind.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    uses = [
+        (each.value, f"passed to `{call.name}`", call.loops) for call in facts.reached_calls for each in call.arguments
+    ]
+    uses += [(answer.value, "becomes the answer", ()) for answer in facts.answers]
+    for value, label, loops in uses:
+        for left in sorted(value.provenance.left_over, key=lambda each: each.name):
+            # A result assigned in a loop is often wanted as it stood at the end, such as a balance.
+            is_doubtful = not left.is_loop_variable and not loops
+            if left.loop in loops or (
+                not loops and _MEANS_THE_LAST.search(facts.task or "") and not left.is_loop_variable
+            ):
+                continue
+            message = f"`{left.name}` is left over from a loop that has ended, so it holds the last element's value"
+            if is_doubtful or (not loops and _wants_last(facts)):
+                yield hinted(value, message)
+            else:
+                remedy = (
+                    "use this loop's own variable"
+                    if loops
+                    else "keep the wanted element in a variable of its own, or `break`"
+                )
+                yield warned(
+                    value, message, help=remedy, label=label, before=[Step(left.site, "this loop runs to its end")]
+                )
+            break
+
+
+def _wants_last(facts: Facts) -> bool:
+    return (
+        re.search(r"\b(?:last(?! line)|latest|most recent|oldest|newest)\b", facts.task or "", re.IGNORECASE)
+        is not None
+    )

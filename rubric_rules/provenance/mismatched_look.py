@@ -1,0 +1,74 @@
+"""A value that is plainly a URL, an e-mail address or a date is passed to a parameter for another of these, or for an id.
+
+Why it matters: all of them are strings, so the schema lets it through.
+Stays quiet: when the parameter's or the tool's description mentions that kind of value, and on an e-mail address
+that the task gives as an id.
+
+Caught:
+```py
+customer = find_customer("ada@example.com")
+list_orders(customer["email"])  # warn: [mismatched-look] "e-mail address"
+```
+
+Quiet:
+```py
+customer = find_customer("ada@example.com")
+send_email(customer["email"], "Your page", customer["homepage"] or "none")
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Kind, Outcome, Snapshot, advice, looks, passed, rule, stems_of, warned
+
+_WORDS = {Kind.EMAIL: "email mail address", Kind.URL: "url uri link", Kind.DATE: "date day time", Kind.PHONE: "phone"}
+
+
+@rule(
+    "mismatched-look",
+    category="provenance",
+    item="URLs, e-mail addresses, dates and ids each go where they are asked for.",
+)
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call, argument in facts.arguments:
+        parameter = argument.parameter
+        assert parameter and argument.fit
+        wanted = looks.kind_named(parameter.name, parameter.schema)
+        if (
+            wanted is None
+            or argument.fit.fails
+            or not call.is_reached
+            or stems_of(parameter.name) & stems_of("token password secret")
+        ):
+            continue
+        given = _kind_of(argument.value)
+        is_offered = given in _WORDS and stems_of(_WORDS[given]) & stems_of(
+            f"{parameter.name} {parameter.schema.description} {call.tool.description}"
+        )
+        is_given_as_id = (
+            wanted is Kind.IDENTIFIER
+            and given is Kind.EMAIL
+            and argument.value.constant
+            and "id" in stems_of(facts.task or "")
+        )
+        if given in (None, wanted) or is_offered or is_given_as_id:
+            yield passed()
+            continue
+        message = f"`{parameter.name}` of `{call.name}` is for {_a(wanted)}, but gets {_a(given)}"
+        part = advice.sibling_named(argument.value, parameter)
+        remedy = f"pass `{part}`" if part else f"look up the {wanted}, and pass that"
+        yield warned(argument, message, help=remedy, label=f"passed as `{parameter.name}`", before=argument.value.trail)
+
+
+def _kind_of(value: Snapshot) -> Kind | None:
+    if value.constant:
+        return looks.look_of(value.constant.value)
+    outputs = value.provenance.outputs
+    if not value.provenance.copied or len(outputs) < len(value.provenance.origins):
+        return None
+    kinds = {looks.kind_of_field(str(output.path[-1]) if output.path else "", output.declared) for output in outputs}
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def _a(kind: Kind | None) -> str:
+    return f"an {kind}" if kind in (Kind.EMAIL, Kind.IDENTIFIER) else f"a {kind}"

@@ -1,0 +1,118 @@
+"""Two arguments stand in each other's place.
+
+Why it matters: where their types agree, the call succeeds and does the opposite of what was meant.
+Stays quiet: unless the arguments' own names, or the words before them in the task, each point at the other's
+parameter; and when the task speaks of going back or reversing.
+
+Caught:
+```py
+# task: Move 20 of credit from C-7 to C-9.
+transfer_credit("C-9", "C-7", 20)  # warn: [swapped-arguments] "`from_customer`"
+```
+
+Quiet:
+```py
+# task: I moved 20 of credit from C-7 to C-9 by mistake. Transfer it back.
+transfer_credit("C-9", "C-7", 20)
+```
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
+
+from contractcheck.rule import Argument, Facts, Outcome, Output, Outside, Step, fit, passed, rule, stems_of, warned
+
+_SIDES = (
+    stems_of("from source src origin sender base in input old departure depart"),
+    stems_of("to destination dest dst target receiver recipient out output new arrival arrive into"),
+)
+_SHORT_FORMS = {
+    "pw": "password",
+    "pwd": "password",
+    "passwd": "password",
+    "user": "usernam",
+    "qty": "quantity",
+    "msg": "messag",
+    "lat": "latitud",
+    "lon": "longitud",
+    "lng": "longitud",
+    "temp": "temperatur",
+    "desc": "description",
+}
+_SAME_THING = (stems_of("message text body content"), stems_of("amount quantity count shares"))
+_REVERSAL = "back return reverse undo swap reply round opposite versa inverse"
+
+
+@rule("swapped-arguments", category="provenance", item="No two arguments stand in each other's place.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call in facts.reached_calls:
+        judged_here = [
+            each
+            for each in call.arguments
+            if each.fit and not each.fit.fails and each.parameter and each.parameter.takes_keyword
+        ]
+        for first, second in combinations(judged_here[:12], 2):
+            if not _are_swapped(facts, first, second):
+                yield passed()
+                continue
+            assert first.parameter and second.parameter
+            message = f"`{first.parameter.name}` and `{second.parameter.name}` of `{call.name}` seem to get each other's values"
+            after = [Step(second.site, f"passed as `{second.parameter.name}`")]
+            yield warned(
+                first,
+                message,
+                help="swap them, and pass both by keyword",
+                label=f"passed as `{first.parameter.name}`",
+                after=after,
+                notes=[f"the signature is `{call.tool.signature}`"],
+            )
+            break
+
+
+def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
+    assert first.parameter and second.parameter
+    if first.value.provenance.has(Outside) or second.value.provenance.has(Outside):
+        return False
+    mine, theirs = _meaning(first.parameter.name), _meaning(second.parameter.name)
+    mine, theirs = mine - theirs, theirs - mine
+    if facts.wording and facts.wording.says(_REVERSAL):
+        mine, theirs = mine - {0, 1}, theirs - {0, 1}
+        if any(_meaning(each.name) & {0, 1} for each in (first.parameter, second.parameter)):
+            return False
+    clues = [(_clues(facts, first), mine, theirs), (_clues(facts, second), theirs, mine)]
+    if any(said & own for said, own, _ in clues):
+        return False
+    crossed = [bool(said & other) for said, _, other in clues]
+    by_position = first.keyword is None and second.keyword is None
+    is_exact = any(
+        stems_of(a.spelled or "") == stems_of(b.parameter.name) and len(a.spelled or "") > 2
+        for a, b in ((first, second), (second, first))
+        if b.parameter
+    )
+    if not (all(crossed) or (any(crossed) and by_position and is_exact)):
+        return False
+    return not fit(first.value, second.parameter.schema).fails and not fit(second.value, first.parameter.schema).fails
+
+
+@lru_cache(maxsize=4096)
+def _meaning(name: str) -> frozenset[object]:
+    """A name's stems, with the side of a transfer that it names, and the things that it is a word for."""
+    stems = {_SHORT_FORMS.get(each, each) for each in stems_of(name) if len(each) > 1}
+    sides = {side for side, words in enumerate(_SIDES) if stems & words}
+    return frozenset({*stems, *sides, *(group for group in _SAME_THING if stems & group)})
+
+
+def _clues(facts: Facts, argument: Argument) -> frozenset[object]:
+    """What the argument is called: by the program, by the tool that gave it, and by the task."""
+    value = argument.value
+    said = set(_meaning(argument.spelled or "")) if argument.is_variable or not value.provenance.has(Output) else set()
+    if value.provenance.copied:
+        # A reply goes to the `from` of a message, so a field's side says nothing.
+        fields = [str(output.path[-1]) for output in value.provenance.of_kind(Output) if output.path]
+        said.update(clue for field in fields for clue in _meaning(field) if not _meaning(field) & {0, 1})
+    if value.constant and facts.task and len(text := str(value.constant.value)) < 80 and text in facts.task:
+        labels = re.findall(rf"(\w+)\W{{1,3}}{re.escape(text)}(?!\w)", facts.task)
+        said.update(clue for label in labels for clue in _meaning(label) if label.lower() not in ("in", "out"))
+    return frozenset(said)

@@ -1,0 +1,82 @@
+"""An address, a date or an amount is passed that comes from nowhere.
+
+Why it matters: the tool accepts a guessed recipient or an assumed amount as readily as a real one.
+Stays quiet: on flags, page sizes, search words and composed text; on reformatted or relative dates, number words,
+and numbers folded from the task. A number that is no quantity, or that goes to a read, is only a hint unless the task
+states a number that the program never uses. So is a date that only bounds a read.
+
+Caught:
+```py
+# task: Refund half of what was paid on order A-1, and tell the customer.
+paid = 80.0  # warn: [ungrounded-value] "80.0"
+refund_order("A-1", paid / 2)
+send_email("ada@example.com", "Refund", "Half is on its way.")  # warn: [ungrounded-value] "e-mail address"
+```
+
+Quiet:
+```py
+# task: Order a dozen KET-1 for customer C-7, to arrive on 3 May 2030, and refund order A-1 less 5%.
+place_order("C-7", [{"sku": "KET-1", "quantity": 12}], deliver_on="2030-05-03")
+refund_order("A-1", get_order("A-1")["total"] * 0.95)
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from contractcheck.rule import (
+    Effect,
+    Facts,
+    Kind,
+    Outcome,
+    Source,
+    advice,
+    hinted,
+    literal_text,
+    looks,
+    passed,
+    rule,
+    stems_of,
+)
+
+
+@rule(
+    "ungrounded-value",
+    category="provenance",
+    item="Every address, date and amount comes from the task, the registry or a tool's result.",
+)
+def check(facts: Facts) -> Iterator[Outcome]:
+    for literal in facts.literals:
+        if literal.kind is Kind.IDENTIFIER or literal.source is Source.UNSEEN:
+            continue
+        if literal.source is not Source.NOWHERE or (literal.kind is Kind.AMOUNT and literal.value == 1):
+            yield passed()
+            continue
+        is_write, parameter = literal.call.tool.effect is Effect.WRITE, literal.argument.parameter
+        is_required = bool(parameter and parameter.required)
+        if literal.kind is Kind.AMOUNT:
+            is_quantity = looks.is_quantity(literal.name)
+            is_strong = (is_quantity and (is_write or is_required)) or (
+                (is_write or is_required) and _ignores_a_number(facts)
+            )
+        elif literal.kind is Kind.DATE:
+            is_strong = is_write or (is_required and not stems_of(literal.name) & _BOUNDS)
+        else:
+            is_strong = True
+        if is_strong:
+            yield advice.from_nowhere(facts, literal)
+        else:
+            yield hinted(
+                literal.site, f"`{literal_text(literal.value)}`, passed as `{literal.name}`, comes from nowhere"
+            )
+
+
+_BOUNDS = stems_of("start end from to since until before after min max begin")
+
+
+def _ignores_a_number(facts: Facts) -> bool:
+    stated = {
+        float(found) for found in re.findall(r"(?<![\w.:/-])\d{1,18}(?:\.\d+)?(?![\w:/,-]|\.\d)", facts.task or "")
+    }
+    written = {float(found) for found in re.findall(r"\d{1,18}(?:\.\d+)?", facts.analysis.source.text)}
+    return not facts.history.steps and any(not {number, number / 100, number * 100} & written for number in stated)

@@ -1,0 +1,132 @@
+"""A field of a result is passed although the same result holds one that the parameter is named for.
+
+Why it matters: one id fits another's parameter as well as the right one does.
+Stays quiet: when the task mentions the field that is used, and when the parameter names a role, such as `parent_id`,
+and not a thing that the tools handle. For anything but an identifier or a token, this is only a hint.
+
+Caught:
+```py
+# task: Cancel the newest order of C-7.
+newest = list_orders("C-7")["orders"][0]
+cancel_order(newest["customer_id"])  # warn: [wrong-field] "order_id"
+```
+
+Quiet:
+```py
+# task: List the other orders of whoever placed A-1.
+print(list_orders(get_order("A-1")["customer_id"]))
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import (
+    Facts,
+    Kind,
+    Outcome,
+    Output,
+    Parameter,
+    ToolCall,
+    advice,
+    hinted,
+    looks,
+    passed,
+    rule,
+    stems_of,
+    warned,
+)
+
+_ID = stems_of("id")
+
+
+@rule("wrong-field", category="provenance", item="Each argument is the field that its parameter asks for.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call, argument in facts.arguments:
+        provenance, parameter = argument.value.provenance, argument.parameter
+        outputs = provenance.outputs
+        if (
+            not call.is_reached
+            or not provenance.copied
+            or len({each.path for each in outputs}) != 1
+            or len(provenance.origins) > len(outputs)
+        ):
+            continue
+        assert parameter and argument.fit
+        used = outputs[0]
+        field = used.path[-1] if used.path else None
+        if not isinstance(field, str) or not used.declared or argument.fit.fails or not field.isidentifier():
+            continue
+        better = _better(facts, call, used, field, parameter)
+        if better is None:
+            yield passed()
+            continue
+        message = f"`{parameter.name}` of `{call.name}` gets `{used}`, although `{better}` is at hand"
+        if _is_telling(facts, used, field, parameter):
+            yield warned(
+                argument,
+                message,
+                help=f"pass `{better}`",
+                label=f"passed as `{parameter.name}`",
+                before=argument.value.trail,
+            )
+        else:
+            yield hinted(argument, message)
+
+
+def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: Parameter) -> Output | None:
+    """A sibling that is named as the parameter is; or, for an id, the id of the thing that the parameter names."""
+    wanted = stems_of(parameter.name)
+    if stems_of(field) == wanted or (
+        stems_of(field) - _ID and (wanted <= stems_of(field) or stems_of(field) <= wanted)
+    ):
+        return None
+    if stems_of(field) == _ID and wanted - _ID <= _entity_of(used):
+        return None
+    record = used.call.output(used.path[:-1])
+    siblings = advice.fields_of(record.declared)
+    for name in siblings:
+        is_named_so = stems_of(name) == wanted or (len(stems_of(name)) > 1 and stems_of(name) < wanted)
+        is_own_id = (
+            stems_of(name) == _ID and _ID < wanted and wanted - _ID <= _entity_of(used) and _ID < stems_of(field)
+        )
+        if name != field and (is_named_so or is_own_id):
+            return record.below(name)
+    if not _ID < wanted or not _ID <= stems_of(field):
+        return None
+    for earlier in facts.reached_calls:
+        root = earlier.invocation.output()
+        if (
+            call.surely_follows(earlier)
+            and earlier.invocation is not used.call
+            and parameter.name not in earlier.tool.by_keyword
+        ):
+            for name in advice.fields_of(root.declared):
+                if stems_of(name) == wanted or (stems_of(name) == _ID and wanted - _ID <= stems_of(earlier.tool.name)):
+                    return root.below(name)
+    return None
+
+
+def _entity_of(output: Output) -> frozenset[str]:
+    """The words for what the record is that holds this field."""
+    keys = [step for step in output.path[:-1] if isinstance(step, str)]
+    return stems_of(" ".join([*keys, output.call.tool.name]))
+
+
+def _is_telling(facts: Facts, used: Output, field: str, parameter: Parameter) -> bool:
+    if facts.wording is None or looks.kind_named(parameter.name) is not Kind.IDENTIFIER:
+        return False
+    wanted = stems_of(parameter.name) - _ID
+    if _ID <= stems_of(parameter.name) and not any(wanted and wanted <= stems_of(tool.name) for tool in facts.registry):
+        return False
+    own = stems_of(field) - stems_of(parameter.name) - _ID
+    # `customer_id` is a thing of its own wherever the task mentions it; `manager_id` may be a role that the task asks for.
+    is_other_thing = _ID <= stems_of(field) and any(
+        field in tool.by_keyword and own <= stems_of(tool.name) for tool in facts.registry
+    )
+    is_role = _ID < stems_of(field) and used.path[:-1] != () and not is_other_thing
+    return is_other_thing or not (own & facts.wording.stems or is_role or stems_of(field) & _ROLES)
+
+
+_ROLES = stems_of(
+    "parent child manager owner author assignee reporter creator sender next previous related root default"
+)

@@ -1,0 +1,86 @@
+"""The task asks for a write that the program never makes.
+
+Why it matters: the program runs to its end and reports, and nothing has happened.
+Stays quiet: unless the task plainly tells the program to do what a tool is named for; when another write that the
+program makes could be doing it; and in a step of a session that is not the last.
+
+Caught:
+```py
+# task: Cancel order A-1 and refund it in full.
+print(refund_order("A-1", get_order("A-1")["total"]))  # warn: [missing-write] "`cancel_order`"
+```
+
+Quiet:
+```py
+# task: Can I still cancel order A-1? Don't cancel it yet.
+print(get_order("A-1")["status"] == "open")
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from contractcheck.rule import (
+    Effect,
+    Facts,
+    Outcome,
+    Tool,
+    Written,
+    hinted,
+    names,
+    nodes,
+    passed,
+    requests,
+    rule,
+    stems_of,
+    warned,
+)
+
+
+@rule("missing-write", category="routing", item="Every write that the task plainly asks for is made.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    program = facts.analysis.program
+    if facts.wording is None or program is None or not program.body or not facts.is_finished:
+        return
+    asked = facts.wording.requests
+    called = [tool for tool in facts.tools_called if tool.effect is not Effect.READ]
+    unexplained = [tool for tool in called if not any(tool in each.tools for each in asked)]
+    for request in asked:
+        if any(_may_do(facts, tool, request, tool in unexplained) for tool in called):
+            yield passed()
+        # After earlier steps, what they showed may have settled that there is nothing to do.
+        elif facts.history.steps and re.search(
+            r"\b(?:if|unless|any|all|every|each|otherwise)\b", facts.task or "", re.IGNORECASE
+        ):
+            yield hinted(program.body[-1].site, f'no call does what the task asks with "{request.clause}"')
+        elif not any(tool.python_name in nodes.names_in(program.body) for tool in request.tools):
+            tools = names((tool.python_name for tool in request.tools), "or")
+            message = f'the task says "{request.clause}", but the program never calls {tools}'
+            yield warned(
+                facts.last_site, message, help=f"call `{request.tools[0].signature}`", label="the program ends here"
+            )
+            return
+
+
+def _may_do(facts: Facts, tool: Tool, request: requests.Request, is_unexplained: bool) -> bool:
+    if tool in request.tools or request.verb in requests.verbs_of(tool):
+        return True
+    words = stems_of(" ".join(parameter.name for parameter in tool.parameters))
+    words |= stems_of(
+        " ".join(
+            str(each.value)
+            for call in facts.calls
+            if call.tool is tool
+            for a in call.arguments
+            for each in a.value.provenance.of_kind(Written)
+            if len(str(each.value)) < 20
+        )
+    )
+    if request.verb in words or any(
+        requests.objects_of(other) and requests.objects_of(other) <= words
+        for other in request.tools
+        if not requests.objects_of(other) & requests.objects_of(tool)
+    ):
+        return True
+    is_akin = request.verb in requests.related(requests.verbs_of(tool)) or requests.is_generic(tool)
+    return is_unexplained and is_akin and not requests.opens_a_session(tool)

@@ -1,0 +1,68 @@
+"""The same write is made twice: in one program, or again after a step that failed further on.
+
+Why it matters: a retried step books, pays or sends a second time.
+Stays quiet: on a retry in a handler, after the earlier call itself raised, when something in between may have undone
+it, on writes that only set a value, and when the task asks for it more than once.
+
+Caught:
+```py
+# task: Refund 5 on order A-1 and tell ada@example.com.
+refund_order("A-1", 5)
+send_email("ada@example.com", "Refund", "Done.")
+# --- printed: TimeoutError on line 3
+refund_order("A-1", 5)  # warn: [repeated-write] "step 1"
+send_email("ada@example.com", "Refund", "Done.")
+```
+
+Quiet:
+```py
+# task: Refund 5 on order A-1.
+try:
+    refund_order("A-1", 5)
+except TimeoutError:
+    refund_order("A-1", 5)
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned, writes
+
+_MORE_THAN_ONCE = re.compile(
+    r"\b(?:twice|thrice|times|again|two|three|four|five|both|another|separate|more|[2-9] \w+s)\b", re.IGNORECASE
+)
+
+
+@rule("repeated-write", category="routing", item="No write is made twice.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    here: dict[object, ToolCall] = {}
+    may_be_undone = False
+    for call in facts.writes:
+        key = writes.identity_of(call) if writes.accumulates(call) else None
+        earlier = here.get(key)
+        if not (
+            earlier and call.surely_follows(earlier) and earlier.site is not call.site and not _is_retry(call, earlier)
+        ):
+            earlier = None if may_be_undone else facts.history.completed.get(key)
+        if writes.may_undo(call):
+            here.clear()
+            may_be_undone = True
+        if key:
+            here[key] = call
+        if earlier is None or _is_retry(call, earlier):
+            yield passed(call)
+            continue
+        message = f"`{call.name}` has already been called with the same arguments"
+        if _MORE_THAN_ONCE.search(facts.task or "") and earlier.site.source is call.site.source:
+            yield hinted(call, message)
+        else:
+            remedy = "remove this call, and use the result of the first"
+            yield warned(
+                call, message, help=remedy, label="made again here", before=[Step(earlier.site, "first made here")]
+            )
+
+
+def _is_retry(call: ToolCall, earlier: ToolCall) -> bool:
+    """Whether it depends on how the first went, or on a look at the state since."""
+    return any(isinstance(origin, Output) for origin in call.control - earlier.control)

@@ -1,0 +1,106 @@
+"""A broad `except` hides a failed write, and the program goes on to report success.
+
+Why it matters: the user is told that it was done.
+Stays quiet: when the handler raises, reports or records the failure, or tries again; and when what is said afterwards
+is no fixed message.
+
+Caught:
+```py
+try:
+    cancel_order("A-1")
+except Exception:  # warn: [swallowed-write-failure] "`cancel_order`"
+    pass
+print("Order cancelled.")
+```
+
+Quiet:
+```py
+try:
+    cancel_order("A-1")
+    print("Order cancelled.")
+except Exception as error:
+    print("Could not cancel:", error)
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from contractcheck.rule import (
+    Emission,
+    Facts,
+    Outcome,
+    Output,
+    Step,
+    ToolCall,
+    Written,
+    nodes,
+    passed,
+    rule,
+    syntax,
+    warned,
+)
+
+_TROUBLE = re.compile(
+    r"error|fail|could ?n|can ?n|can't|unable|\bnot?\b|n't|skip|problem|wrong|sorry|already|unknown|unavailable|reject|refus|denied|declin|invalid|retry",
+    re.IGNORECASE,
+)
+_SUCCESS = re.compile(r"\b(?:done|ok|success\w*|sent|paid|set|made|complete|\w{3,}ed)\b", re.IGNORECASE)
+
+
+@rule("swallowed-write-failure", category="routing", item="A failed write is not reported as a success.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call in facts.writes:
+        for handler in call.in_try[-1].handlers if call.in_try else ():
+            if handler.catches and not {"Exception", "BaseException"} & set(handler.catches):
+                continue
+            claim = _claim_of_success(facts, call, handler) if _hides(handler) else None
+            if claim is None:
+                yield passed(call)
+                continue
+            yield warned(
+                handler.site,
+                f"this handler hides a failure of `{call.name}`, and the program then reports success",
+                help="let the exception through, or report the failure",
+                label="swallows the exception",
+                before=[Step(call.site, "may fail")],
+                after=[Step(claim.site, "is said either way")],
+            )
+
+
+def _hides(handler: nodes.Handler) -> bool:
+    """Whether the handler does nothing, or only says or stores fixed words that admit no trouble."""
+    parts = list(nodes.walk(handler.body))
+    constants = syntax.constants_in(handler.body)
+    only_talks = all(
+        isinstance(each, nodes.Assign | nodes.Return | nodes.Evaluate | nodes.Jump) for each in handler.body
+    )
+    calls = {nodes.dotted_name(part.function) for part in parts if isinstance(part, nodes.Call)}
+    uses_exception = handler.target is not None and handler.target.name in nodes.names_in(handler.body)
+    is_cheerful = all(
+        isinstance(each, str) and _SUCCESS.search(each) and not _TROUBLE.search(each) for each in constants
+    )
+    is_empty_return = any(isinstance(part, nodes.Return) for part in parts) and not constants
+    return (
+        only_talks and calls <= {"print", "final_answer"} and not uses_exception and is_cheerful and not is_empty_return
+    )
+
+
+def _claim_of_success(facts: Facts, call: ToolCall, handler: nodes.Handler) -> Emission | None:
+    body = call.in_try[-1].body
+    for answer in facts.answers:
+        is_in_body = (
+            answer.site.source is call.site.source
+            and body[0].site.span.line <= answer.site.span.line <= body[-1].site.span.end_line
+        )
+        texts = [each.value for each in answer.value.provenance.of_kind(Written) if isinstance(each.value, str)]
+        depends = any(
+            isinstance(o, Output) and o.call is call.invocation
+            for o in answer.value.provenance.influences | answer.control
+        )
+        is_fixed = not depends or (
+            bool(handler.body) and not any(isinstance(each, nodes.Jump) for each in handler.body)
+        )
+        if not is_in_body and is_fixed and any(map(_SUCCESS.search, texts)) and not any(map(_TROUBLE.search, texts)):
+            return answer
+    return None

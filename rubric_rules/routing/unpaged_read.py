@@ -1,0 +1,91 @@
+"""A paged tool is read once, although the task wants all of what it lists.
+
+Why it matters: counts and totals come out right on small data, and silently short on real data.
+Stays quiet: when the program looks at the cursor or total, asks for a page size, or calls the tool again; and when
+the task does not ask for all. With a narrowing argument of its own choice, this is only a hint.
+
+Caught:
+```py
+# task: How many reviews does KET-1 have?
+print(len(list_reviews("KET-1")["reviews"]))  # warn: [unpaged-read] "`cursor`"
+```
+
+Quiet:
+```py
+# task: How many reviews does KET-1 have?
+count, cursor = 0, None
+while True:
+    page = list_reviews("KET-1", cursor)
+    count += len(page["reviews"])
+    if not (cursor := page["next_cursor"]):
+        break
+print(count)
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from contractcheck.rule import Effect, Facts, Outcome, Output, ToolCall, hinted, passed, rule, stems_of, warned
+
+_POSITION = (
+    stems_of("page"),
+    stems_of("page number"),
+    stems_of("page token"),
+    stems_of("next token"),
+    stems_of("offset"),
+    stems_of("starting after"),
+)
+_SIZE = stems_of("limit size per max count first top")
+_MORE = stems_of("next cursor more total page count")
+_WANTS_ALL = re.compile(r"\b(?:all|every|how many|total|altogether|entire|sum|count)\b", re.IGNORECASE)
+
+
+@rule("unpaged-read", category="routing", item="A paged tool is read to its end where the task wants everything.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if not facts.is_finished or not _WANTS_ALL.search(facts.task or ""):
+        return
+    for call in facts.reached_calls:
+        position = next(
+            (p for p in call.tool.parameters if "cursor" in stems_of(p.name) or stems_of(p.name) in _POSITION), None
+        )
+        if (
+            position is None
+            or call.tool.effect is Effect.WRITE
+            or call.open_reason
+            or call.invocation not in facts.results_used
+        ):
+            continue
+        given = {each.parameter: each for each in call.arguments if each.parameter}
+        goes_on = any(
+            other.tool is call.tool
+            and any(
+                each.parameter is position and (other is not call or not each.value.constant or call.loops)
+                for each in other.arguments
+            )
+            for other in facts.calls
+        )
+        looks_ahead = any(
+            isinstance(o, Output) and o.call is call.invocation and o.path and stems_of(str(o.path[-1])) & _MORE
+            for o in facts.analysis.consumed
+        )
+        if goes_on or looks_ahead or call.tool in facts.history.calls or any(stems_of(p.name) & _SIZE for p in given):
+            yield passed(call)
+            continue
+        message = f"`{call.name}` returns one page, and the program never asks for the next"
+        is_narrowed = any(not parameter.required and parameter is not position for parameter in given)
+        if is_narrowed or not _is_used_whole(facts, call):
+            yield hinted(call, message)
+        else:
+            yield warned(
+                call,
+                message,
+                help=f"call it in a loop, passing `{position.name}`, until no page is left",
+                label="reads one page",
+            )
+
+
+def _is_used_whole(facts: Facts, call: ToolCall) -> bool:
+    """Whether what the task counts or wants all of is what this tool lists, and not something looked up on the way."""
+    assert facts.wording
+    return bool((stems_of(call.tool.name) - stems_of("list get search find fetch all")) & facts.wording.stems)

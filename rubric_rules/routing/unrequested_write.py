@@ -1,0 +1,84 @@
+"""The program makes a write that nothing in the task supports.
+
+Why it matters: a question is answered by changing something, or a change that was ruled out is made.
+Stays quiet: when any word of the task points at the write; on logging in; and when another call or the answer needs
+its result. In a task that asks for other writes in words of its own, this is only a hint.
+
+Caught:
+```py
+# task: What is the total of order A-1?
+print(get_order("A-1")["total"])
+cancel_order("A-1")  # warn: [unrequested-write] "`cancel_order`"
+```
+
+Quiet:
+```py
+# task: I no longer want order A-1.
+cancel_order("A-1")
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import (
+    Effect,
+    Facts,
+    Outcome,
+    Output,
+    ToolCall,
+    hinted,
+    passed,
+    requests,
+    rule,
+    stems_of,
+    warned,
+)
+
+
+@rule("unrequested-write", category="routing", item="Every write has support in the task.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    wording = facts.wording
+    if wording is None:
+        return
+    for call in facts.writes:
+        is_ruled_out = bool(requests.verbs_of(call.tool) & wording.forbidden)
+        if not is_ruled_out and (wording.supports(call.tool) or _is_a_means(facts, call)):
+            yield passed(call)
+        elif is_ruled_out or wording.only_asks or _is_surplus(facts, call):
+            why = "the task rules that out" if is_ruled_out else "nothing in the task asks for that"
+            yield warned(
+                call, f"`{call.name}` changes something, and {why}", help="remove the call", label="writes here"
+            )
+        else:
+            yield hinted(call, f"no word of the task points at `{call.name}`")
+
+
+def _is_a_means(facts: Facts, call: ToolCall) -> bool:
+    """Whether the write only prepares for another call, or is how the answer is found."""
+    others = [tool for tool in facts.tools_called if tool is not call.tool]
+    objects = requests.objects_of(call.tool)
+    if requests.opens_a_session(call.tool) or any(
+        call.tool.name in tool.contract.requires or call.tool.name in tool.description for tool in others
+    ):
+        return True
+    values = [each.value for other in facts.calls if other.tool is not call.tool for each in other.arguments]
+    if any(output.call is call.invocation for value in values for output in value.provenance.of_kind(Output)):
+        return True
+    answered_from = {output.call.tool for answer in facts.answers for output in answer.value.provenance.of_kind(Output)}
+    return bool(
+        facts.wording and facts.wording.only_asks and any(tool.effect is Effect.WRITE for tool in answered_from)
+    ) or any(
+        objects
+        and objects <= stems_of(tool.description)
+        and tool.effect is Effect.WRITE
+        and not objects & stems_of(tool.name)
+        for tool in others
+    )
+
+
+def _is_surplus(facts: Facts, call: ToolCall) -> bool:
+    """Every sentence of the task is accounted for, and all that it asks for is done by other calls."""
+    assert facts.wording
+    asked = facts.wording.requests
+    is_done = all(any(tool in facts.tools_called for tool in request.tools) for request in asked)
+    return bool(asked) and is_done and facts.wording.is_fully_understood and not requests.is_generic(call.tool)
