@@ -35,6 +35,7 @@ class Analysis:
     uses_results: bool = False
     # False for a step of a session that gives no final answer: the work may go on in the next.
     is_finished: bool = True
+    discarded: frozenset[Site] = frozenset()
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -100,6 +101,7 @@ class Interpreter:
             m.ledger.anchors,
             m.ledger.uses_results,
             is_finished,
+            frozenset(m.ledger.discarded),
         )
         return analysis, interrupted(start, journal, analysis.calls) if has_raised or not end.alive else end
 

@@ -18,7 +18,6 @@ def emit(m: Machine, channel: Channel, value: Value, site: Site) -> None:
     if not m.state.alive:
         return
     key, snapshot = (m.context, site, channel), m.freeze(m.opened(value, objects=True), site)
-    m.ledger.consumed |= snapshot.provenance.influences
     m.ledger.emissions[key] = Emission(site, channel, snapshot, m.state.control, m.is_reached)
     m.note_anchor(site)
     if channel == "print":

@@ -65,7 +65,7 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
     keys = {fact.key for fact in facts if isinstance(fact, FieldRead)}
     tested = {name for name in n.names_in(test) if _holds_result(m, name)}
     carriers = {name for name in tested if (held := peek(m, name)) and foregone & held.provenance.origins}
-    tests_kind = any(isinstance(fact, ConstantTest) and fact.other is None for fact in facts)
+    tests_kind = any(isinstance(fact, ConstantTest) and fact.other is None and not fact.outcome for fact in facts)
     if tests_kind and not tested & syntax.names_used_as_data(skipped):
         return True
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from contractcheck.dataflow.callables import Callee, Library
+from contractcheck.dataflow.callables import Callee, Library, ToolFunction
 from contractcheck.dataflow.comparisons import is_instance, may_equal, truth, unanimous
+from contractcheck.dataflow.facts import ConstantTest
 from contractcheck.dataflow.heap import ITERATOR, Box, Entries, Items
 from contractcheck.dataflow.library.catalogue import classes_named
 from contractcheck.dataflow.machine import Machine, evaluates
+from contractcheck.dataflow.misuse import foresee
 from contractcheck.dataflow.names import peek, variable_named
 from contractcheck.dataflow.provenance import Foregone, Output, Provenance, derived, foregone_among
 from contractcheck.dataflow.state import State
@@ -55,6 +57,12 @@ def split(m: Machine, test: n.Expression) -> Split:
     if isinstance(test, n.Logical):
         return _split_logical(m, test)
     value = m.evaluate(test)
+    if isinstance(test, n.Name) and all(
+        isinstance(s, ToolFunction) and s.tool.python_name == test.name for s in value.shapes
+    ):
+        value = value.with_provenance(
+            foresee(m, ConstantTest(test.site, m.freeze(value, test.site), None, True), value.provenance)
+        )
     outcome = outcome_of(m, value)
     when_true, when_false = fork(m, value, outcome)
     for state, assumed in ((when_true, True), (when_false, False)):

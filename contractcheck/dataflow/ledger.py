@@ -40,10 +40,12 @@ class Ledger:
         self.coroutines: dict[Hashable, Coroutine] = {}
         self.misused_coroutines: set[Hashable] = set()
         self.emissions: dict[Hashable, Emission] = {}
-        # What has reached a call, a condition, an output or unmodelled code.
+        # What has reached a call, a condition or unmodelled code.
         self.consumed: set[Origin] = set()
         self.names_read: set[str] = set()
         self.assigned: dict[n.Assign, Value] = {}
+        # Expressions that stand as statements.
+        self.discarded: set[Site] = set()
         self.defined: dict[n.Function, Closure] = {}
         self.entered: set[n.Function] = set()
         # For a site in an earlier step: the statement of this step that led there.

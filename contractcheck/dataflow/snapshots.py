@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from contractcheck.dataflow.heap import Box, Entries, Escaped, Items
-from contractcheck.dataflow.provenance import Output, Provenance, Step, derived
+from contractcheck.dataflow.provenance import Output, Outside, Provenance, Step, derived
 from contractcheck.dataflow.state import State
 from contractcheck.dataflow.values import Pending, Value
 from contractcheck.program.source import Site
@@ -46,6 +46,22 @@ class Snapshot:
         """The output path, if the value is one; otherwise its code."""
         outputs = self.provenance.outputs
         return str(outputs[0]) if self.provenance.copied and len({str(each) for each in outputs}) == 1 else self.code
+
+    @property
+    def is_number(self) -> bool:
+        return bool(self.shapes) and all(shape.python_type in (int, float) for shape in self.shapes)
+
+    def is_same_as(self, other: "Snapshot") -> bool:
+        """Whether both are one constant, or are made in the same way from the same things."""
+        if self.constant or other.constant:
+            return self.constant == other.constant
+        mine, theirs = self.provenance, other.provenance
+        return (
+            bool(mine.origins)
+            and mine.origins == theirs.origins
+            and mine.copied == theirs.copied
+            and not mine.has(Outside)
+        )
 
     @property
     def trail(self) -> tuple[Step, ...]:

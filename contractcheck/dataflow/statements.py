@@ -20,6 +20,7 @@ Journal = list[tuple[Cell[Any], Any]]
 @executes(n.Evaluate)
 def _evaluate(m: Machine, node: n.Evaluate) -> None:
     value = m.evaluate(node.value)
+    m.ledger.discarded.add((node.value.value if isinstance(node.value, n.Await) else node.value).site)
     m.ledger.misused_coroutines.update(shape.ticket for shape in value.shapes if isinstance(shape, Pending))
     if node is m.program.body[-1] or (m.host.answer == "last-expression" and node in _last_expressions(m.program.body)):
         emit(m, "last-expression", value, node.value.site)

@@ -85,12 +85,18 @@ def _is_position(entries: Entries, key: Value) -> bool:
 
 def lookup(entries: Entries, key: Value) -> Value:
     """What the dict may hold under `key`; nothing if it surely lacks it."""
-    found = NOTHING
+    # What is found under a computed key depends on how the keys were computed.
+    found, rest = (
+        NOTHING,
+        entries.rest
+        if entries.declared or entries.is_closed
+        else entries.rest.under(entries.rest_key.provenance.influences),
+    )
     for shape in key.shapes:
         if isinstance(shape, Const):
-            found = found.join(entries.fields.get(shape.value, entries.rest))
+            found = found.join(entries.fields.get(shape.value, rest))
         elif shape.python_type not in (list, dict, set):
-            found = found.join(join_all(entries.fields.values())).join(entries.rest)
+            found = found.join(join_all(entries.fields.values())).join(rest)
             found = found if found.shapes else Value((OFF_SCHEMA,))
     return found
 

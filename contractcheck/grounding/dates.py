@@ -5,7 +5,7 @@ from datetime import date
 
 from contractcheck.grounding.numbers import numbers_in
 
-_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH = re.compile(rf"\b({'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)\b")
 _NUMERIC = re.compile(r"\b\d{1,4}[/.-]\d{1,2}\b")
@@ -19,7 +19,7 @@ _NEARBY_DAYS = 62
 
 
 def date_in(value: str) -> date | None:
-    found = _ISO.match(value)
+    found = ISO_DATE.match(value)
     try:
         return date(*map(int, found.groups())) if found else None
     except ValueError:
@@ -29,7 +29,7 @@ def date_in(value: str) -> date | None:
 def names_date(text: str, day: date) -> bool:
     """Generous: a date may be reformatted, be the edge of a named period, or be counted from another date."""
     text = text.lower()
-    written = [each for found in _ISO.finditer(text) if (each := date_in(found[0]))]
+    written = [each for found in ISO_DATE.finditer(text) if (each := date_in(found[0]))]
     if any(abs((day - each).days) <= 1 for each in written):
         return True
     relative = _RELATIVE.findall(text)
@@ -37,7 +37,7 @@ def names_date(text: str, day: date) -> bool:
         return True
     if any(not _ANCHORLESS.fullmatch(word) for word in relative) or (relative and not written):
         return True
-    prose = _ISO.sub(" ", text)
+    prose = ISO_DATE.sub(" ", text)
     numbers = numbers_in(prose)
     years = {number for number in numbers if 1900 <= number <= 2200}
     is_edge = day.day == 1 or day.day >= 28
@@ -49,6 +49,8 @@ def names_date(text: str, day: date) -> bool:
     if _NUMERIC.search(prose):
         months |= {int(number) for number in numbers if number in range(1, 13)}
     names_day = bool(numbers & {day.day - 1, day.day, day.day + 1})
+    if not months and written:
+        return names_day and re.search(r"\d(?:st|nd|rd|th)\b", prose) is not None
     if not months:
         return names_day or (is_edge and bool(years))
     return (names_day or is_edge) and bool(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
+from contractcheck.grounding.numbers import numbers_in
 from contractcheck.registry.effects import READ_VERBS, WRITE_VERBS, Effect, described_verb, named_verb
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -60,13 +61,20 @@ _RELATED = tuple(
         ),
     )
 )
-_ASKS_FOR_DATA = READ_VERBS | stems_of("print tell give report answer say output name work sum round use sort")
+_ASKS_FOR_DATA = READ_VERBS | stems_of(
+    "print tell give report answer say output name work sum round use sort determine identify assess provide"
+)
+_PARTICULAR = stems_of("translate convert decode")
 # Opening or closing a session is a means to the task, and needs no mention in it.
 _SESSION = stems_of("login logout authenticate auth connect disconnect session directory navigate select")
 _GENERIC = stems_of(
     "create add make set update edit change modify put apply start write place move mark post clear save turn"
 )
 _FILLERS = stems_of("to from by for of in on with the a all new api tool")
+_REPETITION = re.compile(
+    r"\b(?:twice|thrice|times|again|two|three|four|five|both|another|separate|compound\w*|[2-9] \w+s)\b"
+)
+_TRANSFORMERS: WeakKeyDictionary[Registry, dict[str, list[Tool]]] = WeakKeyDictionary()
 _WRITERS: WeakKeyDictionary[Registry, dict[str, list[Tool]]] = WeakKeyDictionary()
 
 
@@ -122,6 +130,32 @@ def _writers(registry: Registry) -> dict[str, list[Tool]]:
     return _WRITERS[registry]
 
 
+def _names_as_target(tool: Tool, rest: str) -> bool:
+    """`add_to_cart`, and a clause that ends "... to my cart"."""
+    words = words_of(tool.name)
+    return (
+        len(words) == 3
+        and re.search(rf"\b{words[1]} (?:\w+ )?{words[2]}\b", rest) is not None
+        and words[1] in ("to", "from")
+    )
+
+
+def is_general(stems: frozenset[str]) -> bool:
+    """Whether one of these is a word that any task may use, whichever tool it needs."""
+    return bool(stems & (_ASKS_FOR_DATA | WRITE_VERBS | _FILLERS) - _PARTICULAR)
+
+
+def _transformers(registry: Registry) -> dict[str, list[Tool]]:
+    if registry not in _TRANSFORMERS:
+        index: dict[str, list[Tool]] = {}
+        for tool in registry:
+            verb = stem("".join(words_of(tool.name.rpartition(".")[2])[:1]))
+            if tool.effect is not Effect.WRITE and tool.parameters and not is_general(frozenset({verb})):
+                index.setdefault(verb, []).append(tool)
+        _TRANSFORMERS[registry] = index
+    return _TRANSFORMERS[registry]
+
+
 def _opens_description(tool: Tool) -> bool:
     """A tool that is named for an unlisted verb, and acts on something by its id."""
     return any(stems_of(parameter.name) & stems_of("id") for parameter in tool.parameters) and bool(
@@ -135,7 +169,7 @@ class Wording:
     def __init__(self, task: str, registry: Registry) -> None:
         self._registry = registry
         text = task.replace("\u2019", "'")
-        self._plain = _QUOTED.sub('"..."', text)
+        self._plain = _QUOTED.sub(lambda quoted: '"..."' + ("." if quoted[0][-2] in ".!?" else ""), text)
         self._lower = self._normalised(text)
         self.stems = frozenset(map(stem, words_of(self._lower)))
 
@@ -166,6 +200,21 @@ class Wording:
                 )
         return found
 
+    @cached_property
+    def steps(self) -> list[Request]:
+        """Clauses whose verb is particular enough to be the first word of the name of a tool that does not write."""
+        found = []
+        for _, clause, verb, rest in self._imperatives() if self.stems & _transformers(self._registry).keys() else ():
+            named = _transformers(self._registry).get(verb, [])
+            best = max((len(stems_of(tool.name) & stems_of(rest)) for tool in named), default=0)
+            if tools := tuple(tool for tool in named if len(stems_of(tool.name) & stems_of(rest)) == best):
+                found.append(Request(clause, verb, tools))
+        return found
+
+    @cached_property
+    def asks_for_repetition(self) -> bool:
+        return _REPETITION.search(self._lower) is not None
+
     def _imperatives(self) -> Iterator[tuple[str, str, str, str]]:
         """The sentence, the clause, its verb's stem and what follows the verb."""
         for sentence in self.sentences:
@@ -185,7 +234,11 @@ class Wording:
                 word = word.rstrip(".!?;")
                 is_bare = word.isalpha() and not re.search(r"[^s]s$|ing$|ed$", word)
                 is_named = any(each[:1].isupper() for each in clause.split()[-len(rest.split()) :][:1])
-                if is_bare and not is_negated and (at == 0 or is_named or _OBJECT_START.match(rest)):
+                if (
+                    is_bare
+                    and not is_negated
+                    and (at == 0 or is_named or _OBJECT_START.match(rest) or numbers_in(rest.partition(" ")[0]))
+                ):
                     yield sentence, clause.strip().rstrip(".!?;"), stem(word), rest
 
     def _is_about(self, tool: Tool, verb: str, rest: str, sentence: str) -> bool:
@@ -193,7 +246,7 @@ class Wording:
         if re.match(r"(?:me|us|up|sure|together)\b", rest):
             return False
         if verb in _GENERIC:
-            return bool(objects) and objects <= stems_of(" ".join(rest.split()[:8]))
+            return bool(objects) and (objects <= stems_of(" ".join(rest.split()[:8])) or _names_as_target(tool, rest))
         return (
             not objects
             or verb not in stems_of(tool.name)
@@ -231,11 +284,12 @@ class Wording:
     @cached_property
     def last_question(self) -> str | None:
         """The end of the task, from the last clause that asks for data; None if other sentences ask for data too."""
-        asking = [sentence for sentence in self.sentences if any(map(self._asks, _CLAUSE_END.split(sentence)))]
+        sentences = [sentence for sentence in self.sentences if not sentence.lower().startswith(("example", "e.g"))]
+        asking = [sentence for sentence in sentences if any(map(self._asks, _CLAUSE_END.split(sentence)))]
         if (
             not asking
             or sum(sentence.endswith("?") for sentence in self.sentences) > 1
-            or asking[-1] is not self.sentences[-1]
+            or asking[-1] is not sentences[-1]
         ):
             return None
         starts = [0, *(found.end() for found in _CLAUSE_END.finditer(asking[-1]))]

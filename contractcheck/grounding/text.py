@@ -2,8 +2,9 @@
 
 import re
 from functools import cached_property
+from itertools import combinations
 
-from contractcheck.grounding.dates import date_in, names_date
+from contractcheck.grounding.dates import ISO_DATE, date_in, names_date
 from contractcheck.grounding.numbers import follows_from, numbers_in
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -25,6 +26,13 @@ class Text:
     def numbers(self) -> set[float]:
         return numbers_in(self.text)
 
+    @cached_property
+    def _operands(self) -> set[float]:
+        """The numbers that one would calculate with: not the parts of a date, but the days between two."""
+        days = sorted({day for found in ISO_DATE.finditer(self.text) if (day := date_in(found[0]))})[:8]
+        spans = {float((last - first).days + extra) for first, last in combinations(days, 2) for extra in (0, 1)}
+        return numbers_in(ISO_DATE.sub(" ", self.text)) | spans if days else self.numbers
+
     def has_text(self, value: str) -> bool:
         """As a whole token: `S-7` is not in "S-72". Case, and the punctuation of a long value, may differ."""
         folded = value.casefold().strip()
@@ -38,7 +46,7 @@ class Text:
 
     def supports(self, value: object, exactly: bool) -> bool:
         if isinstance(value, int | float):
-            return abs(value) in self.numbers or (not exactly and follows_from(value, self.numbers))
+            return abs(value) in self.numbers or (not exactly and follows_from(value, self._operands))
         text = str(value)
         if day := date_in(text):
             return names_date(self.text, day)

@@ -1,9 +1,11 @@
 """A set of tools, indexed by the names that programs call them by."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 
 from contractcheck.errors import InputError
-from contractcheck.registry.tool import Tool
+from contractcheck.registry.tool import Parameter, Tool
+from contractcheck.words import stems_of
 
 
 class Registry:
@@ -34,3 +36,34 @@ class Registry:
 
     def is_namespace(self, name: str) -> bool:
         return name in self._namespaces
+
+    def is_named_for(self, word: str) -> bool:
+        """Whether a tool's name has this stem."""
+        return word in self._name_stems
+
+    def parameter_named(self, stems: frozenset[str]) -> Parameter | None:
+        return self._parameters.get(stems)
+
+    def with_signature_of(self, tool: Tool) -> list[Tool]:
+        return self._by_signature[_outline(tool)]
+
+    @cached_property
+    def _name_stems(self) -> frozenset[str]:
+        return frozenset(word for tool in self for word in stems_of(tool.name))
+
+    @cached_property
+    def _parameters(self) -> dict[frozenset[str], Parameter]:
+        return {stems_of(parameter.name): parameter for tool in self for parameter in tool.parameters}
+
+    @cached_property
+    def _by_signature(self) -> dict[Hashable, list[Tool]]:
+        groups: dict[Hashable, list[Tool]] = {}
+        for tool in self:
+            groups.setdefault(_outline(tool), []).append(tool)
+        return groups
+
+
+def _outline(tool: Tool) -> Hashable:
+    """Equal for tools that take the same parameters and give the same kind of plain value."""
+    result = tool.output.shapes if tool.output else tool.name
+    return tuple(parameter.name for parameter in tool.parameters), result

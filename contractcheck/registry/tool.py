@@ -91,6 +91,11 @@ class Tool:
             parts.append(stars + parameter.name + ("" if stars or parameter.required else "=..."))
         return f"{self.python_name}({', '.join(parts)})"
 
+    def description_of(self, parameter: Parameter) -> str:
+        """What its schema says about a parameter, or else what follows its name in the tool's description."""
+        after_name = rf"\b{re.escape(parameter.name)}\b\s*(\([^)\n]*\)(?::[^\n]*)?|:[^\n]*)"
+        return parameter.schema.description or " ".join(re.findall(after_name, self.description))
+
     def as_json(self) -> dict[str, Any]:
         entry = {"name": self.name, "description": self.description, "inputSchema": self.input.document.root}
         if self.output:

@@ -41,6 +41,8 @@ from contractcheck.shapes.shape import literal_text as literal_text
 from contractcheck.words import closest as closest
 from contractcheck.words import counted as counted
 from contractcheck.words import names as names
+from contractcheck.words import stem as stem
 from contractcheck.words import stems_of as stems_of
+from contractcheck.words import words_of as words_of
 
 __all__ = ["Facts", "Outcome", "Rule", "failed", "hinted", "passed", "rule", "undecided", "warned"]

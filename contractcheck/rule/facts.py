@@ -1,5 +1,6 @@
 """The facts about one candidate, arranged for rules."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from contractcheck.dataflow import facts as found
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.provenance import Invocation, Output
+from contractcheck.dataflow.snapshots import Snapshot
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History
 from contractcheck.grounding.literals import PassedLiteral, passed_literals
@@ -17,6 +19,8 @@ from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.shape import Record
+
+_LABEL = re.compile(r"\b((?:\w+ ){0,2}\w+)\W{1,3}$")
 
 
 class Facts:
@@ -102,7 +106,37 @@ class Facts:
     @cached_property
     def results_used(self) -> set[Invocation]:
         """The calls of whose results some part reaches a call, a condition, an output or unmodelled code."""
-        return {origin.call for origin in self.analysis.consumed if isinstance(origin, Output)}
+        return {origin.call for origin in self.outputs_used}
+
+    @cached_property
+    def outputs_used(self) -> set[Output]:
+        shown = (origin for each in self.analysis.emissions for origin in each.value.provenance.influences)
+        return {origin for origin in (*self.analysis.consumed, *shown) if isinstance(origin, Output)}
+
+    @cached_property
+    def results_acted_on(self) -> set[Invocation]:
+        """As `results_used`, less those that are only shown in a side print."""
+        answered = (origin for each in self.answers for origin in each.value.provenance.influences)
+        return {origin.call for origin in (*self.analysis.consumed, *answered) if isinstance(origin, Output)}
+
+    def producer_of(self, value: Snapshot) -> found.ToolCall | None:
+        """The call whose result, or a part of it, the value is."""
+        origins = value.provenance.origins
+        only = next(iter(origins)) if len(origins) == 1 and value.provenance.copied else None
+        return self._by_invocation.get(only.call) if isinstance(only, Output) else None
+
+    @cached_property
+    def _by_invocation(self) -> dict[Invocation, found.ToolCall]:
+        return {call.invocation: call for call in self.calls}
+
+    def labels_of(self, value: object) -> list[tuple[str, ...]]:
+        """For each place where the task gives this value, the few words before it."""
+        text, task = str(value), self.task or ""
+        if not text or len(text) > 80 or text not in task:
+            return []
+        places = re.finditer(rf"(?<![\w.-]){re.escape(text)}(?![\w-]|\.\d)", task)
+        before = (_LABEL.search(task[max(0, place.start() - 60) : place.start()]) for place in places)
+        return [tuple(found[1].lower().split()) if found else ("",) for found in before]
 
     @cached_property
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:

@@ -1,8 +1,8 @@
 """A value is converted or computed, the result is dropped, and the unconverted value travels on.
 
 Why it matters: the program looks as if it took the step, and the next tool gets the value from before it.
-Stays quiet: on a look-up or a check whose result is not needed, when the result is printed, and in a step of a
-session that is not the last. A result that is merely unused is a hint.
+Stays quiet: on a look-up or a check whose result is not needed, without a task, and in a step of a session
+that is not the last. A result that is printed counts as used, unless the number that it converts goes into a write.
 
 Caught:
 ```py
@@ -20,80 +20,99 @@ refund_order("A-1", 5)
 ```
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator
 
-from contractcheck.rule import Effect, Facts, Outcome, Outside, Snapshot, Step, ToolCall, advice, hinted, rule, warned
+from contractcheck.rule import (
+    Effect,
+    Facts,
+    Outcome,
+    Snapshot,
+    Step,
+    ToolCall,
+    advice,
+    hinted,
+    looks,
+    rule,
+    stems_of,
+    warned,
+)
 
-_FAMILIES: dict[type | None, type] = {int: float, float: float, str: str}
 
-
-@rule("dropped-result", category="provenance", item="No computed value is dropped while its input is passed on.")
+@rule(
+    "dropped-result", category="provenance", item="No computed value is dropped while another travels on in its place."
+)
 def check(facts: Facts) -> Iterator[Outcome]:
-    if not facts.is_finished:
+    if not facts.is_finished or facts.task is None:
         return
+    acted_on = {invocation.site for invocation in facts.results_acted_on}
+    used = {invocation.site for invocation in facts.results_used}
     for call in facts.reached_calls:
-        if call.tool.effect is Effect.WRITE or call.invocation in facts.results_used or call.in_try:
-            continue
-        uses = _uses(facts, lambda later, call=call: later.may_follow(call) and later.tool is not call.tool)
-        gives = advice.plain_result(call.tool)
-        inputs = [
-            each.value for each in call.arguments if _family(each.value.shapes) in (gives and [_family(gives)] or [])
-        ]
-        if use := next((use for value in inputs for use in uses if _is_same(value, use[0])), None):
-            yield _dropped(call.site, f"the result of `{call.name}`", use)
-        elif call.tool.effect is Effect.READ:
-            yield hinted(call, f"the result of `{call.name}` is never used")
+        if call.tool.effect is not Effect.WRITE and call.site not in acted_on and not call.in_try:
+            yield from _judge_call(facts, call, is_shown=call.site in used)
     for variable in facts.unread_variables:
-        origins = variable.value.provenance.origins
-        for use in _uses(facts, lambda later, variable=variable: later.site.span.line > variable.site.span.line):
-            value = use[0]
-            is_input = (
-                bool(value.provenance.origins)
-                and value.provenance.origins <= origins
-                and value.site.text in variable.inputs
-            )
-            if (
-                is_input
-                and _family(value.shapes) is _family(variable.value.shapes) is float
-                and not variable.name.startswith("_")
-            ):
-                yield _dropped(variable.site, f"`{variable.name}`", use)
+        later = _uses(facts, (call for call in facts.reached_calls if call.site.span.line > variable.site.span.line))
+        for value, label in later if variable.value.is_number and not variable.name.startswith("_") else ():
+            inputs = sorted(variable.inputs & set(re.findall(r"\w+", value.site.text)))
+            if inputs and value.is_number and value.provenance.origins & variable.value.provenance.origins:
+                message = f"`{variable.name}` is never used, while `{inputs[0]}`, which it is computed from, travels on"
+                yield warned(
+                    variable,
+                    message,
+                    help=f"use `{variable.name}` in place of `{inputs[0]}`",
+                    label="dropped here",
+                    after=[Step(value.site, label)],
+                )
                 break
 
 
-def _uses(facts: Facts, is_later: Callable[[ToolCall], bool]) -> list[tuple[Snapshot, str]]:
-    uses = [
-        (each.value, f"passed to `{call.name}`")
-        for call in facts.reached_calls
-        if is_later(call)
-        for each in call.arguments
+def _judge_call(facts: Facts, call: ToolCall, is_shown: bool) -> Iterator[Outcome]:
+    message = f"the result of `{call.name}` is {'only printed' if is_shown else 'never used'}"
+    kinds = {shape.python_type for shape in advice.plain_result(call.tool)}
+    is_value = bool(kinds) and kinds <= {int, float, str} and bool(call.arguments)
+    uses = _uses(
+        facts, (later for later in facts.reached_calls if later.may_follow(call) and later.tool is not call.tool)
+    )
+    passed_on = [(value, label) for value, label in uses for each in call.arguments if value.is_same_as(each.value)]
+    # A bare look-up may be there only to raise; a conversion, or a result that is kept, is meant to be used.
+    converts = [
+        (value, label)
+        for value, label in passed_on
+        if {s.python_type for s in value.shapes} <= kinds | ({int} if float in kinds else set())
     ]
+    is_kept = call.site not in facts.analysis.discarded
+    twins = [other for other in facts.results_used if other.tool is call.tool]
+    if is_shown:
+        written = {each.site for write in facts.writes for each in write.arguments}
+        converts = [
+            use
+            for use in converts
+            if use[0].site in written and use[0].is_number and not stems_of(call.tool.name) & _LOOK_UPS
+        ]
+        is_value = bool(converts) and not any(
+            looks.kind_named(each.parameter.name) for each in call.arguments if each.parameter
+        )
+        if not is_value:
+            return
+    if is_value and converts and (is_kept or not stems_of(call.tool.name) & _LOOK_UPS):
+        value, label = converts[0]
+        message = f"{message}, while `{value.code}`, which it is computed from, travels on"
+        yield warned(
+            call,
+            message,
+            help=f"use the result in place of `{value.code}`",
+            label="dropped here",
+            after=[Step(value.site, label)],
+        )
+    elif is_kept and (is_value or twins) and (facts.answers or facts.writes):
+        yield warned(call, message, help="use it where it was meant to go, or remove the call", label="dropped here")
+    elif call.tool.effect is Effect.READ:
+        yield hinted(call, message)
+
+
+_LOOK_UPS = stems_of("get read fetch check validate verify find")
+
+
+def _uses(facts: Facts, calls: Iterable[ToolCall]) -> list[tuple[Snapshot, str]]:
+    uses = [(each.value, f"passed to `{call.name}`") for call in calls for each in call.arguments]
     return uses + [(answer.value, "becomes the answer") for answer in facts.answers]
-
-
-def _family(shapes: Iterable[Any]) -> type | None:
-    families = {_FAMILIES.get(shape.python_type) for shape in shapes}
-    return families.pop() if len(families) == 1 else None
-
-
-def _is_same(first: Snapshot, second: Snapshot) -> bool:
-    origins = first.provenance.origins
-    return (
-        _family(first.shapes) is not None
-        and bool(origins)
-        and origins == second.provenance.origins
-        and not first.provenance.has(Outside)
-    )
-
-
-def _dropped(site: Any, what: str, use: tuple[Snapshot, str]) -> Outcome:
-    value, label = use
-    message = f"{what} is never used, while `{value.code}`, which it is computed from, travels on"
-    return warned(
-        site,
-        message,
-        help=f"use {what} in place of `{value.code}`",
-        label="dropped here",
-        after=[Step(value.site, label)],
-    )

@@ -26,7 +26,7 @@ cancel_order(order["order_id"])
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, Step, hinted, rule, warned
+from contractcheck.rule import Facts, LeftOver, Outcome, Step, hinted, nodes, rule, syntax, warned
 
 _MEANS_THE_LAST = re.compile(
     r"\b(?:last(?! line)|latest|final(?! line)|afterwards|resulting|remaining|new balance|left|ends? up|end)\b",
@@ -43,7 +43,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for value, label, loops in uses:
         for left in sorted(value.provenance.left_over, key=lambda each: each.name):
             # A result assigned in a loop is often wanted as it stood at the end, such as a balance.
-            is_doubtful = not left.is_loop_variable and not loops
+            is_doubtful = not left.is_loop_variable and not loops and not _passes_over_a_pick(facts, left)
             if left.loop in loops or (
                 not loops and _MEANS_THE_LAST.search(facts.task or "") and not left.is_loop_variable
             ):
@@ -68,3 +68,15 @@ def _wants_last(facts: Facts) -> bool:
         re.search(r"\b(?:last(?! line)|latest|most recent|oldest|newest)\b", facts.task or "", re.IGNORECASE)
         is not None
     )
+
+
+def _passes_over_a_pick(facts: Facts, left: LeftOver) -> bool:
+    """Whether the loop keeps a chosen one of these values in a variable that nothing reads afterwards."""
+    body = facts.analysis.program.body if facts.analysis.program else ()
+    parts = list(nodes.walk(body))
+    loop = next((part for part in parts if part.site is left.loop and isinstance(part, nodes.For)), None)
+    if loop is None:
+        return False
+    after = parts[parts.index(loop) + len(list(nodes.walk([loop]))) :]
+    picks = {name for name, value in syntax.assignments_in(loop.body) if left.name in nodes.names_in(value)}
+    return bool(picks - {left.name} - {part.name for part in after if isinstance(part, nodes.Name)})

@@ -17,12 +17,26 @@ transfer_credit("C-9", "C-7", 20)
 ```
 """
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
 
-from contractcheck.rule import Argument, Facts, Outcome, Output, Outside, Step, fit, passed, rule, stems_of, warned
+from contractcheck.rule import (
+    Argument,
+    Facts,
+    Outcome,
+    Output,
+    Outside,
+    Parameter,
+    Step,
+    fit,
+    passed,
+    requests,
+    rule,
+    stems_of,
+    warned,
+    words_of,
+)
 
 _SIDES = (
     stems_of("from source src origin sender base in input old departure depart"),
@@ -86,14 +100,16 @@ def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
         return False
     crossed = [bool(said & other) for said, _, other in clues]
     by_position = first.keyword is None and second.keyword is None
-    is_exact = any(
-        stems_of(a.spelled or "") == stems_of(b.parameter.name) and len(a.spelled or "") > 2
-        for a, b in ((first, second), (second, first))
-        if b.parameter
-    )
+    is_exact = _is_named_for(first, second.parameter) or _is_named_for(second, first.parameter)
     if not (all(crossed) or (any(crossed) and by_position and is_exact)):
         return False
     return not fit(first.value, second.parameter.schema).fails and not fit(second.value, first.parameter.schema).fails
+
+
+def _is_named_for(argument: Argument, parameter: Parameter) -> bool:
+    """The parameter's own name; or its start, for a variable that holds a literal: `dest` for `destination`."""
+    spelled, name = "".join(words_of(argument.spelled or "")), "".join(words_of(parameter.name))
+    return len(spelled) > 2 and (spelled == name or (argument.value.constant is not None and name.startswith(spelled)))
 
 
 @lru_cache(maxsize=4096)
@@ -111,8 +127,14 @@ def _clues(facts: Facts, argument: Argument) -> frozenset[object]:
     if value.provenance.copied:
         # A reply goes to the `from` of a message, so a field's side says nothing.
         fields = [str(output.path[-1]) for output in value.provenance.of_kind(Output) if output.path]
-        said.update(clue for field in fields for clue in _meaning(field) if not _meaning(field) & {0, 1})
-    if value.constant and facts.task and len(text := str(value.constant.value)) < 80 and text in facts.task:
-        labels = re.findall(rf"(\w+)\W{{1,3}}{re.escape(text)}(?!\w)", facts.task)
-        said.update(clue for label in labels for clue in _meaning(label) if label.lower() not in ("in", "out"))
+        things = [
+            word
+            for output in value.provenance.of_kind(Output)
+            if ... in output.path
+            for word in requests.objects_of(output.call.tool)
+        ]
+        said.update(clue for field in (*fields, *things) for clue in _meaning(field) if not _meaning(field) & {0, 1})
+    if value.constant:
+        labels = [label[-1] for label in facts.labels_of(value.constant.value) if label[-1] not in ("in", "out")]
+        said.update(clue for label in labels for clue in _meaning(label))
     return frozenset(said)

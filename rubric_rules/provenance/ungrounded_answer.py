@@ -89,7 +89,10 @@ def _states_something(facts: Facts, answer: Emission) -> bool:
         and shows_data
         and not any(facts.evidence.source_of(f, exactly=True) is Source.NOWHERE for f in figures)
     )
-    return not is_remark and (facts.wording.wants_answer or not is_text or not facts.calls)
+    # One bare word that is no remark, such as a name or a code, is an answer.
+    word = str(answer.value.constant.value) if answer.value.constant else ""
+    is_bare_word = bool(re.fullmatch(r"\w*[a-z][A-Z\d]\w*", word)) and not facts.writes
+    return is_bare_word or (not is_remark and (facts.wording.wants_answer or not is_text or not facts.calls))
 
 
 def _figures(values: Iterable[object]) -> list[float]:

@@ -8,7 +8,7 @@ states a number that the program never uses. So is a date that only bounds a rea
 Caught:
 ```py
 # task: Refund half of what was paid on order A-1, and tell the customer.
-paid = 80.0  # warn: [ungrounded-value] "80.0"
+paid = 86.4  # warn: [ungrounded-value] "86.4"
 refund_order("A-1", paid / 2)
 send_email("ada@example.com", "Refund", "Half is on its way.")  # warn: [ungrounded-value] "e-mail address"
 ```

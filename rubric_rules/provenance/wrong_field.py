@@ -2,7 +2,7 @@
 
 Why it matters: one id fits another's parameter as well as the right one does.
 Stays quiet: when the task mentions the field that is used, and when the parameter names a role, such as `parent_id`,
-and not a thing that the tools handle. For anything but an identifier or a token, this is only a hint.
+and not a thing that the tools handle. A parameter of one word, such as `title`, gives only a hint.
 
 Caught:
 ```py
@@ -34,6 +34,7 @@ from contractcheck.rule import (
     rule,
     stems_of,
     warned,
+    words_of,
 )
 
 _ID = stems_of("id")
@@ -113,18 +114,25 @@ def _entity_of(output: Output) -> frozenset[str]:
 
 
 def _is_telling(facts: Facts, used: Output, field: str, parameter: Parameter) -> bool:
-    if facts.wording is None or looks.kind_named(parameter.name) is not Kind.IDENTIFIER:
+    if facts.wording is None:
         return False
-    wanted = stems_of(parameter.name) - _ID
-    if _ID <= stems_of(parameter.name) and not any(wanted and wanted <= stems_of(tool.name) for tool in facts.registry):
+    wanted, own = stems_of(parameter.name), stems_of(field)
+    is_mentioned = " ".join(words_of(field)) in " ".join(words_of(facts.task or ""))
+    if not _ID <= wanted:
+        is_token = looks.kind_named(parameter.name) is Kind.IDENTIFIER
+        return len(wanted) > 1 and not is_mentioned and (is_token or not own & wanted)
+    if not all(map(facts.registry.is_named_for, wanted - _ID)):
         return False
-    own = stems_of(field) - stems_of(parameter.name) - _ID
-    # `customer_id` is a thing of its own wherever the task mentions it; `manager_id` may be a role that the task asks for.
-    is_other_thing = _ID <= stems_of(field) and any(
-        field in tool.by_keyword and own <= stems_of(tool.name) for tool in facts.registry
+    # `customer_id` is a thing of its own wherever the task mentions it; `manager_id` may be a role that it asks for.
+    thing = own - wanted
+    is_other_thing = (
+        _ID <= own
+        and bool(thing)
+        and all(map(facts.registry.is_named_for, thing))
+        and facts.registry.parameter_named(own)
     )
-    is_role = _ID < stems_of(field) and used.path[:-1] != () and not is_other_thing
-    return is_other_thing or not (own & facts.wording.stems or is_role or stems_of(field) & _ROLES)
+    is_role = _ID < own and used.path[:-1] != () and not is_other_thing
+    return bool(is_other_thing) or not (thing & facts.wording.stems or is_role or own & _ROLES)
 
 
 _ROLES = stems_of(

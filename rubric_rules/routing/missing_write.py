@@ -63,7 +63,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 
 def _may_do(facts: Facts, tool: Tool, request: requests.Request, is_unexplained: bool) -> bool:
-    if tool in request.tools or request.verb in requests.verbs_of(tool):
+    is_same_work = not requests.is_generic(tool) or requests.objects_of(tool) & requests.objects_of(request.tools[0])
+    if tool in request.tools or (request.verb in requests.verbs_of(tool) and is_same_work):
         return True
     words = stems_of(" ".join(parameter.name for parameter in tool.parameters))
     words |= stems_of(
@@ -82,5 +83,18 @@ def _may_do(facts: Facts, tool: Tool, request: requests.Request, is_unexplained:
         if not requests.objects_of(other) & requests.objects_of(tool)
     ):
         return True
-    is_akin = request.verb in requests.related(requests.verbs_of(tool)) or requests.is_generic(tool)
-    return is_unexplained and is_akin and not requests.opens_a_session(tool)
+    if not is_unexplained or requests.opens_a_session(tool):
+        return False
+    # A write that is named for something else which the task mentions is there for that.
+    objects, wanted = requests.objects_of(tool), requests.objects_of(request.tools[0])
+    assert facts.wording
+    if (
+        objects
+        and wanted
+        and not objects & wanted
+        and objects <= facts.wording.stems - stems_of(request.clause)
+        and requests.is_generic(request.tools[0])
+    ):
+        return False
+    is_named_for_it = request.verb in stems_of(request.tools[0].name)
+    return request.verb in requests.related(requests.verbs_of(tool)) or requests.is_generic(tool) or not is_named_for_it

@@ -24,14 +24,9 @@ except TimeoutError:
 ```
 """
 
-import re
 from collections.abc import Iterator
 
 from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned, writes
-
-_MORE_THAN_ONCE = re.compile(
-    r"\b(?:twice|thrice|times|again|two|three|four|five|both|another|separate|more|[2-9] \w+s)\b", re.IGNORECASE
-)
 
 
 @rule("repeated-write", category="routing", item="No write is made twice.")
@@ -54,7 +49,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield passed(call)
             continue
         message = f"`{call.name}` has already been called with the same arguments"
-        if _MORE_THAN_ONCE.search(facts.task or "") and earlier.site.source is call.site.source:
+        if facts.wording and facts.wording.asks_for_repetition and earlier.site.source is call.site.source:
             yield hinted(call, message)
         else:
             remedy = "remove this call, and use the result of the first"

@@ -26,7 +26,7 @@ print(count)
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import Effect, Facts, Outcome, Output, ToolCall, hinted, passed, rule, stems_of, warned
+from contractcheck.rule import Effect, Facts, Outcome, ToolCall, hinted, passed, rule, stems_of, warned
 
 _POSITION = (
     stems_of("page"),
@@ -66,8 +66,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             for other in facts.calls
         )
         looks_ahead = any(
-            isinstance(o, Output) and o.call is call.invocation and o.path and stems_of(str(o.path[-1])) & _MORE
-            for o in facts.analysis.consumed
+            o.call is call.invocation and o.path and stems_of(str(o.path[-1])) & _MORE for o in facts.outputs_used
         )
         if goes_on or looks_ahead or call.tool in facts.history.calls or any(stems_of(p.name) & _SIZE for p in given):
             yield passed(call)

@@ -35,6 +35,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
         because = f"`{subject.label}` is {subject.kind}" + (f", never {test.other.kind}" if test.other else "")
         if test.meant:
             remedy = f"compare with {test.meant.describe()}"
+        elif tool := facts.registry.get(subject.code):
+            remedy = f"call it: `{tool.signature}`"
         elif advice.fields_of(subject.shapes):
             remedy = "test one of its fields"
         else:

@@ -1,8 +1,8 @@
 """The answer is a whole record or tuple, where the task asks for one value.
 
 Why it matters: the value is in there, but whoever reads the answer expects it alone.
-Stays quiet: unless the task's last request is for a single number, name or id. A list, or a dict that the program
-builds, is only a hint.
+Stays quiet: unless the task's last request is plainly for one thing. A list or a dict of the program's own is only a
+hint, unless it holds nothing but numbers where one total is asked for, or the task names another form for the answer.
 
 Caught:
 ```py
@@ -20,39 +20,73 @@ print(min((product["price"], product["title"]) for product in search_products("k
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, hinted, passed, rule, warned
+from contractcheck.rule import Facts, Outcome, Snapshot, advice, hinted, rule, stems_of, warned
 
 _ONE_VALUE = re.compile(
-    r"\bhow (?:many|much|long|old)\b|\b(?:the|its|their|his|her|'s)\s+(?:[\w-]+\s+){0,3}?"
+    r"\bhow (?:many|much|long|old)\b|\b(?:the|that|its|their|his|her|'s)\s+(?:[\w-]+\s+){0,3}?"
     r"(?:id|name|title|price|cost|total|amount|balance|count|number|value|length|sum|average|budget)\b",
     re.IGNORECASE,
 )
+_ONE_THING = re.compile(r"\bthe (?:most|least|best|maximum|minimum|\w+est)\b", re.IGNORECASE)
 _SEVERAL = re.compile(
     r"\b(?:and|each|every|all|list|per|by|with|json|dict\w*|record|object|details?|tuple|pair|also|both|plus)\b|,",
     re.IGNORECASE,
 )
 
 
+_ONE_TOTAL = re.compile(r"\bthe (?:total|sum)\b", re.IGNORECASE)
+_NAMED_FORMS: list[tuple[re.Pattern[str], set[type], str]] = [
+    (re.compile(r"\bas a list\b|\blist them\b", re.IGNORECASE), {dict}, "a list"),
+    (
+        re.compile(r"\b(?:answer|print|say|reply)\W+(?:true\W+or\W+false|yes\W+or\W+no)\W*$", re.IGNORECASE),
+        {dict, list, tuple},
+        "yes or no",
+    ),
+]
+
+
 @rule("container-as-answer", category="shape", item="Where the task asks for one value, the answer is that value.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    asked = facts.wording.last_question if facts.wording and facts.answers and facts.is_finished else None
-    if asked is None or not _ONE_VALUE.search(asked) or _SEVERAL.search(asked):
+    if facts.wording is None or not facts.is_finished:
         return
     for answer in facts.answers:
-        value, kinds = answer.value, {shape.python_type for shape in answer.value.shapes}
-        if not kinds <= {dict, tuple, list} or (answer.channel == "last-expression" and facts.host.answer == "any"):
-            yield passed(answer)
-            continue
-        message = f'the task asks for one value ("{asked}"), but the answer is {value.kind}'
-        is_whole_record = kinds == {dict} and value.provenance.copied and len(advice.fields_of(value.shapes)) > 1
-        if is_whole_record or kinds == {tuple}:
+        kinds = {shape.python_type for shape in answer.value.shapes}
+        if kinds <= {dict, tuple, list} and not (answer.channel == "last-expression" and facts.host.answer == "any"):
+            yield from _judge(facts, answer.value, kinds)
+
+
+def _judge(facts: Facts, value: Snapshot, kinds: set[type | None]) -> Iterator[Outcome]:
+    assert facts.wording and facts.task
+    for pattern, wrong_kinds, form in _NAMED_FORMS:
+        if (
+            pattern.search(facts.task.strip())
+            and kinds <= wrong_kinds
+            and not facts.wording.says("json dict dictionary object")
+        ):
             yield warned(
-                answer,
-                message,
-                help="answer with the one part that is asked for",
-                label="answered here",
+                value,
+                f"the task asks for {form}, but the answer is {value.kind}",
+                help=f"answer with {form}",
                 before=value.trail,
-                notes=advice.fields_note(value),
             )
-        else:
-            yield hinted(answer, message)
+            return
+    asked = facts.wording.last_question
+    if asked is None or _SEVERAL.search(asked.partition(", not ")[0]):
+        return
+    is_one_value = _ONE_VALUE.search(asked) is not None
+    parts = [part for _, part in value.parts()]
+    fields = advice.fields_of(value.shapes)
+    is_whole_record = is_one_value and kinds == {dict} and value.provenance.copied and len(fields) > 1
+    is_not_summed = (
+        _ONE_TOTAL.search(asked)
+        and all(part.is_number for part in parts)
+        and not stems_of(" ".join(fields)) & stems_of(asked)
+    )
+    message = f'the task asks for one value ("{asked}"), but the answer is {value.kind}'
+    if is_whole_record or is_not_summed or (kinds == {tuple} and (is_one_value or _ONE_THING.search(asked))):
+        remedy = "add the parts up" if is_not_summed else "answer with the one part that is asked for"
+        yield warned(
+            value, message, help=remedy, label="answered here", before=value.trail, notes=advice.fields_note(value)
+        )
+    elif is_one_value:
+        yield hinted(value, message)

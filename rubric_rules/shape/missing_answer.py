@@ -43,6 +43,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     only_acts = (
         bool(facts.writes) and (facts.wording is None or not facts.wording.wants_answer) and channel != "final_answer"
     )
+    only_acts |= facts.wording is None and channel == "print"
     if facts.analysis.answers or (prints and channel == "print"):
         yield passed()
     elif prints or only_acts:

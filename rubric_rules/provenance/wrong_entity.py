@@ -1,0 +1,57 @@
+"""The task gives a value as one thing, and the program passes it as another that the registry tells apart.
+
+Why it matters: a customer's id fits an order's parameter, and finds nothing or the wrong thing.
+Stays quiet: unless the words right before the value in the task spell the name of another parameter of the registry.
+
+Caught:
+```py
+# task: Cancel the open order of customer C-7.
+cancel_order("C-7")  # warn: [wrong-entity] "`customer_id`"
+```
+
+Quiet:
+```py
+# task: Cancel order A-1 of customer C-7.
+cancel_order("A-1")
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, passed, rule, stem, stems_of, warned, words_of
+
+
+@rule("wrong-entity", category="provenance", item="Each value from the task is passed as what the task says it is.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call, argument in facts.arguments if facts.task else ():
+        value, parameter = argument.value.constant, argument.parameter
+        if value is None or parameter is None or not call.is_reached or len(stems_of(parameter.name)) != 2:
+            continue
+        *_, qualifier, head = map(stem, words_of(parameter.name))
+        labels = [[stem(word) for word in label] for label in facts.labels_of(value.value)]
+        if not labels or any(qualifier in label[-2:] for label in labels) or not _is_a_thing(facts, qualifier, head):
+            continue
+        given_as = {
+            label[-2] if label[-1] == head and len(label) > 1 else label[-1] if head == "id" else "" for label in labels
+        }
+        other = facts.registry.parameter_named(frozenset({*given_as, head})) if len(given_as) == 1 else None
+        if (
+            other is None
+            or other.name in call.tool.by_keyword
+            or not _is_a_thing(facts, min(given_as), head)
+            or stems_of(call.tool.description_of(parameter)) & given_as
+        ):
+            yield passed()
+            continue
+        message = f"the task gives {value.describe()} as `{other.name}`, but it is passed as `{parameter.name}` of `{call.name}`"
+        yield warned(
+            argument,
+            message,
+            help=f"get the `{parameter.name}` from a tool that takes `{other.name}`",
+            label=f"passed as `{parameter.name}`",
+        )
+
+
+def _is_a_thing(facts: Facts, qualifier: str, head: str) -> bool:
+    """A qualifier that no tool is named for is a role, as in `parent_id`, which any thing may play. Tokens play none."""
+    return head == "token" or facts.registry.is_named_for(qualifier)

@@ -1,0 +1,56 @@
+"""A tool that computes a number is applied again to its own result, with the same other arguments.
+
+Why it matters: a conversion or a surcharge is applied twice.
+Stays quiet: in a loop, on plain arithmetic such as `multiply(a, b)`, and when the task asks for it more than once.
+
+Caught:
+```py
+# registry: freight.pyi
+# task: What does it cost to ship 120 pounds?
+kilos = to_kilograms(120)
+print(shipping_cost(to_kilograms(kilos), 0))  # warn: [repeated-step] "`to_kilograms`"
+```
+
+Quiet:
+```py
+# registry: freight.pyi
+# task: What does it cost to ship 120 pounds?
+print(shipping_cost(to_kilograms(120), 0))
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import Facts, Outcome, Step, rule, stems_of, warned
+
+
+@rule("repeated-step", category="routing", item="No conversion or surcharge is applied twice.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    for call, argument in facts.arguments if facts.wording else ():
+        first, parameter = facts.producer_of(argument.value), argument.parameter
+        if (
+            first is None
+            or first.tool is not call.tool
+            or first.site is call.site
+            or not call.is_reached
+            or not argument.value.is_number
+        ):
+            continue
+        assert parameter and facts.wording
+        if (
+            len(parameter.name) < 4
+            or parameter.is_variadic
+            or stems_of(parameter.name) & stems_of("id value number")
+            or facts.wording.asks_for_repetition
+        ):
+            continue
+        earlier = {each.parameter: each.value for each in first.arguments}
+        others = [each for each in call.arguments if each is not argument]
+        if all(each.parameter in earlier and each.value.is_same_as(earlier[each.parameter]) for each in others):
+            yield warned(
+                call,
+                f"`{call.name}` is applied to its own result" + (", with the same other arguments" if others else ""),
+                help=f"use `{argument.value.code}` as it is",
+                label="applied again here",
+                before=[Step(first.site, "first applied here")],
+            )

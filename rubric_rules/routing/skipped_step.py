@@ -1,0 +1,98 @@
+"""The task names a step that a tool is named for, and the program neither calls that tool nor does the step itself.
+
+Why it matters: the value skips a stage, or goes through a look-alike tool, and nothing raises.
+Stays quiet: on general verbs such as "find" and "check". When the program computes anything on the way that could be
+the step, this is only a hint.
+
+Caught:
+```py
+# registry: freight.pyi
+# task: Normalise the label ' box-7 ' and print its barcode.
+print(barcode(" box-7 "))  # warn: [skipped-step] "`normalise_label`"
+```
+
+Quiet:
+```py
+# registry: freight.pyi
+# task: Normalise the label ' box-7 ' and print its barcode.
+print(barcode(" box-7 ".strip().upper()))
+```
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.rule import (
+    Effect,
+    Facts,
+    Outcome,
+    Tool,
+    advice,
+    hinted,
+    nodes,
+    passed,
+    requests,
+    rule,
+    stems_of,
+    warned,
+)
+
+
+@rule("skipped-step", category="routing", item="Each step that the task names, and that a tool is named for, is taken.")
+def check(facts: Facts) -> Iterator[Outcome]:
+    if facts.wording is None or not facts.is_finished or not facts.reached_calls or facts.history.steps:
+        return
+    for call in facts.reached_calls:
+        if twin := _look_alike(facts, call.tool):
+            message = f"the task speaks of what `{twin.python_name}` is named for, and not of `{call.name}`"
+            yield warned(call, message, help=f"call `{twin.signature}`", label="a look-alike")
+            return
+    covered = {word for tool in facts.tools_called for word in stems_of(tool.name)}
+    for request in facts.wording.steps:
+        # `get_translation` may translate.
+        if any(word.startswith(request.verb) for word in covered):
+            yield passed()
+            continue
+        message = f'the task says "{request.clause}", but the program never calls `{request.tools[0].python_name}`'
+        if _may_do_it_itself(facts, request.tools[0]):
+            yield hinted(facts.last_site, message)
+        else:
+            yield warned(
+                facts.last_site, message, help=f"call `{request.tools[0].signature}`", label="the program ends here"
+            )
+            return
+
+
+def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
+    """An uncalled tool with the same signature whose name differs in one word, where the task has only that word."""
+    assert facts.wording
+    own = stems_of(tool.name)
+    for twin in facts.registry.with_signature_of(tool) if len(own) > 1 and tool.parameters else ():
+        theirs, mine = stems_of(twin.name) - own, own - stems_of(twin.name)
+        is_twin = len(theirs) == len(mine) == 1 and twin not in facts.tools_called and twin.effect is not Effect.WRITE
+        if (
+            is_twin
+            and theirs <= facts.wording.stems
+            and not mine & facts.wording.stems
+            and not requests.is_general(theirs | mine)
+        ):
+            return twin
+    return None
+
+
+def _may_do_it_itself(facts: Facts, tool: Tool) -> bool:
+    """Whether the program has code of its own that can make what the tool would."""
+    program = facts.analysis.program
+    assert program is not None
+    gives = {shape.python_type for shape in advice.plain_result(tool)}
+    if gives != {str}:
+        values = [each.value for call in facts.calls for each in call.arguments] + [
+            answer.value for answer in facts.answers
+        ]
+        return not all(value.provenance.copied and not value.provenance.control for value in values)
+    return any(
+        isinstance(part, nodes.Slice | nodes.Import)
+        or (isinstance(part, nodes.Attribute) and hasattr(str, part.name))
+        or (isinstance(part, nodes.Name) and part.name in ("bytes", "chr", "reversed", "sorted", "str"))
+        or (isinstance(part, nodes.Binary | nodes.AugmentedAssign) and part.operator == "+")
+        for part in nodes.walk(program.body)
+    )
