@@ -34,6 +34,13 @@ def answers_of(m: Machine, end: State) -> list[Emission]:
         ]
         if channel in ("return", "last-expression"):
             found = [emission for emission in found if emission.value.shapes != (NONE,)]
+        if channel == "last-expression" and m.host.answer == "any" and end.printed:
+            # A program that prints, and happens to end on a bare call, has answered by printing.
+            found = [emission for emission in found if emission.site not in _bare_tool_calls(emission)]
         if found:
             return found
     return []
+
+
+def _bare_tool_calls(emission: Emission) -> list[Site]:
+    return [output.call.site for output in emission.value.provenance.outputs]

@@ -84,7 +84,10 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
     if any(_holds_result(m, name) for name in taken_names - carriers):
         return True
     if any(
-        rereads(value) and (held := peek(m, name)) and is_sound_result(held)
+        rereads(value)
+        and not any(map(m.registry.get, n.names_in(value)))
+        and (held := peek(m, name))
+        and is_sound_result(held)
         for name, value in syntax.assignments_in(skipped)
     ):
         return True

@@ -64,6 +64,7 @@ _RELATED = tuple(
 _ASKS_FOR_DATA = READ_VERBS | stems_of(
     "print tell give report answer say output name work sum round use sort determine identify assess provide"
 )
+_ONLY_CHANGES = stems_of("delete trash erase cancel archive rename reschedule email forward refund pay assign restart")
 _PARTICULAR = stems_of("translate convert decode")
 # Opening or closing a session is a means to the task, and needs no mention in it.
 _SESSION = stems_of("login logout authenticate auth connect disconnect session directory navigate select")
@@ -199,6 +200,13 @@ class Wording:
                     Request(clause, verb, tuple(t for t in named if len(objects_of(t) & stems_of(rest)) == best))
                 )
         return found
+
+    @cached_property
+    def plain_change(self) -> str | None:
+        """A clause that can only mean a change, in a task that asks for no data and a registry that can make it."""
+        possible = related(frozenset(_writers(self._registry)))
+        changes = (clause for _, clause, verb, _ in self._imperatives() if verb in _ONLY_CHANGES and verb in possible)
+        return None if self.wants_answer else next(changes, None)
 
     @cached_property
     def steps(self) -> list[Request]:

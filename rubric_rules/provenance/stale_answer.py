@@ -25,12 +25,21 @@ from contractcheck.rule import Effect, Facts, Outcome, Output, hinted, rule
 @rule("stale-answer", category="provenance", item="The answer shows the state that the task asks about.")
 def check(facts: Facts) -> Iterator[Outcome]:
     for answer in facts.answers if facts.writes else ():
-        sources = {output.call for output in answer.value.provenance.of_kind(Output)}
+        passed_on = {
+            origin for write in facts.writes for each in write.arguments for origin in each.value.provenance.influences
+        }
+        sources = {output.call for output in answer.value.provenance.of_kind(Output) if output not in passed_on}
         reads = [call for call in facts.reached_calls if call.invocation in sources]
+        if (
+            not reads
+            or not answer.value.provenance.copied
+            or any(read.tool.effect is not Effect.READ for read in reads)
+        ):
+            continue
         later = [
             write
             for write in facts.writes
             if all(write.may_follow(read) and not read.may_follow(write) for read in reads)
         ]
-        if reads and later and all(read.tool.effect is Effect.READ for read in reads):
+        if later:
             yield hinted(answer, f"the answer is from `{reads[0].name}`, which was called before `{later[0].name}`")

@@ -1,8 +1,8 @@
 """The task asks for a write that the program never makes.
 
 Why it matters: the program runs to its end and reports, and nothing has happened.
-Stays quiet: unless the task plainly tells the program to do what a tool is named for; when another write that the
-program makes could be doing it; and in a step of a session that is not the last.
+Stays quiet: unless the task plainly tells the program to do what a tool is named for, or asks for nothing but a
+change that a program of reads cannot make; when another write that the program makes could be doing it; and in a step of a session that is not the last.
 
 Caught:
 ```py
@@ -45,6 +45,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
     asked = facts.wording.requests
     called = [tool for tool in facts.tools_called if tool.effect is not Effect.READ]
     unexplained = [tool for tool in called if not any(tool in each.tools for each in asked)]
+    if not called and not asked and (clause := facts.wording.plain_change) and not facts.history.steps:
+        message = f'the task says "{clause}", but the program only reads'
+        yield warned(
+            facts.last_site, message, help="call the tool that makes this change", label="the program ends here"
+        )
     for request in asked:
         if any(_may_do(facts, tool, request, tool in unexplained) for tool in called):
             yield passed()
