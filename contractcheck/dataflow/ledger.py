@@ -76,7 +76,7 @@ class Ledger:
     def settled(self, more_steps_may_come: bool) -> Iterator[Fact]:
         for fact in self.facts:
             if isinstance(fact, FieldRead) and fact.site in self.feeds:
-                yield replace(fact, feeds=self.feeds[fact.site])
+                yield replace(fact, feeds=self.feeds[fact.site], consequence=self.consequences[fact.site])
             elif not (isinstance(fact, UnboundName) and fact.site in self.resolved):
                 yield fact
         for site, foregone in self.foregone.items():

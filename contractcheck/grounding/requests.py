@@ -115,7 +115,7 @@ def is_generic(tool: Tool) -> bool:
 
 
 def opens_a_session(tool: Tool) -> bool:
-    return bool(_SESSION & stems_of(tool.name)) or len(tool.name) <= 2 and bool(_SESSION & stems_of(tool.description))
+    return bool(_SESSION & stems_of(tool.name)) or (len(tool.name) <= 2 and bool(_SESSION & stems_of(tool.description)))
 
 
 def _writers(registry: Registry) -> dict[str, list[Tool]]:
@@ -312,14 +312,12 @@ class Wording:
         lead_in = _LEAD_IN.match(lowered)
         first, _, rest = lowered[lead_in.end() if lead_in else 0 :].partition(" ")
         if first in ("tell", "give", "say", "answer", "return", "get", "check", "name", "use"):
-            return (
-                first in ("say", "answer", "name")
-                or bool(re.match(r"(?:me|us|the|its|their|how|whether|if)\b", rest))
-                and first != "use"
+            return first in ("say", "answer", "name") or (
+                bool(re.match(r"(?:me|us|the|its|their|how|whether|if)\b", rest)) and first != "use"
             )
         return stem(first) in _ASKS_FOR_DATA
 
     def supports(self, tool: Tool) -> bool:
         """Whether any word of the task points at what the tool does."""
         verbs = verbs_of(tool)
-        return not verbs or bool(related(verbs) & (self.stems - self.forbidden)) and not verbs & self.forbidden
+        return not verbs or (bool(related(verbs) & (self.stems - self.forbidden)) and not verbs & self.forbidden)

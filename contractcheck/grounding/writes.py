@@ -51,8 +51,6 @@ def accumulates(call: ToolCall) -> bool:
 
 
 def may_undo(call: ToolCall) -> bool:
-    return (
-        not verbs_of(call.tool) & _ADDS
-        and not accumulates(call)
-        or bool(verbs_of(call.tool) & stems_of("cancel delete remove"))
+    return (not verbs_of(call.tool) & _ADDS and not accumulates(call)) or bool(
+        verbs_of(call.tool) & stems_of("cancel delete remove")
     )

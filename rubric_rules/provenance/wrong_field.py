@@ -88,11 +88,11 @@ def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: P
     for name in siblings:
         is_named_so = stems_of(name) == wanted or (len(stems_of(name)) > 1 and stems_of(name) < wanted)
         is_own_id = (
-            stems_of(name) == _ID and _ID < wanted and wanted - _ID <= _entity_of(used) and _ID < stems_of(field)
+            stems_of(name) == _ID and wanted > _ID and wanted - _ID <= _entity_of(used) and stems_of(field) > _ID
         )
         if name != field and (is_named_so or is_own_id):
             return record.below(name)
-    if not _ID < wanted or not _ID <= stems_of(field):
+    if not wanted > _ID or not stems_of(field) >= _ID:
         return None
     for earlier in facts.reached_calls:
         root = earlier.invocation.output()
@@ -118,7 +118,7 @@ def _is_telling(facts: Facts, used: Output, field: str, parameter: Parameter) ->
         return False
     wanted, own = stems_of(parameter.name), stems_of(field)
     is_mentioned = " ".join(words_of(field)) in " ".join(words_of(facts.task or ""))
-    if not _ID <= wanted:
+    if not wanted >= _ID:
         is_token = looks.kind_named(parameter.name) is Kind.IDENTIFIER
         return len(wanted) > 1 and not is_mentioned and (is_token or not own & wanted)
     if not all(map(facts.registry.is_named_for, wanted - _ID)):
@@ -126,12 +126,12 @@ def _is_telling(facts: Facts, used: Output, field: str, parameter: Parameter) ->
     # `customer_id` is a thing of its own wherever the task mentions it; `manager_id` may be a role that it asks for.
     thing = own - wanted
     is_other_thing = (
-        _ID <= own
+        own >= _ID
         and bool(thing)
         and all(map(facts.registry.is_named_for, thing))
         and facts.registry.parameter_named(own)
     )
-    is_role = _ID < own and used.path[:-1] != () and not is_other_thing
+    is_role = own > _ID and used.path[:-1] != () and not is_other_thing
     return bool(is_other_thing) or not (thing & facts.wording.stems or is_role or own & _ROLES)
 
 

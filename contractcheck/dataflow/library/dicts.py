@@ -10,7 +10,7 @@ from contractcheck.dataflow.iteration import join_items, keys_of, unpack, values
 from contractcheck.dataflow.library.model import Call, NotModelled, model
 from contractcheck.dataflow.subscripts import lookup, read_item, read_softly, remove_item, surely_has, with_entry
 from contractcheck.dataflow.values import NONE_VALUE, NOTHING, Value, join_all
-from contractcheck.shapes.shape import INT, NUMBER, STR
+from contractcheck.shapes.shape import INT, NONE, NUMBER, STR
 
 
 def _dicts(call: Call) -> list[tuple[Box, Entries]]:
@@ -128,6 +128,8 @@ def _view(call: Call) -> Value:
 
 def _tally(call: Call, index: int) -> Entries:
     source = call.given(index)
+    if source is not None and source.value.shapes == (NONE,):
+        return Entries()
     if source is None or all(call.m.entries(shape) for shape in call.m.opened(source.value).shapes):
         return _given_entries(call, index)
     keys = call.items_of(source).element

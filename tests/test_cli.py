@@ -1,0 +1,232 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from contractcheck.cli import main
+from tests.scripted_server import judges, says, serving, writes
+from tests.support import FIXTURES, STORE
+
+SOUND, FAULTY = 'print(get_order("A-1")["total"])\n', 'print(get_order("A-1")["price"])\n'
+WARNED, OPEN = 'print(get_order("A-9")["total"])\n', 'print(store_notes("x")["text"])\n'
+TASK = ("--task", "What is the total of order A-1?")
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, stdin="", registry=STORE):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        status = main([*arguments, *(["-r", str(registry)] if registry else [])])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return invoke
+
+
+@pytest.mark.parametrize(
+    ("code", "statuses"),
+    [(SOUND, (0, 0, 0)), (OPEN, (0, 0, 1)), (WARNED, (0, 1, 1)), (FAULTY, (1, 1, 1)), ("(", (1, 1, 1))],
+)
+def test_exit_status(run, code, statuses):
+    levels = ("error", "warning", "undecided")
+    assert tuple(run("check", "-", *TASK, "--fail-on", level, stdin=code).status for level in levels) == statuses
+
+
+def test_a_diagnostic_reads_from_producer_to_consumer(run):
+    code = (
+        'found = list_orders("C-7")\nbest = min(found["orders"], key=lambda o: o["total"])\ncancel_order(best["id"])\n'
+    )
+    assert (
+        run("check", stdin=code).out.split("\n\n")[0]
+        == """\
+error[undeclared-output-field]: `list_orders().orders[]` declares no field `id`
+ --> <stdin>:3:19
+  |
+1 | found = list_orders("C-7")
+  |         ------------------ (1) produced here
+2 | best = min(found["orders"], key=lambda o: o["total"])
+  |        ---------------------------------------------- (2) becomes `best`
+3 | cancel_order(best["id"])
+  |                   ^^^^ (3) read here
+  |              ---------- (4) passed as `order_id`
+  |
+  = note: its fields are `order_id`, `customer_id`, `status`, `total`, `placed_on`, `items` and `gift_note`
+  = help: read `best["order_id"]`, which matches the parameter's name"""
+    )
+
+
+def test_underlines_allow_for_tabs_and_wide_characters_and_escapes_stay_text(run):
+    out = run("check", stdin='if 1:\n\tprint("日本\x1b[2J", missing)\n').out
+    assert "\x1b" not in out
+    assert '2 |     print("日本\\x1b[2J", missing)\n  |' + " " * 26 + "^^^^^^^\n" in out
+
+
+def test_colour_only_on_a_terminal(run, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setenv("TERM", "xterm")
+    assert "\x1b[" not in run("check", stdin=FAULTY).out
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "\x1b[1;31merror" in run("check", stdin=FAULTY).out
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b[" not in run("check", stdin=FAULTY).out
+
+
+def test_folders_and_json(run, tmp_path):
+    for name, code in {"a.py": SOUND, "sub/b.py": FAULTY, ".hidden/c.py": FAULTY, "notes.txt": FAULTY}.items():
+        (tmp_path / "p" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "p" / name).write_text(code)
+    sound, faulty = json.loads(run("check", "p", "--format", "json").out)["reports"]
+    assert (sound["id"], sound["verdict"], sound["score"], faulty["verdict"]) == ("p/a.py", "pass", 1, "fail")
+    (finding,) = faulty["findings"]
+    assert (finding["category"], finding["severity"], finding["line"], finding["column"]) == ("shape", "error", 1, 24)
+    assert finding["trace"][0].items() >= {"line": 1, "column": 7, "note": "produced here"}.items()
+    assert {(item["verdict"], item["decided_by"]) for item in faulty["items"]} == {
+        ("pass", "static"),
+        ("fail", "static"),
+    }
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\xef\xbb\xbf#\n" + FAULTY.encode(),
+        f"#\n{FAULTY}".replace("\n", "\r\n").encode("utf-16"),
+        f"# coding: latin-1\n{FAULTY}# \xe9".encode("latin-1"),
+    ],
+    ids=["BOM", "UTF-16 with CRLF", "coding line"],
+)
+def test_programs_as_editors_save_them(run, tmp_path, data):
+    (tmp_path / "p.py").write_bytes(data)
+    assert "p.py:2:24" in run("check", "p.py").out
+
+
+def test_a_batch_keeps_its_order_and_goes_on_after_a_bad_record(run, tmp_path):
+    (tmp_path / "batch").mkdir()
+    (tmp_path / "batch" / "own.pyi").write_text("def ping() -> int: ...")
+    (tmp_path / "batch" / "own.md").write_text("- It pings.")
+    records = [
+        {"id": 7, "code": FAULTY, "other": "ignored"},
+        {"id": "own", "code": "print(ping())", "registry": "own.pyi", "rubric": "own.md"},
+        {"id": "steps", "code": ["print(1)", 'cancel_order("A-5")'], "observations": ["A-5"], "task": "Cancel it."},
+        {"id": "host", "code": "await get_order('A-1')", "host": {"async_tools": False}},
+        {"id": "no code"},
+        {"id": "bad host", "code": "", "host": {"answr": "print"}},
+        {"id": "no registry", "code": "", "registry": "gone.json"},
+    ]
+    (tmp_path / "batch" / "b.jsonl").write_text("{oops\n\n" + "\n".join(map(json.dumps, records)))
+    done = run("check", "batch/b.jsonl", "--format", "jsonl")
+    reports = [json.loads(line) for line in done.out.splitlines()]
+    assert [report["id"] for report in reports] == ["batch/b.jsonl:1", *(record["id"] for record in records)]
+    assert [report["verdict"] for report in reports] == ["error", "fail", "undecided", "pass", "fail", *["error"] * 3]
+    assert done.status == 2
+    assert "b.jsonl:8: host: unknown key `answr`; did you mean `answer`?" in done.err
+
+
+def test_an_internal_error_keeps_the_gate_shut(run, monkeypatch):
+    monkeypatch.setattr("contractcheck.checker.assess", lambda *_: 1 / 0)
+    done = run("check", stdin=SOUND)
+    assert (done.status, "internal error: ZeroDivisionError" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "registry", "expected"),
+    [
+        (["check", "-"], None, "no registry"),
+        (["check", "-"], "gone.json", "gone.json: cannot be read"),
+        (["check", "gone.py"], STORE, "gone.py: no such file"),
+        (["check", "."], STORE, "holds no .py file"),
+        (["check", "empty.jsonl"], STORE, "no program to check"),
+        (["check", "-", "--host", "smolagent"], STORE, "no host is named `smolagent`"),
+        (["check", "-", "--host", '{"async_tools": 1}'], STORE, "`async_tools` is 1"),
+        (["check", "-", "--task-file", "gone.txt"], STORE, "gone.txt: cannot be read"),
+        (["check", "-", "--rubric", "empty.jsonl"], STORE, "the rubric has no items"),
+        (["check", "-", "--model", "m", "--base-url", "localhost"], STORE, "no http:// or https:// address"),
+        (["refine", "--model", "m"], STORE, "needs a model and a task"),
+        (["graph", "-"], STORE, "<stdin>: line 1"),
+        (["explain", "unknown-tools"], None, "did you mean `unknown-tool`?"),
+    ],
+)
+def test_unusable_input_is_status_2_with_the_cause(run, tmp_path, arguments, registry, expected):
+    (tmp_path / "empty.jsonl").touch()
+    done = run(*arguments, stdin="(", registry=registry)
+    assert (done.status, done.out) == (2, "")
+    assert expected in done.err
+
+
+def test_a_markdown_rubric(run, tmp_path):
+    text = "# Title\nProse.\n\n- One\n  wraps.\n  - Nested.\n* [ ] Two\n\n---\n```\n- code\n```\n<!-- - off -->\n1. Three\n"
+    (tmp_path / "r.md").write_text(text)
+    items = json.loads(run("check", "--rubric", "r.md", "--format", "jsonl", stdin=SOUND).out)["items"]
+    assert [item["text"] for item in items if item["verdict"] == "undecided"] == [
+        "One wraps. - Nested.",
+        "Two",
+        "Three",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("replies", "status"),
+    [
+        ([judges({"undeclared-output-field": "pass"})], 0),
+        ([judges({"undeclared-output-field": "fail"})], 1),
+        ([says("?")] * 2, 3),
+    ],
+)
+def test_check_with_a_model(run, replies, status):
+    with serving(*replies) as server:
+        done = run("check", "--model", "m", "--base-url", server.url, "--format", "jsonl", stdin=OPEN)
+    assert done.status == status
+    assert ("grader_error" in json.loads(done.out)) == (status == 3)
+
+
+@pytest.mark.parametrize(
+    ("reply", "status", "out"), [(writes(SOUND), 0, SOUND), (writes(FAULTY), 1, FAULTY), ((400, "{}"), 3, FAULTY)]
+)
+def test_refine_prints_the_best_program(run, reply, status, out):
+    with serving(reply, reply) as server:
+        arguments = ("refine", "-", *TASK, "--model", "m", "--base-url", server.url, "--max-rounds", "1")
+        done, as_json = run(*arguments, stdin=FAULTY), run(*arguments, "--format", "json", stdin=FAULTY)
+    assert (done.status, done.out) == (status, out)
+    assert json.loads(as_json.out)["rounds"][0]["report"]["verdict"] == "fail"
+
+
+def test_explain(run):
+    assert "Why it matters" in run("explain", "missing-await", registry=None).out
+    assert "missing-await" in run("explain", registry=None).out
+
+
+def test_graph_formats(run):
+    demo = (str(FIXTURES / "demo" / "sound.py"), "--task-file", str(FIXTURES / "demo" / "task.txt"))
+    text = run("graph", *demo).out
+    assert 'email <- "ada@example.com" from the task' in text
+    assert "refund_order (line 6) writes\n  order_id <- list_orders().orders[].order_id" in text
+    edge = {"source": "call2", "target": "call4", "output": "$.orders[].total", "parameter": "amount", "flow": "copied"}
+    assert edge in json.loads(run("graph", *demo, "--format", "json").out)["edges"]
+    assert 'call2 -> call4 [label="$.orders[].total -> amount"];' in run("graph", *demo, "--format", "dot").out
+    assert 'call2 -->|"$.orders[].total to amount"| call4' in run("graph", *demo, "--format", "mermaid").out
+
+
+def test_graph_labels_stay_text(run):
+    code = """search_products(store_notes("x")['"];<b>|'])"""
+    assert '$.\\"];<b>|' in run("graph", "--format", "dot", stdin=code).out
+    assert "$.#34;];#60;b#62;#124;" in run("graph", "--format", "mermaid", stdin=code).out
+
+
+def test_check_runs_nothing_imports_no_sdk_and_is_the_same_under_any_hash_seed(tmp_path):
+    (tmp_path / "p.py").write_text("open('ran', 'w')\nimport this\n" + FAULTY)
+    batch = FIXTURES / "sound_programs" / "programs.jsonl"
+    script = "import sys; from contractcheck.cli import main; main(sys.argv[1:]); print('anthropic' in sys.modules)"
+    command = [sys.executable, "-c", script, "check", "p.py", batch, "-r", STORE, "--format", "jsonl"]
+    outputs = {
+        subprocess.check_output(command, cwd=tmp_path, env={**os.environ, "PYTHONHASHSEED": seed}, text=True)
+        for seed in "12"
+    }
+    assert len(outputs) == 1
+    assert outputs.pop().endswith("False\n")
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,137 @@
+"""Seeded property tests, on the sound programs and on programs drawn from a small grammar."""
+
+import copy
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from contractcheck import Checker, load_registry
+from tests.support import STORE, check
+
+ATOMS = [
+    "a",
+    "b",
+    "None",
+    "0",
+    "2.5",
+    "'total'",
+    "[]",
+    "{}",
+    "get_order('A-1')",
+    "search_products('x')",
+    "stock_levels()",
+    "store_notes('x')",
+    "len",
+    "str",
+    "get_order",
+]
+FORMS = [
+    *(
+        "{}[{}]",
+        "{}.get({})",
+        "({} + {})",
+        "({} * {})",
+        "({} | {})",
+        "({} < {})",
+        "({} in {})",
+        "({} == {})",
+        "({} or {})",
+        "[{}, *{}]",
+    ),
+    *(
+        "{{'k': {}, **{}}}",
+        "{{{}: {}}}",
+        "[{} for a in {}]",
+        "(b for b in {} if {})",
+        "(lambda a: {})({})",
+        "({})({})",
+        "{}.append({})",
+    ),
+    *(
+        "min({}, key={})",
+        "list(zip({}, {}))",
+        "sum({}, {})",
+        "dict({}, k={})",
+        "isinstance({}, {})",
+        "f'''{{({})}}''' + {}",
+        "({} if {} else b)",
+    ),
+    *(
+        "refund_order({}, {})",
+        "send_email(*{}, **{})",
+        "{}.items() and {}.pop()",
+        "(await {}, {})",
+        "{}[{}:]",
+        "sorted(map({}, {}))",
+    ),
+]
+STATEMENTS = [
+    *(
+        "a = {}; b = {}",
+        "a, *b = {}, {}",
+        "a[{}] = {}",
+        "a += {} or {}",
+        "print({}, {})",
+        "for a, b in {}:\n    a = {}",
+        "final_answer([{}, {}])",
+    ),
+    *(
+        "while {}:\n    b = {}",
+        "if {}:\n    a = {}\nelse:\n    raise b",
+        "try:\n    a = {}\nexcept KeyError:\n    b = {}",
+    ),
+    *(
+        "def b(a={}):\n    return ({})",
+        "match {}:\n    case [a, *_] | {{'k': a}} if {}:\n        pass",
+        "class b:\n    k = {}\n    j = {}",
+    ),
+]
+
+
+def filled(templates, parts):
+    return st.builds(str.format, st.sampled_from(templates), parts, parts)
+
+
+expressions = st.recursive(st.sampled_from(ATOMS).map("({})".format), lambda inner: filled(FORMS, inner), max_leaves=5)
+programs = st.lists(filled(STATEMENTS, expressions), min_size=1, max_size=5).map(
+    lambda lines: "\n".join(["a = b = list_orders('C-7')", *lines])
+)
+
+
+@given(programs)
+def test_any_program_gets_a_report_whose_findings_point_into_it(code):
+    lines = code.split("\n")
+    for finding in check(code, "Refund order A-1 and tell me the total.").findings:
+        assert 1 <= finding.column <= len(lines[finding.line - 1]) + 1
+        assert finding.message and finding.help
+
+
+@given(st.text(max_size=60))
+def test_any_text_gets_a_verdict(text):
+    assert check(text, text).verdict in ("pass", "fail", "undecided")
+
+
+READS = [
+    "order = get_order('A-1')\nprint(order.get('id') or order['order_id'], order['total'] * 2, order['items'][0]['sku'])",
+    "found = list_orders('C-7')\nrows = found['orders'] if 'orders' in found else found\nprint(sum(r['total'] for r in rows))",
+    "print([p['title'].upper() for p in search_products('x') if 'new' in p['tags']])",
+    "for sku, level in stock_levels().items():\n    refund_order(sku, level['on_hand'])",
+    "customer = find_customer('a@example.com')\nif customer['tier'] == 'gold':\n    print(customer['address']['city'].title())",
+]
+
+
+def schemas_in(node):
+    yield node
+    for child in (*node.get("properties", {}).values(), node.get("items"), node.get("additionalProperties")):
+        if isinstance(child, dict):
+            yield from schemas_in(child)
+
+
+@given(st.sampled_from(READS), st.data())
+def test_erasing_parts_of_output_schemas_adds_no_error(code, data):
+    tools = copy.deepcopy(json.loads(STORE.read_text())["tools"])
+    places = [place for tool in tools if tool["name"] in code for place in schemas_in(tool.get("outputSchema", {}))]
+    for place in data.draw(st.lists(st.sampled_from(places), max_size=3)):
+        place.clear()
+    assert Checker(load_registry(tools)).check(code).findings == []
