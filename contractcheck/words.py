@@ -7,6 +7,7 @@ from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])s)$")
+_INFLECTED = re.compile(r"[^s]s$|\w{3}ing$|[^e]ed$")
 _DOUBLED_END = re.compile(r"(?<=\w\w)([b-df-hj-np-rtv-z])\1$")
 
 
@@ -70,3 +71,8 @@ def counted(number: int, noun: str) -> str:
 
 def shortened(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def is_inflected(word: str) -> bool:
+    """`books`, `booking` and `booked`, as against the bare `book`."""
+    return _INFLECTED.search(word) is not None

@@ -33,25 +33,22 @@ from datetime import date, datetime, timedelta
 """
 
 # `X` stands for each of the values in turn.
-TEMPLATES = (
-    """
+WRITTEN = """\
 len(X); abs(X); round(X); round(X, 1); int(X); float(X); str(X); bool(X); list(X); tuple(X); set(X); sorted(X); sum(X)
-min(X); max(X, default=0); any(X); list(reversed(list(X))); list(enumerate(X)); list(zip(X, X)); list(range(X)); divmod(X, 2)
-X + 1; X + 'a'; X * 2; X / 2; X // 2; X % 2; X ** 2; -X; X + [1]; X < 1; X < 'a'; 'a' in X; X[0]; X[-1:]; X['k']; [*X]; {**X}
-X.upper(); X.split(','); X.get('k'); X.get('z', 0); list(X.items()); list(X.values()); X.copy(); X.count('a'); X.pop()
-', '.join(X); f'{X}'; f'{X:.1f}'; '%s' % (X,); 'a'.startswith(X); 'a,b'.replace(',', X); format(X, '>4'); type(X).__name__
-math.floor(X); math.sqrt(X); math.fsum(X); statistics.mean(X); statistics.median(X); json.dumps(X); json.loads(X)
-re.findall('(a),(b)', X); re.findall('a', X); re.sub('a', 'b', X); re.split(',', X); re.compile('a').search(X)
-date(2030, 1, 1) + timedelta(days=X); datetime.strptime(X, '%d a,b').year; (date(2030, 1, 2) - date(2030, 1, 1)).days * X
-collections.Counter(X).most_common(1); dict.fromkeys(X); list(collections.deque(X)); copy.deepcopy(X); dict(zip('ab', X))
-list(itertools.chain(X, [1])); list(itertools.islice(X, 1)); list(itertools.product(X, 'ab')); list(itertools.pairwise(X))
+min(X); max(X, default=0); any(X); list(reversed(list(X))); list(enumerate(X)); list(zip(X, X)); list(range(X))
+divmod(X, 2); X + 1; X + 'a'; X * 2; X / 2; X // 2; X % 2; X ** 2; -X; X + [1]; X < 1; X < 'a'; 'a' in X; X[0]; X[-1:]
+X['k']; [*X]; {**X}; X.upper(); X.split(','); X.get('k'); X.get('z', 0); list(X.items()); list(X.values()); X.copy()
+X.count('a'); X.pop(); ', '.join(X); f'{X}'; f'{X:.1f}'; '%s' % (X,); 'a'.startswith(X); 'a,b'.replace(',', X)
+format(X, '>4'); type(X).__name__; math.floor(X); math.sqrt(X); math.fsum(X); statistics.mean(X); statistics.median(X)
+json.dumps(X); json.loads(X); re.findall('(a),(b)', X); re.findall('a', X); re.sub('a', 'b', X); re.split(',', X)
+re.compile('a').search(X); date(2030, 1, 1) + timedelta(days=X); datetime.strptime(X, '%d a,b').year
+(date(2030, 1, 2) - date(2030, 1, 1)).days * X; collections.Counter(X).most_common(1); dict.fromkeys(X)
+list(collections.deque(X)); copy.deepcopy(X); dict(zip('ab', X)); list(itertools.chain(X, [1]))
+list(itertools.islice(X, 1)); list(itertools.product(X, 'ab')); list(itertools.pairwise(X))
 list(itertools.accumulate(X)); [(k, list(g)) for k, g in itertools.groupby(X)]; list(itertools.zip_longest(X, 'a'))
 functools.reduce(operator.add, X); list(map(operator.itemgetter('v'), X)); heapq.nlargest(1, X); list(filter(None, X))
-next(iter(X)); next(X); {x: 1 for x in X if x}; X or 'a'; X and 1; isinstance(X, (int, list)); X == 2; X is None
-""".replace("\n", ";")
-    .strip(";")
-    .split(";")
-)
+next(iter(X)); next(X); {x: 1 for x in X if x}; X or 'a'; X and 1; isinstance(X, (int, list)); X == 2; X is None"""
+TEMPLATES = WRITTEN.replace("\n", "; ").split("; ")
 
 
 def covers(shapes, value):
@@ -87,8 +84,8 @@ def executed(expression):
 
 def expressions(template):
     for name, (value, _) in VALUES.items():
-        yield template.strip().replace("X", f"{name}()")
-        yield template.strip().replace("X", f"({value!r})")
+        yield template.replace("X", f"{name}()")
+        yield template.replace("X", f"({value!r})")
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
@@ -104,7 +101,7 @@ def test_what_runs_is_no_error_and_has_the_predicted_shape(template):
         ran += 1
         assert not raises, expression
         assert covers(shapes, value), (expression, value, shapes)
-    assert ran or template.strip() in ("next(X)", "json.loads(X)")
+    assert ran or template in ("next(X)", "json.loads(X)")
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")

@@ -160,7 +160,8 @@ def test_unusable_input_is_status_2_with_the_cause(run, tmp_path, arguments, reg
 
 
 def test_a_markdown_rubric(run, tmp_path):
-    text = "# Title\nProse.\n\n- One\n  wraps.\n  - Nested.\n* [ ] Two\n\n---\n```\n- code\n```\n<!-- - off -->\n1. Three\n"
+    text = "# Title\nProse.\n\n- One\n  wraps.\n  - Nested.\n* [ ] Two\n"
+    text += "\n---\n```\n- code\n```\n<!-- - off -->\n1. Three\n"
     (tmp_path / "r.md").write_text(text)
     items = json.loads(run("check", "--rubric", "r.md", "--format", "jsonl", stdin=SOUND).out)["items"]
     assert [item["text"] for item in items if item["verdict"] == "undecided"] == [

@@ -113,11 +113,11 @@ def test_any_text_gets_a_verdict(text):
 
 
 READS = [
-    "order = get_order('A-1')\nprint(order.get('id') or order['order_id'], order['total'] * 2, order['items'][0]['sku'])",
-    "found = list_orders('C-7')\nrows = found['orders'] if 'orders' in found else found\nprint(sum(r['total'] for r in rows))",
+    "order = get_order('A-1')\nprint(order.get('id') or order['order_id'], order['items'][0]['quantity'] * 2)",
+    "found = list_orders('C-7')\nrows = found['orders'] if 'orders' in found else found\nprint(rows[0]['total'])",
     "print([p['title'].upper() for p in search_products('x') if 'new' in p['tags']])",
     "for sku, level in stock_levels().items():\n    refund_order(sku, level['on_hand'])",
-    "customer = find_customer('a@example.com')\nif customer['tier'] == 'gold':\n    print(customer['address']['city'].title())",
+    "who = find_customer('a@example.com')\nif who['tier'] == 'gold':\n    print(who['address']['city'].title())",
 ]
 
 

@@ -75,7 +75,7 @@ class Interpreter:
             m.execute(program.body)
             end = merge(m.state, m.exits)
             answers = answers_of(m, end)
-            _analyse_uncalled(m, end if end.alive else start)
+            _analyse_uncalled(m, start, journal)
             m.ledger.facts += _unread_variables(m)
         except (BudgetSpent, RecursionError) as error:
             reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"
@@ -128,15 +128,16 @@ def _unread_variables(m: Machine) -> Iterator[UnreadVariable]:
                 )
 
 
-def _analyse_uncalled(m: Machine, end: State) -> None:
+def _analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
     """A function that nothing calls may still be what the host runs."""
-    m.journals.clear()
     m.is_dormant = True
     while uncalled := [closure for function, closure in m.ledger.defined.items() if function not in m.ledger.entered]:
+        # It may be called at any point, so it may see whatever was ever stored.
+        anytime = interrupted(start, journal, [])
         for closure in uncalled:
             if closure.function not in m.ledger.entered:
                 m.ledger.entered.add(closure.function)
-                m.state = end.copy()
+                m.state = anytime.copy()
                 call_blindly(m, closure, f"nothing in the program calls `{closure.function.name}`")
 
 

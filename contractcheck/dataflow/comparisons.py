@@ -15,7 +15,8 @@ from contractcheck.dataflow.misuse import fail, foresee
 from contractcheck.dataflow.operators import refuse_operands
 from contractcheck.dataflow.provenance import Foregone, Output, Provenance, derived
 from contractcheck.dataflow.samples import folded, trial
-from contractcheck.dataflow.subscripts import declared_records, lookup, read_softly, surely_has
+from contractcheck.dataflow.stores import lookup, surely_has
+from contractcheck.dataflow.subscripts import declared_records, read_softly
 from contractcheck.dataflow.values import Value, constant, join_all
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import BOOL, NONE, Const, Scalar, Shape, Shapes

@@ -12,7 +12,7 @@ from contractcheck.dataflow.loops import for_each
 from contractcheck.dataflow.machine import Loop, Machine, evaluates
 from contractcheck.dataflow.provenance import NO_ORIGINS, Origins, foregone_among
 from contractcheck.dataflow.state import State, merge
-from contractcheck.dataflow.subscripts import with_entry
+from contractcheck.dataflow.stores import with_entry
 from contractcheck.dataflow.targets import assign
 from contractcheck.dataflow.values import NOTHING, Value, join_all
 from contractcheck.program import nodes as n

@@ -13,7 +13,8 @@ from contractcheck.dataflow.misuse import foresee
 from contractcheck.dataflow.names import peek, variable_named
 from contractcheck.dataflow.provenance import Foregone, Output, Provenance, derived, foregone_among
 from contractcheck.dataflow.state import State
-from contractcheck.dataflow.subscripts import is_sound_result, lookup, surely_has
+from contractcheck.dataflow.stores import lookup, surely_has
+from contractcheck.dataflow.subscripts import is_sound_result
 from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
 from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import NONE, Const, Shape, Unknown

@@ -15,7 +15,8 @@ from contractcheck.dataflow.names import peek, unbound
 from contractcheck.dataflow.operators import WIDE_FORMAT, binary, unary
 from contractcheck.dataflow.provenance import Provenance, Written, derived
 from contractcheck.dataflow.samples import folded, trial
-from contractcheck.dataflow.subscripts import read_item, read_slice, with_entry
+from contractcheck.dataflow.stores import with_entry
+from contractcheck.dataflow.subscripts import read_item, read_slice
 from contractcheck.dataflow.tool_calls import is_async
 from contractcheck.dataflow.values import NONE_VALUE, Pending, Value, constant, join_all, unknown
 from contractcheck.program import nodes as n

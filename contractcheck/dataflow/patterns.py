@@ -11,7 +11,7 @@ from contractcheck.dataflow.library.catalogue import classes_named
 from contractcheck.dataflow.machine import Machine, executes
 from contractcheck.dataflow.names import bind_name
 from contractcheck.dataflow.state import merge
-from contractcheck.dataflow.subscripts import lookup
+from contractcheck.dataflow.stores import lookup
 from contractcheck.dataflow.values import Value, join_all, unknown
 from contractcheck.program import nodes as n
 from contractcheck.shapes.paths import ANY_ELEMENT

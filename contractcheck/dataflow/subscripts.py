@@ -1,11 +1,10 @@
-"""Reading, storing and testing by key or index."""
+"""Reading by key, index or slice, and what it means when a key is not declared."""
 
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Literal
 
 from contractcheck.dataflow import syntax
-from contractcheck.dataflow.escapes import escape
 from contractcheck.dataflow.facts import FieldRead, Mistake, Misuse
 from contractcheck.dataflow.heap import Box, Entries, Items
 from contractcheck.dataflow.iteration import part_of_unknown, taken_from
@@ -13,6 +12,7 @@ from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import doubt, fail, foresee, handler_excuse
 from contractcheck.dataflow.provenance import Foregone, Output, derived, foregone_among
 from contractcheck.dataflow.samples import folded
+from contractcheck.dataflow.stores import lookup, surely_has, with_entry
 from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, is_settled, join_all, unknown
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
@@ -81,30 +81,6 @@ def _is_position(entries: Entries, key: Value) -> bool:
     """`mapping[0]`, where a tool's keys are text."""
     is_json = entries.declared is not None and entries.declared[1].keys is None and STR in entries.rest_key.shapes
     return is_json and key.constant in (Const(0), Const(-1)) and len(entries.rest_key.shapes) == 1
-
-
-def lookup(entries: Entries, key: Value) -> Value:
-    """What the dict may hold under `key`; nothing if it surely lacks it."""
-    # What is found under a computed key depends on how the keys were computed.
-    found, rest = (
-        NOTHING,
-        entries.rest
-        if entries.declared or entries.is_closed
-        else entries.rest.under(entries.rest_key.provenance.influences),
-    )
-    for shape in key.shapes:
-        if isinstance(shape, Const):
-            found = found.join(entries.fields.get(shape.value, rest))
-        elif shape.python_type not in (list, dict, set):
-            found = found.join(join_all(entries.fields.values())).join(rest)
-            found = found if found.shapes else Value((OFF_SCHEMA,))
-    return found
-
-
-def surely_has(entries: Entries, key: Value) -> bool:
-    return all(
-        isinstance(s, Const) and s.value in entries.fields and s.value not in entries.optional for s in key.shapes
-    )
 
 
 def _defaulted(m: Machine, box: Box, factory: Value, key: Value, found: Value, site: Site) -> Value:
@@ -248,62 +224,6 @@ def is_sound_result(value: Value) -> bool:
         any(not isinstance(shape, Const) and shape is not OFF_SCHEMA for shape in value.shapes) or len(value.shapes) > 1
     )
     return is_open and value.provenance.has(Output) and not value.provenance.has(Foregone)
-
-
-def with_entry(entries: Entries, key: Value, value: Value) -> Entries:
-    if not all(isinstance(shape, Const) for shape in key.shapes) or len(entries.fields) > 500:
-        return entries.with_any(key, value)
-    for shape in key.shapes:
-        assert isinstance(shape, Const)
-        entries = entries.with_field(shape.value, value.under(key.provenance.control), surely=len(key.shapes) == 1)
-    return entries
-
-
-def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: Site) -> None:
-    owner, key, value = m.opened(owner), m.opened(key), value.under(m.state.control)
-    surely, accepted = len(owner.shapes) == 1, False
-    for shape in owner.shapes:
-        content = m.content(shape) if isinstance(shape, Box) else None
-        if isinstance(shape, Box) and isinstance(content, Entries):
-            m.update(shape, with_entry(content, key, value), surely)
-        elif isinstance(shape, Box) and isinstance(content, Items) and hasattr(shape.cls, "__setitem__"):
-            if all(each.python_type is str for each in key.shapes):
-                continue
-            m.update(shape, _with_element(content, key, value), surely)
-        elif shape.python_type is None:
-            escape(m, [key, value], "it was stored in a value that is not modelled")
-        else:
-            continue
-        accepted = True
-    if not accepted:
-        is_list = any(shape.python_type is list for shape in owner.shapes)
-        fail(
-            m,
-            owner,
-            owner_site,
-            "assigned to by key",
-            mistake=Mistake.LIST_AS_RECORD if is_list else Mistake.WRONG_KIND,
-        )
-
-
-def _with_element(items: Items, key: Value, value: Value) -> Items:
-    index = key.constant.value if key.constant else None
-    if items.exact is not None and isinstance(index, int) and -len(items.exact) <= index < len(items.exact):
-        return Items.of(value if at == index % len(items.exact) else old for at, old in enumerate(items.exact))
-    return items.map(lambda old: old.join(value))
-
-
-def remove_item(m: Machine, owner: Value, key: Value) -> None:
-    for shape in owner.shapes:
-        if not isinstance(shape, Box):
-            continue
-        content = m.content(shape)
-        if isinstance(content, Items):
-            m.update(shape, content.some())
-        elif isinstance(content, Entries) and key.constant:
-            m.update(shape, content.without(key.constant.value), len(owner.shapes) == 1)
-        elif isinstance(content, Entries):
-            m.update(shape, replace(content, optional=frozenset(content.fields)))
 
 
 def read_slice(m: Machine, owner: Value, bounds: list[Value], owner_site: Site, site: Site) -> Value:

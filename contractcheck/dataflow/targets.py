@@ -8,7 +8,7 @@ from contractcheck.dataflow.machine import Machine, evaluates, executes
 from contractcheck.dataflow.names import bind_name, peek, variable_named
 from contractcheck.dataflow.operators import binary
 from contractcheck.dataflow.provenance import Step
-from contractcheck.dataflow.subscripts import remove_item, store_item
+from contractcheck.dataflow.stores import remove_item, store_item
 from contractcheck.dataflow.values import Value, unknown
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site

@@ -4,13 +4,13 @@ from collections.abc import Hashable
 
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.provenance import Output
-from contractcheck.grounding.requests import verbs_of
+from contractcheck.grounding.verbs import verbs_of
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
 from contractcheck.words import stems_of
 
-_ADDS = stems_of(
-    "create add send post book place pay charge refund transfer purchase buy insert append submit comment reply fund deposit withdraw invite reserve schedule"
-)
+_ADDS = stems_of("""
+    create add send post book place pay charge refund transfer purchase buy insert append submit comment reply fund
+    deposit withdraw invite reserve schedule""")
 
 
 def identity_of(call: ToolCall) -> Hashable | None:

@@ -60,7 +60,8 @@ def _faults(registry: Registry, tool: Tool) -> Iterator[str]:
     contract = tool.contract
     for name in contract.requires:
         if registry.get(name) in (None, tool):
-            yield f"`requires` names `{name}`, which is no other tool{_suggestion(name, [each.name for each in registry])}"
+            advice = _suggestion(name, [each.name for each in registry])
+            yield f"`requires` names `{name}`, which is no other tool{advice}"
     for path, value in contract.parameters.items():
         if not path or (tool.lists_parameters and not has_path(tool.input.shapes, path)):
             yield f"`{tool.name}` has no parameter `{dotted(path).lstrip('.')}`"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
-from contractcheck.words import stem, stems_of, words_of
+from contractcheck.words import is_inflected, stem, stems_of, words_of
 
 
 class Effect(StrEnum):
@@ -32,7 +32,6 @@ _NEED_AN_OBJECT = stems_of("add apply make")
 _NEVER_NOUNS = stems_of("get fetch retrieve create delete remove")
 # After the first sentence, these describe the signature and not the work.
 _SIGNATURE_VERBS = stems_of("return accept")
-_INFLECTED = re.compile(r"[^s]s$|ing$|ed$")
 _SENTENCE_START = re.compile(r"(?:^|[.:]\s+)(\w+)")
 _RETURNS_RESULTS = re.compile(r"\breturns? (?:a|the) list of\b", re.IGNORECASE)
 
@@ -54,7 +53,7 @@ def effect_of(name: str, description: str, annotations: Mapping[str, Any]) -> Ef
 
 def named_verb(name: str) -> str | None:
     """The stem of the verb in a tool's name. A verb is written bare: `books` and `booking` are nouns."""
-    bare = [stem(word) for word in words_of(name.rpartition(".")[2]) if not _INFLECTED.search(word)]
+    bare = [stem(word) for word in words_of(name.rpartition(".")[2]) if not is_inflected(word)]
     verbs = [verb for verb in bare if verb in READ_VERBS or verb in WRITE_VERBS]
     if (
         len(verbs) > 1

@@ -19,10 +19,11 @@ from contractcheck.dataflow.provenance import Step as Step
 from contractcheck.dataflow.provenance import Written as Written
 from contractcheck.dataflow.snapshots import Snapshot as Snapshot
 from contractcheck.grounding import looks as looks
-from contractcheck.grounding import requests as requests
+from contractcheck.grounding import verbs as verbs
 from contractcheck.grounding import writes as writes
 from contractcheck.grounding.evidence import Source as Source
 from contractcheck.grounding.looks import Kind as Kind
+from contractcheck.grounding.wording import Request as Request
 from contractcheck.program import nodes as nodes
 from contractcheck.registry import contracts as contracts
 from contractcheck.registry.declarations import producer_of as producer_of

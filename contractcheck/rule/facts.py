@@ -1,6 +1,5 @@
 """The facts about one candidate, arranged for rules."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
 from typing import Any
@@ -12,15 +11,13 @@ from contractcheck.dataflow.snapshots import Snapshot
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History
 from contractcheck.grounding.literals import PassedLiteral, passed_literals
-from contractcheck.grounding.requests import Wording
+from contractcheck.grounding.wording import Wording
 from contractcheck.hosts.host import Host
 from contractcheck.program.source import Site, Span
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.shape import Record
-
-_LABEL = re.compile(r"\b((?:\w+ ){0,2}\w+)\W{1,3}$")
 
 
 class Facts:
@@ -128,15 +125,6 @@ class Facts:
     @cached_property
     def _by_invocation(self) -> dict[Invocation, found.ToolCall]:
         return {call.invocation: call for call in self.calls}
-
-    def labels_of(self, value: object) -> list[tuple[str, ...]]:
-        """For each place where the task gives this value, the few words before it."""
-        text, task = str(value), self.task or ""
-        if not text or len(text) > 80 or text not in task:
-            return []
-        places = re.finditer(rf"(?<![\w.-]){re.escape(text)}(?![\w-]|\.\d)", task)
-        before = (_LABEL.search(task[max(0, place.start() - 60) : place.start()]) for place in places)
-        return [tuple(found[1].lower().split()) if found else ("",) for found in before]
 
     @cached_property
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:

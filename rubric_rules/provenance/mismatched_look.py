@@ -1,4 +1,4 @@
-"""A value that is plainly a URL, an e-mail address or a date is passed to a parameter for another of these, or for an id.
+"""A URL, an e-mail address, a date or an id is passed to a parameter for another of these.
 
 Why it matters: all of them are strings, so the schema lets it through.
 Stays quiet: when the parameter's or the tool's description mentions that kind of value, and on an e-mail address

@@ -31,9 +31,9 @@ from contractcheck.rule import (
     Step,
     fit,
     passed,
-    requests,
     rule,
     stems_of,
+    verbs,
     warned,
     words_of,
 )
@@ -72,7 +72,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 yield passed()
                 continue
             assert first.parameter and second.parameter
-            message = f"`{first.parameter.name}` and `{second.parameter.name}` of `{call.name}` seem to get each other's values"
+            message = f"`{first.parameter.name}` and `{second.parameter.name}` of `{call.name}` seem to be swapped"
             after = [Step(second.site, f"passed as `{second.parameter.name}`")]
             yield warned(
                 first,
@@ -131,10 +131,12 @@ def _clues(facts: Facts, argument: Argument) -> frozenset[object]:
             word
             for output in value.provenance.of_kind(Output)
             if ... in output.path
-            for word in requests.objects_of(output.call.tool)
+            for word in verbs.objects_of(output.call.tool)
         ]
         said.update(clue for field in (*fields, *things) for clue in _meaning(field) if not _meaning(field) & {0, 1})
-    if value.constant:
-        labels = [label[-1] for label in facts.labels_of(value.constant.value) if label[-1] not in ("in", "out")]
+    if value.constant and facts.wording:
+        labels = [
+            label[-1] for label in facts.wording.labels_of(value.constant.value) if label[-1] not in ("in", "out")
+        ]
         said.update(clue for label in labels for clue in _meaning(label))
     return frozenset(said)

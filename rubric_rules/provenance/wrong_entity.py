@@ -23,12 +23,14 @@ from contractcheck.rule import Facts, Outcome, passed, rule, stem, stems_of, war
 
 @rule("wrong-entity", category="provenance", item="Each value from the task is passed as what the task says it is.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call, argument in facts.arguments if facts.task else ():
+    if facts.wording is None:
+        return
+    for call, argument in facts.arguments:
         value, parameter = argument.value.constant, argument.parameter
         if value is None or parameter is None or not call.is_reached or len(stems_of(parameter.name)) != 2:
             continue
         *_, qualifier, head = map(stem, words_of(parameter.name))
-        labels = [[stem(word) for word in label] for label in facts.labels_of(value.value)]
+        labels = [[stem(word) for word in label] for label in facts.wording.labels_of(value.value)]
         if not labels or any(qualifier in label[-2:] for label in labels) or not _is_a_thing(facts, qualifier, head):
             continue
         given_as = {
@@ -43,7 +45,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         ):
             yield passed()
             continue
-        message = f"the task gives {value.describe()} as `{other.name}`, but it is passed as `{parameter.name}` of `{call.name}`"
+        message = f"the task gives {value.describe()} as `{other.name}`, but it is passed as `{parameter.name}`"
         yield warned(
             argument,
             message,
@@ -53,5 +55,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 
 def _is_a_thing(facts: Facts, qualifier: str, head: str) -> bool:
-    """A qualifier that no tool is named for is a role, as in `parent_id`, which any thing may play. Tokens play none."""
+    """A qualifier that no tool is named for is a role that any thing may play, as in `parent_id`."""
     return head == "token" or facts.registry.is_named_for(qualifier)

@@ -2,7 +2,8 @@
 
 Why it matters: the program runs to its end and reports, and nothing has happened.
 Stays quiet: unless the task plainly tells the program to do what a tool is named for, or asks for nothing but a
-change that a program of reads cannot make; when another write that the program makes could be doing it; and in a step of a session that is not the last.
+change that a program of reads cannot make; when another write that the program makes could be doing it; and in
+a step of a session that is not the last.
 
 Caught:
 ```py
@@ -24,15 +25,16 @@ from contractcheck.rule import (
     Effect,
     Facts,
     Outcome,
+    Request,
     Tool,
     Written,
     hinted,
     names,
     nodes,
     passed,
-    requests,
     rule,
     stems_of,
+    verbs,
     warned,
 )
 
@@ -67,9 +69,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
             return
 
 
-def _may_do(facts: Facts, tool: Tool, request: requests.Request, is_unexplained: bool) -> bool:
-    is_same_work = not requests.is_generic(tool) or requests.objects_of(tool) & requests.objects_of(request.tools[0])
-    if tool in request.tools or (request.verb in requests.verbs_of(tool) and is_same_work):
+def _may_do(facts: Facts, tool: Tool, request: Request, is_unexplained: bool) -> bool:
+    is_same_work = not verbs.is_generic(tool) or verbs.objects_of(tool) & verbs.objects_of(request.tools[0])
+    if tool in request.tools or (request.verb in verbs.verbs_of(tool) and is_same_work):
         return True
     words = stems_of(" ".join(parameter.name for parameter in tool.parameters))
     words |= stems_of(
@@ -83,23 +85,23 @@ def _may_do(facts: Facts, tool: Tool, request: requests.Request, is_unexplained:
         )
     )
     if request.verb in words or any(
-        requests.objects_of(other) and requests.objects_of(other) <= words
+        verbs.objects_of(other) and verbs.objects_of(other) <= words
         for other in request.tools
-        if not requests.objects_of(other) & requests.objects_of(tool)
+        if not verbs.objects_of(other) & verbs.objects_of(tool)
     ):
         return True
-    if not is_unexplained or requests.opens_a_session(tool):
+    if not is_unexplained or verbs.opens_a_session(tool):
         return False
     # A write that is named for something else which the task mentions is there for that.
-    objects, wanted = requests.objects_of(tool), requests.objects_of(request.tools[0])
+    objects, wanted = verbs.objects_of(tool), verbs.objects_of(request.tools[0])
     assert facts.wording
     if (
         objects
         and wanted
         and not objects & wanted
         and objects <= facts.wording.stems - stems_of(request.clause)
-        and requests.is_generic(request.tools[0])
+        and verbs.is_generic(request.tools[0])
     ):
         return False
     is_named_for_it = request.verb in stems_of(request.tools[0].name)
-    return request.verb in requests.related(requests.verbs_of(tool)) or requests.is_generic(tool) or not is_named_for_it
+    return request.verb in verbs.related(verbs.verbs_of(tool)) or verbs.is_generic(tool) or not is_named_for_it

@@ -30,9 +30,9 @@ from contractcheck.rule import (
     hinted,
     nodes,
     passed,
-    requests,
     rule,
     stems_of,
+    verbs,
     warned,
 )
 
@@ -73,7 +73,7 @@ def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
             is_twin
             and theirs <= facts.wording.stems
             and not mine & facts.wording.stems
-            and not requests.is_general(theirs | mine)
+            and not verbs.is_general(theirs | mine)
         ):
             return twin
     return None

@@ -42,7 +42,8 @@ from contractcheck.rule import (
 )
 
 _TROUBLE = re.compile(
-    r"error|fail|could ?n|can ?n|can't|unable|\bnot?\b|n't|skip|problem|wrong|sorry|already|unknown|unavailable|reject|refus|denied|declin|invalid|retry",
+    r"error|fail|could ?n|can ?n|can't|unable|\bnot?\b|n't|skip|problem|wrong|sorry"
+    r"|already|unknown|unavailable|reject|refus|denied|declin|invalid|retry",
     re.IGNORECASE,
 )
 _SUCCESS = re.compile(r"\b(?:done|ok|success\w*|sent|paid|set|made|complete|\w{3,}ed)\b", re.IGNORECASE)

@@ -20,19 +20,7 @@ cancel_order("A-1")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import (
-    Effect,
-    Facts,
-    Outcome,
-    Output,
-    ToolCall,
-    hinted,
-    passed,
-    requests,
-    rule,
-    stems_of,
-    warned,
-)
+from contractcheck.rule import Effect, Facts, Outcome, Output, ToolCall, hinted, passed, rule, stems_of, verbs, warned
 
 
 @rule("unrequested-write", category="routing", item="Every write has support in the task.")
@@ -41,7 +29,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if wording is None:
         return
     for call in facts.writes:
-        is_ruled_out = bool(requests.verbs_of(call.tool) & wording.forbidden)
+        is_ruled_out = bool(verbs.verbs_of(call.tool) & wording.forbidden)
         if not is_ruled_out and (wording.supports(call.tool) or _is_a_means(facts, call)):
             yield passed(call)
         elif is_ruled_out or wording.only_asks or _is_surplus(facts, call):
@@ -56,8 +44,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
 def _is_a_means(facts: Facts, call: ToolCall) -> bool:
     """Whether the write only prepares for another call, or is how the answer is found."""
     others = [tool for tool in facts.tools_called if tool is not call.tool]
-    objects = requests.objects_of(call.tool)
-    if requests.opens_a_session(call.tool) or any(
+    objects = verbs.objects_of(call.tool)
+    if verbs.opens_a_session(call.tool) or any(
         call.tool.name in tool.contract.requires or call.tool.name in tool.description for tool in others
     ):
         return True
@@ -81,4 +69,4 @@ def _is_surplus(facts: Facts, call: ToolCall) -> bool:
     assert facts.wording
     asked = facts.wording.requests
     is_done = all(any(tool in facts.tools_called for tool in request.tools) for request in asked)
-    return bool(asked) and is_done and facts.wording.is_fully_understood and not requests.is_generic(call.tool)
+    return bool(asked) and is_done and facts.wording.is_fully_understood and not verbs.is_generic(call.tool)

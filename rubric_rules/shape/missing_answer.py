@@ -49,5 +49,6 @@ def check(facts: Facts) -> Iterator[Outcome]:
     elif prints or only_acts:
         yield hinted(facts.last_site, f"nothing is answered by {channel}")
     else:
-        message = f"this host takes the answer from {'the last expression' if channel == 'last-expression' else f'`{channel}`'}, and the program gives none"
+        place = "the last expression" if channel == "last-expression" else f"`{channel}`"
+        message = f"this host takes the answer from {place}, and the program gives none"
         yield warned(facts.last_site, message, help=_REMEDIES[channel], label="the program ends here")

@@ -8,7 +8,8 @@ from contractcheck.dataflow.calls import as_entries
 from contractcheck.dataflow.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
 from contractcheck.dataflow.iteration import join_items, keys_of, unpack, values_of
 from contractcheck.dataflow.library.model import Call, NotModelled, model
-from contractcheck.dataflow.subscripts import lookup, read_item, read_softly, remove_item, surely_has, with_entry
+from contractcheck.dataflow.stores import lookup, remove_item, surely_has, with_entry
+from contractcheck.dataflow.subscripts import read_item, read_softly
 from contractcheck.dataflow.values import NONE_VALUE, NOTHING, Value, join_all
 from contractcheck.shapes.shape import INT, NONE, NUMBER, STR
 

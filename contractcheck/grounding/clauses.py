@@ -1,0 +1,88 @@
+"""Cuts an English task into clauses, and tells commands and questions from the rest. It is no parser."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from contractcheck.grounding.numbers import numbers_in
+from contractcheck.registry.effects import READ_VERBS
+from contractcheck.words import is_inflected, stem, stems_of
+
+ASKS_FOR_DATA = READ_VERBS | stems_of(
+    "print tell give report answer say output name work sum round sort determine identify assess provide"
+)
+
+_QUOTED = re.compile(r"\"[^\"]*\"|`[^`]*`|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*+'(?!\w)")
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_ASIDE = re.compile(r"\([^()]*\)")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n+")
+_CLAUSE_END = re.compile(r",\s+|\s(?=(?:and|then|but)\s)|\s[-\u2013\u2014]+\s")
+_PHRASAL_VERBS = (
+    (re.compile(r"\b(?:log|sign)(?: me| back)? ?(?:in(?:to)?|on)\b"), "login"),
+    (re.compile(r"\b(?:log|sign)(?: me)? ?(?:out|off)\b"), "logout"),
+)
+_LEAD_IN = re.compile(
+    r"^(?:(?:and|then|but|please|also|first|next|finally|now|just|afterwards|otherwise|either way|go ahead and"
+    r"|(?:can|could|would|will) you|i (?:want|need|would like)(?: you)? to|i'd like(?: you)? to)\s+)*"
+)
+_QUESTION = re.compile(r"(?:what|which|who|whose|when|where|why|how|is|are|was|were|do|does|did|has|have|am|should)\b")
+_OFFERS_A_CHOICE = re.compile(r"\bor\b.*\bor\b|\beither\b(?! way)|\binstead\b")
+_NEGATION = re.compile(r"n't\b|\b(?:not|never|without|no need)\b")
+# What follows these is someone else's message or someone else's job.
+_REPORTED = re.compile(
+    r"\b(?:saying|says|said|asking|telling|that reads)\b|\b(?:ask|tell|remind)s? (?!me\b).*\b(?:to|that)\b|: "
+)
+_OBJECT_START = re.compile(
+    r"(?:the|an?|my|our|his|her|their|its?|them|that|this|those|these|all|each|every|any|both|to|on|with|as|me)\b"
+    r"|[^a-z]|$"
+)
+# These ask for data only with the right object: "tell me" does, "tell Ada" does not.
+_ASKS_IF_FOLLOWED_BY = re.compile(r"(?:me|us|the|its|their|how|whether|if)\b")
+_AMBIGUOUS = stems_of("tell give return get check")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    # The stem of the first word after any lead-in, and what follows it, in lower case.
+    verb: str
+    rest: str
+    # Whether it begins with a bare verb; and whether that surely tells the program itself to do something.
+    is_imperative: bool
+    is_command: bool
+    asks_for_data: bool
+
+
+def normalised(text: str) -> str:
+    text = text.translate(_STRAIGHT_QUOTES).lower()
+    for phrase, word in _PHRASAL_VERBS:
+        text = phrase.sub(word, text)
+    return text
+
+
+def sentences_of(task: str) -> list[list[Clause]]:
+    """Quoted text and asides in brackets are left out."""
+    plain = _QUOTED.sub(lambda found: '"..."' + "." * (found[0][-2] in ".!?"), task.translate(_STRAIGHT_QUOTES))
+    sentences = _SENTENCE_END.split(_ASIDE.sub("", plain).strip())
+    return [list(_clauses(sentence)) for sentence in sentences if sentence]
+
+
+def _clauses(sentence: str) -> Iterator[Clause]:
+    is_question = _QUESTION.match(sentence.lower()) is not None
+    is_binding = not is_question and not _OFFERS_A_CHOICE.search(sentence.lower())
+    for at, written in enumerate(_CLAUSE_END.split(sentence)):
+        text = written.strip().rstrip(".!?;")
+        lowered = normalised(text)
+        word, _, rest = _LEAD_IN.sub("", lowered).partition(" ")
+        is_binding &= not _NEGATION.search(lowered) or lowered.startswith("if")
+        # Further on, a word such as "comment" is a verb only if an object follows.
+        names_someone = bool(rest) and text.split()[-len(rest.split()) :][0][:1].isupper()
+        has_object = at == 0 or names_someone or _OBJECT_START.match(rest) or numbers_in(rest.partition(" ")[0])
+        is_imperative = bool(word.isalpha() and not is_inflected(word) and has_object) and not (is_question and at == 0)
+        asks = bool(_QUESTION.match(f"{word} ")) or _is_asking_verb(stem(word), rest)
+        yield Clause(text, stem(word), rest, is_imperative, is_imperative and is_binding, asks)
+        is_binding &= not _REPORTED.search(lowered)
+
+
+def _is_asking_verb(verb: str, rest: str) -> bool:
+    return bool(_ASKS_IF_FOLLOWED_BY.match(rest)) if verb in _AMBIGUOUS else verb in ASKS_FOR_DATA
