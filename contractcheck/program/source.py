@@ -2,11 +2,12 @@
 
 import re
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import libcst as cst
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class Span(NamedTuple):
@@ -20,7 +21,7 @@ class Span(NamedTuple):
 
 class Source:
     def __init__(self, text: str, step: int = 1) -> None:
-        self.text = _LINE_END.sub("\n", text.removeprefix("\ufeff"))
+        self.text = LINE_END.sub("\n", text.removeprefix("\ufeff"))
         self.step = step
         self.module: cst.Module | None = None
 
@@ -36,6 +37,28 @@ class Source:
         lines[-1] = lines[-1][: span.end_column - 1]
         lines[0] = lines[0][span.column - 1 :]
         return " ".join(line.strip() for line in lines)
+
+    def offset_of(self, line: int, column: int) -> int:
+        return self._line_starts[min(line, len(self.lines)) - 1] + column - 1
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def parent_of(self, node: cst.CSTNode) -> cst.CSTNode | None:
+        return self._parents.get(node)
+
+    @property
+    def is_editable(self) -> bool:
+        """Positions are those of the text that libcst prints, which for a few odd layouts is not the text it read."""
+        return self.module is not None and bool(self._spans) and self.module.code == self.text
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
+    @cached_property
+    def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:
+        return {child: parent for parent in self._spans for child in parent.children}
 
     @cached_property
     def _spans(self) -> dict[cst.CSTNode, Span]:
@@ -60,6 +83,10 @@ class Site:
     def __init__(self, source: Source, place: cst.CSTNode | Span) -> None:
         self.source = source
         self._place = place
+
+    @property
+    def node(self) -> cst.CSTNode | None:
+        return None if isinstance(self._place, Span) else self._place
 
     @property
     def span(self) -> Span:
