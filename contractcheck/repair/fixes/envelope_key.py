@@ -1,0 +1,19 @@
+"""Takes the rows out of an envelope that holds just one collection.
+
+Unsafe: a loop over the keys, or their count, raises nothing and may be what was meant.
+"""
+
+from collections.abc import Iterator
+
+from contractcheck.program import editing
+from contractcheck.repair.fixes._proposal import Proposal
+from contractcheck.rule import Facts, Mistake, dotted
+from contractcheck.shapes.paths import rows_inside
+
+
+def propose(facts: Facts) -> Iterator[Proposal]:
+    for misuse in facts.misuses(Mistake.ENVELOPE_AS_ROWS):
+        if len(paths := set(rows_inside(misuse.subject.shapes))) == 1:
+            path = paths.pop()
+            edits = editing.descend(misuse.subject.site, map(str, path))
+            yield Proposal("envelope-as-rows", misuse.site, edits, f"take the rows from `{dotted(path)[1:]}`")
