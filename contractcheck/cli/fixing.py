@@ -1,0 +1,100 @@
+"""What the commands that fix share: their flags, writing a program back, and showing a change as a diff."""
+
+import argparse
+import codecs
+import difflib
+import io
+import os
+import stat
+import tempfile
+import tokenize
+from contextlib import suppress
+from pathlib import Path
+
+from contractcheck.errors import InputError
+from contractcheck.files import decode, read_bytes
+from contractcheck.program.source import LINE_END
+
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def add_fix_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--fix", action="store_true", help="apply the safe fixes and write the files back")
+    parser.add_argument("--diff", action="store_true", help="print the fixes as a unified diff, and write nothing")
+    parser.add_argument(
+        "--unsafe-fixes", action="store_true", help="also use the fixes that may change what a working program does"
+    )
+
+
+def write_back(path: str | Path, new_text: str) -> None:
+    """Replace a file's text in one step. It keeps its encoding, BOM, line ends and mode; a symlink is followed."""
+    name = str(path)
+    try:
+        target = Path(os.path.realpath(path))
+        status = target.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{name}: cannot be written: it is not a regular file")
+        old = read_bytes(Path(path))
+        if (new := _encoded_like(old, new_text, name)) == old:
+            return
+        # Renaming over the file would get round its permissions.
+        if not os.access(target, os.W_OK):
+            raise InputError(f"{name}: cannot be written: the file is read-only")
+        _replace(target, new, status)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise InputError(f"{name}: cannot be written: {cause.lower()}") from error
+
+
+def unified_diff(name: str, old: str, new: str) -> str:
+    """A diff that `patch -p0` applies; empty when nothing changed."""
+    # `patch` takes a name to end at its first space, unless a tab follows it.
+    label = f"{name}\t" if " " in name else name
+    lines = difflib.unified_diff(_lines(old), _lines(new), label, label)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def _lines(text: str) -> list[str]:
+    """As `patch` counts them; `str.splitlines` also breaks at a form feed or a lone carriage return."""
+    return io.StringIO(text, newline="\n").readlines()
+
+
+def _encoding_of(data: bytes) -> tuple[bytes, str]:
+    """The BOM, if any, and the encoding of what follows it."""
+    for bom, encoding in _BOMS.items():
+        if data.startswith(bom):
+            return bom, encoding
+    with suppress(SyntaxError):
+        return b"", tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+    return b"", "utf-8"
+
+
+def _encoded_like(old: bytes, text: str, name: str) -> bytes:
+    bom, encoding = _encoding_of(old)
+    text = text.removeprefix("\ufeff")
+    # With mixed line ends there is no one style to restore, and a fix has kept each line's own.
+    if len(line_ends := set(LINE_END.findall(decode(old, name, encoding)))) == 1:
+        text = LINE_END.sub(line_ends.pop(), text)
+    try:
+        new = bom + text.encode(encoding)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{name}: cannot be written: {encoding} has no {text[error.start]!r}") from error
+    if not text.isascii() and codecs.lookup(_encoding_of(new)[1]).name != codecs.lookup(encoding).name:
+        raise InputError(f"{name}: cannot be written: the file is {encoding}, which the new text does not declare")
+    return new
+
+
+def _replace(target: Path, data: bytes, status: os.stat_result) -> None:
+    descriptor, scratch = tempfile.mkstemp(dir=target.parent, prefix=".contractcheck-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        if hasattr(os, "chown"):
+            with suppress(OSError):  # Only a privileged user can give a file away.
+                os.chown(scratch, status.st_uid, status.st_gid)
+        Path(scratch).chmod(stat.S_IMODE(status.st_mode))
+        Path(scratch).replace(target)
+    finally:
+        Path(scratch).unlink(missing_ok=True)
