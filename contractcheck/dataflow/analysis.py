@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from contractcheck.dataflow.answers import answers_of
+from contractcheck.dataflow.answers import answers_of, blame_answer
 from contractcheck.dataflow.escapes import call_blindly
 from contractcheck.dataflow.facts import Emission, Fact, Gap, ToolCall, UnreadVariable
 from contractcheck.dataflow.machine import BudgetSpent, Machine, World
-from contractcheck.dataflow.provenance import Origin, Step
+from contractcheck.dataflow.provenance import Origin
 from contractcheck.dataflow.state import State, merge
 from contractcheck.dataflow.statements import Journal, interrupted
 from contractcheck.discovery import modules_in
@@ -76,6 +76,9 @@ class Interpreter:
             end = merge(m.state, m.exits)
             answers = answers_of(m, end)
             _analyse_uncalled(m, start, journal)
+            m.ledger.resolved.update(
+                site for site, name in m.ledger.read_early.items() if name and end.has_stored(name)
+            )
             m.ledger.facts += _unread_variables(m)
         except (BudgetSpent, RecursionError) as error:
             reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"
@@ -84,10 +87,7 @@ class Interpreter:
             world.hidden_names = "a step that was not analysed to its end may define it"
             end, answers, has_raised = start, [], True
         for answer in answers:
-            if answer.is_reached:
-                m.ledger.blame(
-                    answer.value.provenance.influences | answer.control, Step(answer.site, "becomes the answer")
-                )
+            blame_answer(m, answer)
         is_finished = not world.is_session or _is_final(answers)
         facts = tuple(m.ledger.settled(more_steps_may_come=not is_finished))
         analysis = Analysis(

@@ -2,15 +2,18 @@
 
 from typing import Literal
 
-from contractcheck.dataflow.facts import Emission
+from contractcheck.dataflow.facts import Emission, Misuse
 from contractcheck.dataflow.machine import Machine
+from contractcheck.dataflow.provenance import Step, Written, foregone_among
 from contractcheck.dataflow.state import State
 from contractcheck.dataflow.values import Value
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import NONE
+from contractcheck.words import stems_of
 
 Channel = Literal["print", "final_answer", "return", "last-expression"]
 
+_WORDS_FOR_FORM = stems_of("key field char character length len size byte")
 _BY_PRECEDENCE: tuple[Channel, ...] = ("final_answer", "return", "last-expression", "print")
 
 
@@ -44,3 +47,15 @@ def answers_of(m: Machine, end: State) -> list[Emission]:
 
 def _bare_tool_calls(emission: Emission) -> list[Site]:
     return [output.call.site for output in emission.value.provenance.outputs]
+
+
+def blame_answer(m: Machine, answer: Emission) -> None:
+    """What the schema fixed in advance matters once it is the answer, unless it only shows a result's form."""
+    provenance = answer.value.provenance
+    influences = provenance.influences | answer.control
+    labels = " ".join(str(each.value) for each in provenance.of_kind(Written))
+    if answer.channel == "print" and (m.world.is_session or stems_of(labels) & _WORDS_FOR_FORM):
+        shown = {each for each in foregone_among(influences) if isinstance(m.ledger.foregone.get(each.site), Misuse)}
+        influences -= shown
+    if answer.is_reached:
+        m.ledger.blame(influences, Step(answer.site, "becomes the answer"))

@@ -1,6 +1,15 @@
 """Reading and storing attributes."""
 
-from contractcheck.dataflow.callables import Closure, Decorated, Library, Namespace, Partial, Passed, ToolFunction
+from contractcheck.dataflow.callables import (
+    Closure,
+    Decorated,
+    Library,
+    Namespace,
+    Partial,
+    Passed,
+    Super,
+    ToolFunction,
+)
 from contractcheck.dataflow.escapes import escape
 from contractcheck.dataflow.facts import Gap, Mistake
 from contractcheck.dataflow.heap import Box, Items
@@ -16,7 +25,7 @@ from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import doubt, fail
 from contractcheck.dataflow.names import unbound
 from contractcheck.dataflow.subscripts import declared_records, missing_field
-from contractcheck.dataflow.values import Value, join_all, unknown
+from contractcheck.dataflow.values import Value, constant, join_all, unknown
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import rows_inside
 from contractcheck.shapes.shape import Shape, Unknown
@@ -60,6 +69,11 @@ def _attribute(
         if not is_called:
             return part_of_unknown(shape, owner, name)
         return Value((Partial(Value((Library(f"unknown.{name}"),)), (Passed(owner, owner_site),)),))
+    if name == "__name__" and isinstance(shape, Closure | ToolFunction):
+        return constant(shape.function.name if isinstance(shape, Closure) else shape.tool.python_name)
+    if isinstance(shape, Super):
+        inherited = class_member(m, Value((shape.instance,)), shape.instance, shape.members, name, site)
+        return inherited or Value((Library("object"),))
     if isinstance(shape, Namespace | ToolFunction | Library):
         return _member(m, shape, name, site, is_called)
     if isinstance(shape, Box) and shape.definition and (member := _own_member(m, shape, owner, name, site)):
@@ -135,6 +149,8 @@ def _bound(m: Machine, member: Value, owner: Value, box: Box, site: Site) -> Val
     if shape.decorator == "property":
         return member if on_class else m.call_with(shape.function, site, owner)
     if shape.decorator == "classmethod":
+        if not on_class and box.definition:
+            escape(m, [Value(box.definition.members)], "a class method is called on an instance")
         return Value(
             (
                 Partial(

@@ -13,10 +13,10 @@ from contractcheck.shapes.shape import AFTER_FAILURE
 
 
 def deciders(m: Machine, value: Value) -> Origins:
-    """What the outcome of a test depends on. The program's own literals are of no interest there."""
+    """What the outcome of a test depends on. Literals are of no interest there, and a guard on a size is harmless."""
     influences = tested_provenance(m, value).influences
     m.ledger.consumed |= influences
-    return frozenset(origin for origin in influences if not isinstance(origin, Written))
+    return frozenset(o for o in influences if not isinstance(o, Written) and not m.ledger.is_only_a_size(o))
 
 
 @executes(n.If)
@@ -128,7 +128,7 @@ def _conditional(m: Machine, node: n.Conditional) -> Value:
     m.state.control = outer
     if foregone and test.outcome is not None:
         taken = values[not test.outcome]
-        if syntax.probes_for_failure(node.test) or (is_sound_result(taken) and _is_fetch(node, test.outcome)):
+        if syntax.probes_for_failure(node.test) or _is_alternative(m, node, test.outcome, taken, foregone):
             m.ledger.excuse(foregone, "the other branch works with what is declared")
             return taken.under(control - foregone)
         return taken.with_provenance(taken.provenance._replace(origins=taken.provenance.origins | foregone)).under(
@@ -137,6 +137,11 @@ def _conditional(m: Machine, node: n.Conditional) -> Value:
     return values[0].join(values[1]).under(control)
 
 
-def _is_fetch(node: n.Conditional, outcome: bool) -> bool:
-    """Whether the skipped side reads what the test looked at, as in `r["a"] if "a" in r else r["b"]`."""
-    return bool(n.names_in(node.test) & n.names_in(node.otherwise if outcome else node.then))
+def _is_alternative(m: Machine, node: n.Conditional, outcome: bool, taken: Value, foregone: Origins) -> bool:
+    """Whether the skipped side only has another way to the same, as in `r["a"] if "a" in r else r["b"]`."""
+    skipped = node.otherwise if outcome else node.then
+    facts = [m.ledger.foregone.get(origin.site) for origin in foregone_among(foregone)]
+    if isinstance(skipped, n.Constant):  # It picks the key to read.
+        return any(isinstance(fact, FieldRead) and fact.key == skipped.value for fact in facts)
+    tests_kind = any(isinstance(fact, ConstantTest) and fact.other is None for fact in facts)
+    return is_sound_result(taken) and (tests_kind or bool(n.names_in(node.test) & n.names_in(skipped)))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from contractcheck.dataflow.heap import Box
 from contractcheck.dataflow.state import Scope
 from contractcheck.dataflow.values import Value
 from contractcheck.program import nodes as n
@@ -75,3 +76,11 @@ class Decorated(Callee):
 
     function: Value
     decorator: str
+
+
+@dataclass(frozen=True, slots=True)
+class Super(Shape):
+    """What `super()` gives: an object, and the members of the classes above the one whose method is running."""
+
+    instance: Box
+    members: tuple[Box, ...]

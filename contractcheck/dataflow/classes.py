@@ -12,13 +12,17 @@ from contractcheck.dataflow.escapes import call_unmodelled
 from contractcheck.dataflow.functions import activation
 from contractcheck.dataflow.heap import Box, Definition, Entries, Items
 from contractcheck.dataflow.machine import Machine, evaluates, executes
+from contractcheck.dataflow.misuse import fail
 from contractcheck.dataflow.names import bind_name, peek
 from contractcheck.dataflow.values import NOTHING, Value, join_all, unknown
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
+from contractcheck.words import names
 
 # With one of these, attributes are no longer what was last stored.
-_HOOKS = frozenset({"__getattr__", "__getattribute__", "__setattr__", "__new__", "__init_subclass__"})
+_HOOKS = frozenset(
+    {"__getattr__", "__getattribute__", "__setattr__", "__setitem__", "__iadd__", "__new__", "__init_subclass__"}
+)
 
 
 @executes(n.Define)
@@ -44,21 +48,41 @@ def _class(m: Machine, node: n.Class) -> Value:
         members: dict[Hashable, Value] = {
             name: held for name, v in sorted(scope.variables.items()) if (held := m.state.cells.get(v))
         }
-    names = {shape.name.rpartition(".")[2] for shape in bases if isinstance(shape, Library)}
+    known = {shape.name.rpartition(".")[2] for shape in bases if isinstance(shape, Library)}
     parents = [shape.definition for shape in bases if isinstance(shape, Box) and shape.definition]
-    if "TypedDict" in names:
+    if "TypedDict" in known:
         return Value((Library("dict"),))
-    if names - {"object", "NamedTuple"} or len(parents) + len(names) < len(bases) or not _HOOKS.isdisjoint(members):
+    if (
+        known - {"object", "NamedTuple"}
+        or len(parents) + len(known) < len(bases)
+        or not _HOOKS.isdisjoint(members)
+        or _is_intricate(node)
+    ):
         return unknown(f"the class `{node.name}` builds on something that is not modelled")
     kind: Literal["plain", "dataclass", "namedtuple"] = (
-        "namedtuple" if "NamedTuple" in names else parents[0].kind if parents else "plain"
+        "namedtuple" if "NamedTuple" in known else parents[0].kind if parents else "plain"
     )
-    fields = tuple(dict.fromkeys([*(name for parent in parents for name in parent.fields), *node.annotated]))
+    fields = tuple(
+        dict.fromkeys(
+            [*(name for parent in parents if parent.kind != "plain" for name in parent.fields), *node.annotated]
+        )
+    )
     return new_class(
         m,
         node.site,
         Definition(node.name, kind, fields, tuple(box for p in parents for box in p.members)),
         Entries(members),
+    )
+
+
+def _is_intricate(node: n.Class) -> bool:
+    """Setters, and dataclass fields that are not simply the constructor's parameters in order."""
+    parts = list(n.walk(node.body, stop=n.Function))
+    has_setter = any(isinstance(part, n.Attribute) and part.name in ("setter", "deleter") for part in parts)
+    return (
+        has_setter
+        or node.has_pseudo_fields
+        or any(isinstance(part, n.Argument) and part.keyword in ("init", "kw_only") for part in parts)
     )
 
 
@@ -99,6 +123,9 @@ def _field_values(m: Machine, cls: Box, arguments: Sequence[Passed], site: Site)
     assert cls.definition is not None
     parameters = [n.Parameter(site, name, Kind.POSITIONAL_OR_KEYWORD, None) for name in cls.definition.fields]
     binding = bind(parameters, arguments)
+    if binding.unknown or binding.surplus:
+        extra = names(each.keyword for each in binding.unknown) or "more values than it has fields"
+        fail(m, Value((cls,)), site, f"given {extra}", remedy=f"pass only {names(cls.definition.fields)}")
     values: dict[Hashable, Value] = {}
     for parameter in parameters:
         given = [argument for bound_to, argument in binding.bound if bound_to is parameter]

@@ -15,7 +15,7 @@ from contractcheck.dataflow.misuse import fail, foresee
 from contractcheck.dataflow.operators import refuse_operands
 from contractcheck.dataflow.provenance import Foregone, Output, Provenance, derived
 from contractcheck.dataflow.samples import folded, trial
-from contractcheck.dataflow.stores import lookup, surely_has
+from contractcheck.dataflow.stores import lookup, refuse_unhashable, surely_has
 from contractcheck.dataflow.subscripts import declared_records, read_softly
 from contractcheck.dataflow.values import Value, constant, join_all
 from contractcheck.program.source import Site
@@ -158,6 +158,8 @@ def _contains(m: Machine, owner: Value, key: Value, sites: Sites, site: Site, po
     provenance = derived([m.provenance_of(key), _own_provenance(m, owner)])
     if results := folded(operator.contains, [owner, key]):
         return truth(unanimous(results), provenance)
+    if failure := refuse_unhashable(m, owner, key, key_site):
+        return failure
     outcomes = [_holds(m, shape, key) for shape in owner.shapes]
     if all(outcome == "raises" for outcome in outcomes):
         if any(shape.python_type is str for shape in owner.shapes):

@@ -11,7 +11,7 @@ from contractcheck.dataflow.library.catalogue import classes_named
 from contractcheck.dataflow.machine import Machine, evaluates
 from contractcheck.dataflow.misuse import foresee
 from contractcheck.dataflow.names import peek, variable_named
-from contractcheck.dataflow.provenance import Foregone, Output, Provenance, derived, foregone_among
+from contractcheck.dataflow.provenance import Foregone, Output, Provenance, Written, derived, foregone_among
 from contractcheck.dataflow.state import State
 from contractcheck.dataflow.stores import lookup, surely_has
 from contractcheck.dataflow.subscripts import is_sound_result
@@ -65,6 +65,8 @@ def split(m: Machine, test: n.Expression) -> Split:
             foresee(m, ConstantTest(test.site, m.freeze(value, test.site), None, True), value.provenance)
         )
     outcome = outcome_of(m, value)
+    if outcome is None:
+        m.ledger.vetted.update(value.provenance.of_kind(Written))
     when_true, when_false = fork(m, value, outcome)
     for state, assumed in ((when_true, True), (when_false, False)):
         if state.alive:

@@ -155,7 +155,8 @@ def awaited(m: Machine, value: Value, site: Site) -> Value:
     if not any(isinstance(shape, Pending) for shape in value.shapes):
         outputs = value.provenance.outputs
         if (
-            value.provenance.copied
+            not m.state.off_schema
+            and value.provenance.copied
             and outputs
             and all(not o.path and is_async(m, o.call.tool) is False for o in outputs)
         ):

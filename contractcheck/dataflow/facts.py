@@ -36,6 +36,8 @@ class Argument(Fact):
     # True for a value that came out of a `*` or `**`, so that `site` is the code of its container.
     is_spread: bool
     is_variable: bool
+    # True where the program may have made sure that a wrong value does not get here.
+    is_vetted: bool
 
     @cached_property
     def fit(self) -> Fit | None:

@@ -10,14 +10,14 @@ from contractcheck.dataflow.binding import Binding, bind
 from contractcheck.dataflow.callables import Closure, Passed
 from contractcheck.dataflow.escapes import escape
 from contractcheck.dataflow.facts import Coroutine
-from contractcheck.dataflow.heap import ITERATOR, Entries, Items
+from contractcheck.dataflow.heap import ITERATOR, Box, Entries, Items
 from contractcheck.dataflow.iteration import concatenated, iterate
 from contractcheck.dataflow.machine import Frame, Machine, calls, evaluates, executes
 from contractcheck.dataflow.misuse import fail
 from contractcheck.dataflow.names import bind_name, variable_named
-from contractcheck.dataflow.provenance import Step
+from contractcheck.dataflow.provenance import Foregone, Step
 from contractcheck.dataflow.state import Scope, merge
-from contractcheck.dataflow.values import NONE_VALUE, NOTHING, Pending, Value, join_all, unknown
+from contractcheck.dataflow.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Pending, Value, join_all, unknown
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import STR
@@ -61,6 +61,8 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
     function = closure.function
     m.ledger.entered.add(function)
     binding = bind(function.parameters, arguments)
+    if binding.fails and site in m.open_choices:
+        return Value((OFF_SCHEMA,))
     if binding.fails:
         return fail(
             m,
@@ -129,6 +131,10 @@ def _cut_short(m: Machine, closure: Closure, arguments: Sequence[Passed]) -> Val
     reason, function = f"the recursion of `{closure.function.name}` is not followed further", closure.function
     values = [argument.value for argument in arguments]
     changed = syntax.names_changed_in(function.body)
+    is_failure = any(each.provenance.has(Foregone) for each in values)
+    # A deeper call may meet the key or the kind that the ones so far did not.
+    m.ledger.varied.update(part.site for part in n.walk(function.body) if not is_failure)
+    escape(m, [each for each in values if any(shape.python_type is object for shape in each.shapes)], reason)
     outer, m.scope = m.scope, closure.scope
     for name in sorted(changed - function.own_names):
         variable = variable_named(m, name)
@@ -158,5 +164,9 @@ def _yield(m: Machine, node: n.Yield) -> Value:
     value = m.evaluate(node.value) if node.value else NONE_VALUE
     if node.delegates:
         value = iterate(m, value, node.site).element
+    for box in value.shapes:
+        # The consumer sees it as it is now, whatever the generator does to it next.
+        if isinstance(box, Box) and box not in m.state.earlier:
+            box.many = True
     m.frames[-1].yielded = m.frames[-1].yielded.join(value.under(m.state.control))
     return unknown("what a generator is sent is not modelled")

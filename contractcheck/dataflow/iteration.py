@@ -11,7 +11,9 @@ from contractcheck.dataflow.values import NOTHING, Value, constant, join_all, un
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, rows_inside
 from contractcheck.shapes.shape import AFTER_FAILURE, INT, STR, Const, Scalar, Shape, Unknown
-from contractcheck.words import counted
+from contractcheck.words import counted, stems_of
+
+MAX_ENVELOPE_FIELDS = 6
 
 
 def iterate(m: Machine, iterable: Value, site: Site, action: str = "looped over") -> Items:
@@ -77,7 +79,8 @@ def is_envelope(entries: Entries) -> bool:
     if entries.declared is None or not entries.is_closed:
         return False
     output, record = entries.declared
-    return ANY_ELEMENT not in output.path and bool(rows_inside([record]))
+    is_a_thing = len(record.fields) > MAX_ENVELOPE_FIELDS or any("id" in stems_of(str(key)) for key in record.fields)
+    return ANY_ELEMENT not in output.path and not is_a_thing and bool(rows_inside([record]))
 
 
 def keys_of(entries: Entries, owner: Value) -> Items:

@@ -15,10 +15,13 @@ from contractcheck.dataflow.facts import (
     UnboundName,
 )
 from contractcheck.dataflow.provenance import Foregone, Origin, Origins, Output, Step
+from contractcheck.dataflow.state import Variable
 from contractcheck.dataflow.values import Value
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Parameter
+
+COUNTED = "counted with `len`"
 
 
 class Ledger:
@@ -46,6 +49,10 @@ class Ledger:
         self.assigned: dict[n.Assign, Value] = {}
         # Expressions that stand as statements.
         self.discarded: set[Site] = set()
+        # Literals that a test with an open outcome has looked at: the program may have weeded out the bad ones.
+        self.vetted: set[Origin] = set()
+        # Globals that were unbound in a coroutine or a generator, whose body really runs later than it is analysed.
+        self.read_early: dict[Site, Variable | None] = {}
         self.defined: dict[n.Function, Closure] = {}
         self.entered: set[n.Function] = set()
         # For a site in an earlier step: the statement of this step that led there.
@@ -68,6 +75,10 @@ class Ledger:
         for origin in origins:
             if isinstance(origin, Foregone):
                 self.excuses.setdefault(origin.site, excuse)
+
+    def is_only_a_size(self, origin: Origin) -> bool:
+        fact = self.foregone.get(origin.site) if isinstance(origin, Foregone) else None
+        return isinstance(fact, Misuse) and fact.action == COUNTED
 
     def mark_awaited(self, ticket: Hashable, unknown_reason: str | None = None) -> None:
         if (coroutine := self.coroutines.get(ticket)) and not coroutine.is_awaited:

@@ -17,6 +17,7 @@ from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 
 MAX_UNROLLED = 12
+MAX_UNROLLED_IN_A_NEST = 48
 MAX_PASSES = 24
 
 
@@ -54,17 +55,19 @@ def fixpoint(m: Machine, body: Callable[[], None]) -> None:
 
 def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]) -> bool:
     """Run `body` for the elements. Returns whether it ran once for each, in order."""
-    if items.exact is None or len(items.exact) > (MAX_UNROLLED if m.steps < MAX_STEPS // 20 else 1):
+    most = min(MAX_UNROLLED, MAX_UNROLLED_IN_A_NEST // m.unrolled) if m.steps < MAX_STEPS // 20 else 1
+    if items.exact is None or len(items.exact) > most:
         if items.element.shapes:
             m.state.forks += 1
             fixpoint(m, lambda: body(items.element))
         return False
-    context = m.context
+    context, unrolled = m.context, m.unrolled
+    m.unrolled *= max(len(items.exact), 1)
     for index, element in enumerate(items.exact):
         if m.state.alive:
             m.context = context.enter((site, index))
             body(element)
-    m.context = context
+    m.context, m.unrolled = context, unrolled
     return True
 
 

@@ -96,6 +96,10 @@ class Machine:
         self.anchor: Site | None = None
         self.steps = 0
         self.open_fixpoints = 0
+        # How many times the loops that are being unrolled repeat the current point.
+        self.unrolled = 1
+        # Calls under way whose callee is one of several, so that it need not suit the arguments.
+        self.open_choices: frozenset[Site] = frozenset()
         # Inside a function that may run at any time or never, the scopes whose variables may have changed by then.
         self.stale: frozenset[Scope] = frozenset()
         self.is_dormant = False
@@ -117,7 +121,12 @@ class Machine:
     def call(self, callee: Value, arguments: Sequence[Passed], site: Site) -> Value:
         """Call each shape that `callee` may have, and join the outcomes."""
         self.spend(1)
-        return self.each_of(callee.shapes, lambda shape: self._call_shape(shape, callee, arguments, site))
+        outer = self.open_choices
+        if len(callee.shapes) > 1:
+            self.open_choices = outer | {site}
+        result = self.each_of(callee.shapes, lambda shape: self._call_shape(shape, callee, arguments, site))
+        self.open_choices = outer
+        return result
 
     def call_with(self, callee: Value, site: Site, *values: Value) -> Value:
         return self.call(callee, [Passed(value, site) for value in values], site)

@@ -44,12 +44,13 @@ def fail(
     if earlier := foregone_among(subject.provenance.origins):
         m.ledger.blame(earlier, consequence)
         return m.failure(provenance)
-    if is_json_text(subject) and mistake is Mistake.WRONG_KIND:
+    if is_json_text(subject) and mistake is Mistake.WRONG_KIND and remedy is None:
         mistake = Mistake.UNPARSED_JSON
     excuse = handler_excuse(m, subject, exception)
     misuse = Misuse(site, mistake, m.freeze(subject, subject_site), action, key, remedy, raises=True, excuse=excuse)
     m.ledger.forks_before[misuse] = m.state.forks
     m.record(misuse)
+    m.state.alive &= excuse is None  # The handler takes over.
     return m.failure(provenance)
 
 
@@ -84,11 +85,21 @@ def handler_excuse(m: Machine, subject: Value, exception: str, tries_several: bo
                 break
             if _uses_same_result(m, subject, syntax.names_used_as_data(handler.body) | _converted_in_place(m)):
                 return "a handler falls back on the same result"
-            goes_on = tries_several or isinstance(statement.body[0], n.Return)
+            is_only_a_test = (
+                isinstance(m.statement, n.Evaluate) and len(statement.body) > 1 and _answers_a_question(statement)
+            )
+            if is_only_a_test:
+                return "the failure is what the function tests for"
+            goes_on = tries_several or not subject.provenance.has(Output) or isinstance(statement.body[0], n.Return)
             if is_specific and (goes_on or _has_fallback(handler.body)):
                 return f"a handler for `{exception}` has a fallback"
             return None
     return None
+
+
+def _answers_a_question(statement: n.Try) -> bool:
+    last = statement.body[-1]
+    return isinstance(last, n.Return) and isinstance(last.value, n.Constant) and isinstance(last.value.value, bool)
 
 
 def _has_fallback(block: n.Block) -> bool:
@@ -98,10 +109,10 @@ def _has_fallback(block: n.Block) -> bool:
 
 
 def _converted_in_place(m: Machine) -> set[str]:
-    """When `r = convert(r)` fails, `r` is still there to be used."""
+    """When `r = convert(r)` or `found = r["other"]` fails, the variable still holds what it held."""
     if not isinstance(m.statement, n.Assign):
         return set()
-    return {target.name for target in m.statement.targets if isinstance(target, n.Name)} & n.names_in(m.statement.value)
+    return {target.name for target in m.statement.targets if isinstance(target, n.Name)}
 
 
 def _uses_same_result(m: Machine, subject: Value, names: set[str]) -> bool:
@@ -109,6 +120,11 @@ def _uses_same_result(m: Machine, subject: Value, names: set[str]) -> bool:
     for name in names:
         variable = m.scope.local(name) or m.world.module.variables.get(name)
         held = m.state.get(variable) if variable else None
-        if held and (held.shapes == subject.shapes or any(o.call in calls for o in held.provenance.of_kind(Output))):
+        if (
+            variable
+            and held
+            and m.state.has_stored(variable)
+            and (held.shapes == subject.shapes or any(o.call in calls for o in held.provenance.of_kind(Output)))
+        ):
             return True
     return False

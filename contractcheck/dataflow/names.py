@@ -75,6 +75,8 @@ def _is_code(value: Value) -> bool:
 def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
     m.ledger.unbound_reads += 1
     reason = m.world.hidden_names
+    if any(frame.function and (frame.function.is_async or frame.function.is_generator) for frame in m.frames):
+        m.ledger.read_early[site] = variable_named(m, name.partition(".")[0]) if m.scope.local(name) is None else None
     if m.stale and not reason and (not m.is_dormant or m.world.is_session):
         reason = "it may be defined by the time the function runs"
     if not any("NameError" in handler.catches for statement in m.tries for handler in statement.handlers):

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from contractcheck.dataflow import syntax
 from contractcheck.dataflow.branches import deciders
-from contractcheck.dataflow.comparisons import is_instance, may_equal
+from contractcheck.dataflow.comparisons import compare, is_instance, may_equal
 from contractcheck.dataflow.conditions import fork, keep, split
 from contractcheck.dataflow.heap import Box, Items
 from contractcheck.dataflow.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.library.catalogue import classes_named
 from contractcheck.dataflow.machine import Machine, executes
 from contractcheck.dataflow.names import bind_name
+from contractcheck.dataflow.provenance import Step
 from contractcheck.dataflow.state import merge
 from contractcheck.dataflow.stores import lookup
 from contractcheck.dataflow.values import Value, join_all, unknown
@@ -34,6 +36,10 @@ def _match(m: Machine, node: n.Match) -> None:
         is_sure = _is_irrefutable(case.pattern) or (
             subject.constant is not None and bool(matches) and isinstance(case.pattern, n.ValuePattern)
         )
+        if isinstance(case.pattern, n.ValuePattern) and not syntax.only_reports(case.body):
+            site = case.pattern.site
+            test = compare(m, "==", subject, m.evaluate(case.pattern.value), (node.subject.site, site), site)
+            m.ledger.blame(test.provenance.origins, Step(site, "decides the work here"))
         m.state, unmatched = fork(m, subject, True if is_sure else None if matches else False)
         unmatched.alive &= not _is_irrefutable(case.pattern)
         keep(m, node.subject, lambda shape, matches=matches: shape in matches or shape not in subject.shapes)  # type: ignore[misc]

@@ -16,6 +16,14 @@ MAX_PARTS = 2000
 MAX_DEPTH = 8
 
 
+@dataclass(frozen=True, slots=True)
+class OwnObject(Unknown):
+    class_name: str
+
+    def describe(self) -> str:
+        return f"of the class `{self.class_name}`"
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Snapshot:
     """A value at one site. Its provenance includes that of everything inside it."""
@@ -142,7 +150,11 @@ class _Freezer:
         if isinstance(content, Escaped):
             return (Unknown(content.reason),)
         if shape.is_object:
-            return (Unknown("it is an object of the program's own class"),)
+            return (
+                OwnObject(
+                    "it is an object of the program's own class", shape.definition.name if shape.definition else ""
+                ),
+            )
         if content is None or depth >= MAX_DEPTH or self.parts_left <= 0:
             return (Unknown("it is too large to follow"),)
         return (

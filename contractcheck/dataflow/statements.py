@@ -49,6 +49,8 @@ def _raise(m: Machine, node: n.Raise) -> None:
 def _try(m: Machine, node: n.Try) -> None:
     entry, first_fact, unbound_reads = m.state.copy(), len(m.ledger.facts), m.ledger.unbound_reads
     journal: Journal = []
+    jumps = [m.frames[-1].returns, *(each for loop in m.loops[-1:] for each in (loop.breaks, loop.continues))]
+    earlier_jumps = [len(states) for states in jumps]
     m.tries.append(node)
     m.journals.append(journal)
     m.execute(node.body)
@@ -74,6 +76,13 @@ def _try(m: Machine, node: n.Try) -> None:
     if all(end.alive for end in ends):
         m.state.control = entry.control
     _clean_up(m, node.cleanup, raised)
+    onward = m.state
+    for states, start in zip(jumps, earlier_jumps, strict=True) if node.cleanup else ():
+        for at in range(start, len(states)):
+            m.state = states[at]
+            m.execute(node.cleanup)
+            states[at] = m.state
+    m.state = onward
 
 
 def interrupted(entry: State, journal: Journal, calls: list[ToolCall]) -> State:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from contractcheck.dataflow.escapes import escape
-from contractcheck.dataflow.facts import Mistake
+from contractcheck.dataflow.facts import FieldRead, Mistake
 from contractcheck.dataflow.heap import Box, Entries, Items
 from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import fail
@@ -48,6 +48,16 @@ def with_entry(entries: Entries, key: Value, value: Value) -> Entries:
 def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: Site) -> None:
     owner, key, value = m.opened(owner), m.opened(key), value.under(m.state.control)
     surely, accepted = len(owner.shapes) == 1, False
+    if refuse_unhashable(m, owner, key, owner_site):
+        return
+    # A key that the program itself stores is its own, and looking for it first is no mistake.
+    for read in m.ledger.foregone.values() if key.constant else ():
+        if (
+            isinstance(read, FieldRead)
+            and Const(read.key) == key.constant
+            and read.owner.provenance.origins & owner.provenance.origins
+        ):
+            m.ledger.varied.add(read.site)
     for shape in owner.shapes:
         content = m.content(shape) if isinstance(shape, Box) else None
         if isinstance(shape, Box) and isinstance(content, Entries):
@@ -90,3 +100,11 @@ def remove_item(m: Machine, owner: Value, key: Value) -> None:
             m.update(shape, content.without(key.constant.value), len(owner.shapes) == 1)
         elif isinstance(content, Entries):
             m.update(shape, replace(content, optional=frozenset(content.fields)))
+
+
+def refuse_unhashable(m: Machine, owner: Value, key: Value, site: Site) -> Value | None:
+    """The failure, if a list or a record is used as the key of a dict or a set."""
+    is_unhashable = bool(key.shapes) and all(shape.python_type in (list, dict, set) for shape in key.shapes)
+    if is_unhashable and all(shape.python_type is set or m.entries(shape) for shape in owner.shapes):
+        return fail(m, key, site, "used as a key")
+    return None

@@ -12,7 +12,7 @@ from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import doubt, fail, foresee, handler_excuse
 from contractcheck.dataflow.provenance import Foregone, Output, derived, foregone_among
 from contractcheck.dataflow.samples import folded
-from contractcheck.dataflow.stores import lookup, surely_has, with_entry
+from contractcheck.dataflow.stores import lookup, refuse_unhashable, surely_has, with_entry
 from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, is_settled, join_all, unknown
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
@@ -25,6 +25,8 @@ _INDEXABLE = (list, tuple, range)
 
 def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site) -> Value:
     owner, key = m.opened(owner), m.opened(key)
+    if failure := refuse_unhashable(m, owner, key, key_site):
+        return failure
     found = [value for shape in owner.shapes if (value := _item_of(m, shape, owner, key, key_site)) is not None]
     if not found:
         return _refuse(m, owner, key, owner_site, key_site)
@@ -190,6 +192,8 @@ def read_softly(
 ) -> Value:
     """`owner.get(key, absent)` on dicts. An undeclared key raises nothing, and always gives `absent`."""
     key = m.opened(key)
+    if failure := refuse_unhashable(m, owner, key, key_site):
+        return failure
     records = [entries for shape in owner.shapes if (entries := m.entries(shape))]
     found = join_all(taken_from(owner, lookup(entries, key)) for entries in records)
     if found.shapes:
@@ -209,7 +213,8 @@ def read_softly(
     if m.state.off_schema:
         return m.failure(owner.provenance)
     read = FieldRead(key_site, m.freeze(owner, owner_site), name, access, False)
-    if syntax.speaks_of_failure(name) or _reads_failure_reply(m, owner, name):
+    assumes_success = absent.constant == Const(True) and name.lower() in ("ok", "success")
+    if assumes_success or syntax.speaks_of_failure(name) or _reads_failure_reply(m, owner, name):
         m.record(replace(read, excuse="it probes for failure"))
         return fixed
     if is_sound_result(absent):

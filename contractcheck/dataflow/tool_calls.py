@@ -109,6 +109,10 @@ def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parame
 def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wanted: Style | None) -> ToolCall:
     # Once one position is off, the others are too; their types would only repeat the mistake.
     is_shifted = bool(binding.missing or binding.surplus or binding.repeated)
+    is_tentative = invocation.site in m.open_choices or _is_retried(m, invocation.tool)
+    open_reason = "the program may call another tool here, or try again" if is_tentative and binding.fails else None
+    if open_reason:
+        binding = Binding(binding.bound)
 
     def argument(passed: Passed, parameter: Parameter | None) -> Argument:
         value = m.freeze(m.opened(passed.value, objects=True), passed.site)
@@ -128,6 +132,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
             is_judged,
             passed.expression is None,
             isinstance(passed.expression, n.Name),
+            is_tentative or (value.constant is not None and not m.ledger.vetted.isdisjoint(value.provenance.origins)),
         )
 
     bound = [argument(passed, parameter) for parameter, passed in binding.bound]
@@ -142,7 +147,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         tuple(unknown),
         tuple(surplus),
         tuple(repeated),
-        _open_reason(invocation.tool, loose),
+        open_reason or _open_reason(invocation.tool, loose),
         wanted,
         m.state.control,
         tuple(loop.site for loop in m.loops),
@@ -151,6 +156,12 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         m.state.surely_called,
         m.is_reached,
     )
+
+
+def _is_retried(m: Machine, tool: Tool) -> bool:
+    """Whether a handler for a wrong signature calls the tool again."""
+    handlers = [handler for statement in m.tries for handler in statement.handlers if "TypeError" in handler.catches]
+    return any(tool.python_name.partition(".")[0] in n.names_in(handler.body) for handler in handlers)
 
 
 def _is_judged(m: Machine, value: Snapshot) -> bool:

@@ -162,7 +162,11 @@ class Lowering(ExpressionLowering):
         annotated = tuple(
             m.target.value for m in members if isinstance(m, cst.AnnAssign) and isinstance(m.target, cst.Name)
         )
-        cls = n.Class(target.site, target.name, bases, body, scope.own_names, annotated)
+        annotations = (
+            cst.Module([]).code_for_node(m.annotation.annotation) for m in members if isinstance(m, cst.AnnAssign)
+        )
+        has_pseudo_fields = any(word in text for text in annotations for word in ("ClassVar", "InitVar", "KW_ONLY"))
+        cls = n.Class(target.site, target.name, bases, body, scope.own_names, annotated, has_pseudo_fields)
         yield n.Define(site, target, cls, tuple(self.expression(each.decorator) for each in node.decorators))
 
     def Match(self, node: cst.Match, site: Site) -> Lowered:

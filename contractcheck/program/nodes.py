@@ -211,6 +211,8 @@ class Class(Expression):
     own_names: frozenset[str]
     # The annotated names, in order: the fields of a dataclass or a NamedTuple.
     annotated: tuple[str, ...]
+    # Whether `ClassVar`, `InitVar` or `KW_ONLY` makes one of them no ordinary field.
+    has_pseudo_fields: bool
 
 
 @node

@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 from contractcheck.shapes.document import Undecidable
 from contractcheck.shapes.schema import Schema, Variant, allowed_types
-from contractcheck.shapes.shape import Array, Const, Record, Scalar, Shape, Slot, Unknown, describe, literal_text
+from contractcheck.shapes.shape import (
+    OTHER_DATE_FORMAT,
+    Array,
+    Const,
+    Record,
+    Scalar,
+    Shape,
+    Slot,
+    Unknown,
+    describe,
+    literal_text,
+)
 from contractcheck.words import closest, counted, listing, names
 
 if TYPE_CHECKING:
@@ -34,8 +45,8 @@ _BOUNDS = {
     "minLength": "at least {} characters",
     "maxLength": "at most {} characters",
     "pattern": "text that matches `{}`",
-    "format": "text in the format `{}`",
 }
+_DATE_FORMATS = ("date", "date-time", OTHER_DATE_FORMAT)
 _FORMAT_EXAMPLES = {"date": "2030-01-31", "date-time": "2030-01-31T09:00:00Z", "time": "09:00:00Z"}
 
 
@@ -110,6 +121,9 @@ def _fit_variant(shape: Shape, schema: Schema, variant: Variant, depth: int) -> 
         return by_type
     if isinstance(shape, Const) and shape.python_type in _JSON_TYPE:
         return _fit_constant(shape, schema, variant)
+    wanted_format = next((node["format"] for node in variant if node.get("format") in _DATE_FORMATS[:2]), None)
+    if wanted_format and isinstance(shape, Scalar) and shape.format in _DATE_FORMATS and shape.format != wanted_format:
+        return _wrong_format(f"text in the format `{shape.format}`", wanted_format)
     expected = schema.shapes_of(variant)
     if all(isinstance(choice, Const) for choice in expected) and isinstance(shape, Scalar | Record | Array):
         return _fit_choices(shape, expected)
@@ -170,11 +184,16 @@ def _explain(error: "ValidationError", shape: Const) -> Fit:
             advice = f"write `{literal_text(by_text[near])}`"
     elif keyword == "type":
         return Fit(Overlap.DISJOINT, found=shape.describe(), wrong_type=True)
+    elif keyword == "format":
+        return _wrong_format(shape.describe(), limit)
     else:
         expected = _BOUNDS.get(keyword, f"a value that meets the schema's `{keyword}`").format(limit)
-        if keyword == "format" and limit in _FORMAT_EXAMPLES:
-            advice = f'write it like `"{_FORMAT_EXAMPLES[limit]}"`'
     return Fit(Overlap.DISJOINT, found=shape.describe(), expected=expected, advice=advice)
+
+
+def _wrong_format(found: str, wanted: str) -> Fit:
+    advice = f'write it like `"{_FORMAT_EXAMPLES[wanted]}"`' if wanted in _FORMAT_EXAMPLES else None
+    return Fit(Overlap.DISJOINT, found=found, expected=f"text in the format `{wanted}`", advice=advice)
 
 
 def _fit_choices(shape: Shape, choices: tuple[Shape, ...]) -> Fit:

@@ -115,6 +115,8 @@ class Fixed:
     shapes: Shapes
 
 
+OTHER_DATE_FORMAT = "other than ISO 8601"
+
 NONE = Const(None)
 STR, INT, NUMBER, BOOL = Scalar(str), Scalar(int), Scalar(float), Scalar(bool)
 

@@ -1,6 +1,7 @@
 """`asyncio` and thread pools. Concurrent work is analysed in the order in which it is written."""
 
-from contractcheck.dataflow.callables import Library
+from contractcheck.dataflow.callables import Closure, Library, ToolFunction
+from contractcheck.dataflow.comparisons import truth, unanimous
 from contractcheck.dataflow.escapes import escape
 from contractcheck.dataflow.expressions import awaited
 from contractcheck.dataflow.functions import pending
@@ -9,8 +10,10 @@ from contractcheck.dataflow.iteration import concatenated
 from contractcheck.dataflow.library.iterables import spread_over, zipped
 from contractcheck.dataflow.library.model import Call, model
 from contractcheck.dataflow.misuse import fail
+from contractcheck.dataflow.provenance import derived
+from contractcheck.dataflow.tool_calls import is_async
 from contractcheck.dataflow.values import NONE_VALUE, Pending, Value, unknown
-from contractcheck.shapes.shape import Scalar
+from contractcheck.shapes.shape import Scalar, Shape, Unknown
 
 
 @model("asyncio.run")
@@ -83,3 +86,21 @@ def _task(call: Call) -> Value:
     """A task runs whether or not it is awaited, and has methods of its own."""
     result = awaited(call.m, call.at(0).value, call.site)
     return Value((Pending(None, result, is_task=True),))
+
+
+@model("asyncio.iscoroutine", "asyncio.isfuture", "inspect.iscoroutine", "inspect.isawaitable")
+def _is_awaitable(call: Call) -> Value:
+    value = call.at(0).value
+    outcomes = [None if isinstance(shape, Unknown) else isinstance(shape, Pending) for shape in value.shapes]
+    may_be_async = any(is_async(call.m, output.call.tool) is None for output in value.provenance.outputs)
+    return truth(None if may_be_async else unanimous(outcomes), derived([value.provenance]))
+
+
+@model("asyncio.iscoroutinefunction", "inspect.iscoroutinefunction")
+def _is_async_function(call: Call) -> Value:
+    def is_async_shape(shape: Shape) -> bool | None:
+        if isinstance(shape, ToolFunction):
+            return is_async(call.m, shape.tool)
+        return shape.function.is_async if isinstance(shape, Closure) else None
+
+    return truth(unanimous(map(is_async_shape, call.at(0).value.shapes)), call.provenance)

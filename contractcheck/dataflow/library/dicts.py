@@ -8,6 +8,7 @@ from contractcheck.dataflow.calls import as_entries
 from contractcheck.dataflow.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
 from contractcheck.dataflow.iteration import join_items, keys_of, unpack, values_of
 from contractcheck.dataflow.library.model import Call, NotModelled, model
+from contractcheck.dataflow.misuse import fail
 from contractcheck.dataflow.stores import lookup, remove_item, surely_has, with_entry
 from contractcheck.dataflow.subscripts import read_item, read_softly
 from contractcheck.dataflow.values import NONE_VALUE, NOTHING, Value, join_all
@@ -67,6 +68,10 @@ def _fromkeys(call: Call) -> Value:
 @model("dict.get")
 def _get(call: Call) -> Value:
     _dicts(call)
+    if any(argument.keyword for argument in call.arguments):
+        return fail(
+            call.m, call.value(0), call.site, "asked for `.get()` with a keyword", remedy="pass the default by position"
+        )
     default = call.given(2)
     absent = default.value if default else NONE_VALUE
     return read_softly(call.m, call.value(0), call.at(1).value, absent, call.at(0).site, call.at(1).site, "get")

@@ -12,12 +12,13 @@ from contractcheck.dataflow.expressions import as_set
 from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.heap import EMPTY, ITERATOR, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.iteration import concatenated, is_envelope, iterate
+from contractcheck.dataflow.ledger import COUNTED
 from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model
 from contractcheck.dataflow.library.pure import check_arguments
 from contractcheck.dataflow.loops import mapped
 from contractcheck.dataflow.misuse import doubt, fail, foresee, is_json_text
 from contractcheck.dataflow.operators import binary
-from contractcheck.dataflow.provenance import Origins, derived, foregone_among
+from contractcheck.dataflow.provenance import Origins, Output, derived, foregone_among
 from contractcheck.dataflow.samples import folded, trial
 from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
 from contractcheck.shapes.shape import INT, NUMBER, Const, Scalar, Shape
@@ -48,15 +49,15 @@ def _deque(call: Call) -> Value:
 @model("len")
 def _len(call: Call) -> Value:
     m, value, site = call.m, call.value(0), call.at(0).site
-    doubt(m, value, site, "counted with `len`")
+    doubt(m, value, site, COUNTED)
     sized = [shape for shape in value.shapes if shape.python_type is None or hasattr(shape.python_type, "__len__")]
     if not sized:
-        return fail(m, value, site, "counted with `len`", call.site)
+        return fail(m, value, site, COUNTED, call.site)
     provenance, lengths = tested_provenance(m, value), [_length(call, shape) for shape in sized]
     entries = m.entries(sized[0])
     if len(value.shapes) == 1 and (is_json_text(value) or (entries and is_envelope(entries))):
         mistake = Mistake.ENVELOPE_AS_ROWS if entries else Mistake.UNPARSED_JSON
-        provenance = foresee(m, Misuse(call.site, mistake, m.freeze(value, site), "counted with `len`"), provenance)
+        provenance = foresee(m, Misuse(call.site, mistake, m.freeze(value, site), COUNTED), provenance)
     else:
         m.ledger.varied.add(call.site)
     return Value((INT,), provenance) if None in lengths else join_all(constant(each, provenance) for each in lengths)
@@ -145,7 +146,10 @@ def _filter(call: Call) -> Value:
     if test is None and call.name == "filter":
         kept = items.element.narrowed(shape for shape in items.element.shapes if truthiness(call.m, shape) is not False)
         return call.new_like(call.at(1), ITERATOR, Items.any_number_of(kept))
-    control = deciders(call.m, call.map(test, items).element) if test else frozenset()
+    verdicts = call.map(test, items).element if test else NOTHING
+    control = deciders(call.m, verdicts)
+    if call.name == "filter" and outcome_of(call.m, verdicts) is False:
+        items = Items(None, Value((OFF_SCHEMA,), items.element.provenance))
     return call.new_like(call.at(1), ITERATOR, items.some()).under(control)
 
 
@@ -252,8 +256,12 @@ def _sum(call: Call) -> Value:
 def _any(call: Call) -> Value:
     items = call.items(0)
     provenance = derived([tested_provenance(call.m, items.element), call.value(0).provenance])
-    outcomes = [outcome_of(call.m, each) for each in items.exact] if items.exact is not None else [None]
     decisive = call.name == "any"
+    # What the schema rules out for each element is ruled out for the list, empty or not.
+    is_ruled_out = outcome_of(call.m, items.element) is False and provenance.has(Output)
+    outcomes = (
+        [False if is_ruled_out else None] if items.exact is None else [outcome_of(call.m, each) for each in items.exact]
+    )
     return truth(decisive if decisive in outcomes else None if None in outcomes else not decisive, provenance)
 
 

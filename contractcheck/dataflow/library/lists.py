@@ -7,6 +7,7 @@ from contractcheck.dataflow.heap import EMPTY, Items
 from contractcheck.dataflow.iteration import concatenated
 from contractcheck.dataflow.library.iterables import or_nothing, ordering
 from contractcheck.dataflow.library.model import Call, model
+from contractcheck.dataflow.stores import refuse_unhashable
 from contractcheck.dataflow.values import NONE_VALUE, Value
 from contractcheck.shapes.shape import BOOL, INT
 
@@ -27,6 +28,12 @@ def _stored(call: Call, items: Items) -> Items:
 @model("list.append", "set.add", "collections.deque.append", "collections.deque.appendleft")
 def _append(call: Call) -> Value:
     added = _stored(call, Items.of([call.at(1).value]))
+    if (
+        failure := refuse_unhashable(call.m, call.value(0), call.value(1), call.at(1).site)
+        if call.name == "set.add"
+        else None
+    ):
+        return failure
     return _change(call, lambda items: items + added)
 
 

@@ -5,19 +5,20 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from contractcheck.dataflow.attributes import attribute_if_any, read_attribute
-from contractcheck.dataflow.callables import Decorated, Library, Partial
+from contractcheck.dataflow.callables import Closure, Decorated, Library, Partial, Super
 from contractcheck.dataflow.classes import new_class
 from contractcheck.dataflow.comparisons import test_instance, truth, unanimous
-from contractcheck.dataflow.escapes import escape
-from contractcheck.dataflow.facts import Gap
+from contractcheck.dataflow.escapes import call_unmodelled, escape
+from contractcheck.dataflow.facts import Gap, Mistake, Misuse
 from contractcheck.dataflow.heap import Box, Definition, Entries
 from contractcheck.dataflow.library.catalogue import classes_named
 from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model, module_model
-from contractcheck.dataflow.misuse import doubt
+from contractcheck.dataflow.misuse import doubt, foresee
+from contractcheck.dataflow.names import peek
 from contractcheck.dataflow.provenance import derived, foregone_among
-from contractcheck.dataflow.subscripts import read_item
+from contractcheck.dataflow.subscripts import declared_records, is_sound_result, read_item
 from contractcheck.dataflow.syntax import CHANGING_METHODS
-from contractcheck.dataflow.values import Value, unknown
+from contractcheck.dataflow.values import NONE_VALUE, Value, unknown
 from contractcheck.shapes.shape import BOOL, NUMBER, Const
 
 
@@ -61,12 +62,32 @@ def _getattr(call: Call) -> Value:
     if default is None:
         return read_attribute(call.m, owner.value, name.value, owner.site, call.at(1).site)
     found = attribute_if_any(call.m, call.m.opened(owner.value, objects=True), name.value, owner.site, call.at(1).site)
+    if not found.shapes and any(name.value in entries.fields for entries in declared_records(call.m, owner.value)):
+        fact = Misuse(
+            call.site, Mistake.WRONG_KIND, call.m.freeze(owner.value, owner.site), "passed to `getattr`", name.value
+        )
+        if not is_sound_result(default.value):
+            return default.value.with_provenance(foresee(call.m, fact, call.provenance))
     return found.join(default.value).under(owner.value.provenance.origins)
 
 
-@model("callable", "issubclass")
-def _question(call: Call) -> Value:
-    return call.gives(BOOL)
+@model("callable")
+def _callable(call: Call) -> Value:
+    shapes = call.value(0).shapes
+    return truth(False if all(shape.python_type not in (None, type) for shape in shapes) else None, call.provenance)
+
+
+@model("super")
+def _super(call: Call) -> Value:
+    m, method = call.m, call.m.frames[-1].function
+    own = (peek(m, method.parameters[0].name) if method and method.parameters else None) or NONE_VALUE
+    instance = own.shapes[0]
+    members = instance.definition.members if isinstance(instance, Box) and instance.definition else ()
+    for at, holder in enumerate(members if len(own.shapes) == 1 else ()):
+        held = [shape for value in m.content(holder).values() for shape in value.shapes]
+        if isinstance(instance, Box) and any(isinstance(shape, Closure) and shape.function is method for shape in held):
+            return Value((Super(instance, members[at + 1 :]),))
+    return call_unmodelled(m, "this use of `super` is not modelled", call.arguments, own)
 
 
 @model("property", "staticmethod", "classmethod", "functools.cached_property")
@@ -76,6 +97,8 @@ def _method_decorator(call: Call) -> Value:
 
 @model("dataclasses.dataclass")
 def _dataclass(call: Call) -> Value:
+    if call.given(None, "kw_only") or call.given(None, "init"):
+        raise NotModelled
     if not call.positional:
         return Value((Library(call.name),))
     for box in call.at(0).value.shapes:
@@ -109,11 +132,14 @@ def _namedtuple(call: Call) -> Value:
     return new_class(call.m, call.site, Definition("namedtuple", "namedtuple", tuple(map(str, fields)), ()), Entries())
 
 
-@model("eval", "exec", "globals", "locals", "vars", "__import__", "importlib.import_module")
+@model("eval", "exec", "dir", "globals", "locals", "vars", "__import__", "importlib.import_module")
 def _dynamic(call: Call) -> Value:
     m, reason = call.m, f"`{call.short_name}` is not modelled"
     if call.name == "vars" and call.arguments:
         raise NotModelled
+    if call.name == "dir":
+        m.world.hidden_names = m.world.hidden_names if call.arguments else "the program looks at which names exist"
+        return harmless(call)
     if call.name in ("exec", "globals", "locals", "vars"):
         m.world.hidden_names = f"`{call.name}` may define it"
         for variable in list(m.world.module.variables.values()):

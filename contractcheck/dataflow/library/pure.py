@@ -9,10 +9,10 @@ from contractcheck.dataflow.heap import Box, Items
 from contractcheck.dataflow.library.catalogue import real_object
 from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model, module_model
 from contractcheck.dataflow.misuse import doubt, fail
-from contractcheck.dataflow.provenance import Foregone, Output, Outside, Provenance
+from contractcheck.dataflow.provenance import Foregone, Output, Outside, Provenance, Written
 from contractcheck.dataflow.samples import folded, trial
 from contractcheck.dataflow.values import Value, constant, join_all
-from contractcheck.shapes.shape import BOOL, INT, NUMBER, STR, Scalar, Shape
+from contractcheck.shapes.shape import BOOL, INT, NUMBER, OTHER_DATE_FORMAT, STR, Scalar, Shape
 
 # A shape; or a container's class with the shape of any element; or the shapes of a tuple.
 Result = Shape | tuple[type, Shape] | list[Shape]
@@ -113,15 +113,39 @@ def _apply(call: Call, result: Result) -> Value:
         return join_all(_lifted(call, each, provenance) for each in results)
     if failure := check_arguments(call, function):
         return failure
+    if call.m.tries:  # It may raise, and so serve as a test of its arguments.
+        call.m.ledger.vetted.update(provenance.of_kind(Written))
     for argument, value in zip(call.arguments, values, strict=True):
         doubt(call.m, value, argument.site, f"passed to `{call.short_name}`")
     if call.name.startswith(_FOLLOWS_ITS_INPUT) and not _is_plain(call, values):
         return harmless(call)
+    if call.short_name in ("isoformat", "strftime") and (written := _format_written(call, function, values)):
+        return Value((Scalar(str, written),), provenance)
     if isinstance(result, Shape):
         return Value((result,), provenance)
     if isinstance(result, list):
         return call.new_tuple(Value((part,), provenance) for part in result)
     return call.new(result[0], Items(None, Value((result[1],), provenance)))
+
+
+def _format_written(call: Call, function: Callable[..., object], values: list[Value]) -> str | None:
+    """The JSON Schema format of the text that a date is turned into."""
+    if not call.name.startswith("datetime.date") or not _can_fold(call, values):
+        return None
+    moment = datetime(2001, 11, 23, 4, 5, 6)
+    texts = folded(
+        _by_position(call, function),
+        [constant(moment if "datetime.datetime" in call.name else moment.date()), *values[1:]],
+    )
+    if not texts or len(texts) > 1:
+        return None
+    return (
+        "date"
+        if texts[0] == "2001-11-23"
+        else "date-time"
+        if str(texts[0]).startswith("2001-11-23")
+        else OTHER_DATE_FORMAT
+    )
 
 
 def _can_fold(call: Call, values: list[Value]) -> bool:

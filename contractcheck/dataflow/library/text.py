@@ -5,10 +5,11 @@ import re
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 
 from contractcheck.dataflow.expressions import formatted
 from contractcheck.dataflow.facts import Mistake
-from contractcheck.dataflow.heap import Entries, Items
+from contractcheck.dataflow.heap import ITERATOR, KEYS_VIEW, VALUES_VIEW, Entries, Items
 from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model
 from contractcheck.dataflow.misuse import fail
 from contractcheck.dataflow.operators import WIDE_FORMAT
@@ -77,7 +78,29 @@ def _join(call: Call) -> Value:
 
 @model("json.dumps")
 def _dumps(call: Call) -> Value:
+    value = call.value(0, "obj")
+    has_no_json_form = all(
+        shape.python_type in (set, date, datetime, ITERATOR, KEYS_VIEW, VALUES_VIEW) for shape in value.shapes
+    )
+    if has_no_json_form and not call.given(None, "default") and not call.given(None, "cls"):
+        return fail(
+            call.m,
+            value,
+            call.at(0, "obj").site,
+            "passed to `json.dumps`",
+            remedy="convert it to a list or to text first",
+        )
     return call.gives(STR)
+
+
+@model("json.load")
+def _load(call: Call) -> Value:
+    if all(shape.python_type in (str, dict, list) for shape in call.value(0).shapes):
+        remedy = "`json.load` reads a file; `json.loads` parses text"
+        return fail(
+            call.m, call.value(0), call.at(0).site, "passed to `json.load`", exception="AttributeError", remedy=remedy
+        )
+    return harmless(call)
 
 
 @model("json.loads")
@@ -133,7 +156,7 @@ def _group_count(pattern: Value) -> int | None:
         return shape.groups
     written = pattern.constant.value if pattern.constant else None
     # A verbose pattern's comments may hold brackets.
-    found = compiled(written) if isinstance(written, str) and "#" not in written.partition("\n")[2] else None
+    found = compiled(written) if isinstance(written, str) and "# " not in written else None
     return found.groups if found else None
 
 

@@ -71,6 +71,8 @@ def judge_fit(call: ToolCall, argument: Argument) -> Iterator[Outcome]:
         yield undecided(
             argument, f"`{parameter.name}` of `{call.name}` gets `None`, which only some hosts take as leaving it out"
         )
+    elif argument.is_vetted:
+        yield undecided(argument, f"{_mismatch(call, argument)}, unless the program has ruled that out")
     elif not (other := _swapped_with(call, argument)):
         yield failed(
             argument,
