@@ -1,16 +1,43 @@
-"""A Messages API server on loopback that answers from a script. It tests plumbing, never quality."""
+"""A model server on loopback that answers from a script. It tests plumbing, never quality.
+
+A reply is `(status, body)`, or `(status, body, headers)`, or `SILENCE`.
+"""
 
 import json
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
 from types import SimpleNamespace
+
+SILENCE = object()
+
+
+def message(content, stop_reason="end_turn", **fields):
+    usage = {"input_tokens": 10, "output_tokens": 5}
+    head = {"id": "m", "type": "message", "role": "assistant", "model": "m", "usage": usage}
+    return 200, json.dumps({**head, "content": content, "stop_reason": stop_reason, **fields})
 
 
 def says(text, stop_reason="end_turn"):
-    content, usage = [{"type": "text", "text": text}], {"input_tokens": 10, "output_tokens": 5}
-    message = {"id": "m", "type": "message", "role": "assistant", "model": "m"}
-    return 200, json.dumps({**message, "content": content, "stop_reason": stop_reason, "usage": usage})
+    return message([{"type": "text", "text": text}], stop_reason)
+
+
+def asks_for(name, arguments, stop_reason="tool_use"):
+    return message([{"type": "tool_use", "id": f"use_{name}", "name": name, "input": arguments}], stop_reason)
+
+
+def chat_says(text, finish_reason="stop", **fields):
+    choice = {"index": 0, "message": {"role": "assistant", "content": text, **fields}, "finish_reason": finish_reason}
+    return 200, json.dumps({"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 5}})
+
+
+def chat_asks_for(name, arguments, finish_reason="tool_calls"):
+    call = {"id": f"use_{name}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    return chat_says(None, finish_reason, tool_calls=[call])
+
+
+def fails(status, reason="no", headers=None):
+    return status, json.dumps({"error": {"message": reason}}), headers
 
 
 def writes(code):
@@ -24,27 +51,34 @@ def judges(verdicts, **details):
 
 @contextmanager
 def serving(*replies):
-    script, requests = list(replies), []
+    script, requests, headers, closing = list(replies), [], [], Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-            status, body = script.pop(0) if script else (400, '{"error": {"message": "the script has ended"}}')
+            headers.append(self.headers)
+            reply = script.pop(0) if script else fails(400, "the script has ended")
+            if reply is SILENCE:
+                closing.wait()
+                return
+            status, body, extra_headers = (*reply, None)[:3]
             self.send_response(status)
             self.send_header("content-type", "text/html" if body.startswith("<") else "application/json")
             self.send_header("content-length", str(len(body.encode())))
-            self.send_header("retry-after-ms", "1")
+            for name, value in (extra_headers or {"retry-after-ms": "1"}).items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body.encode())
 
         def log_message(self, *_):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         thread = Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:
-            yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", requests=requests)
+            yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", requests=requests, headers=headers)
         finally:
+            closing.set()
             server.shutdown()
             thread.join()

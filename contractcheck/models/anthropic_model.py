@@ -1,79 +1,124 @@
-"""A model behind Anthropic's Messages API. The SDK takes two seconds to import, so it is loaded on first use."""
+"""A model behind Anthropic's Messages API."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from contractcheck.errors import ModelError
-from contractcheck.models.model import Model, Reply, Request, Usage
+from contractcheck.models.api_model import ApiModel, Dialogue, Failure, Json, token_count
+from contractcheck.models.model import Exchange, Model, Reply, Request, ToolUse, Usage
 
-if TYPE_CHECKING:
-    from anthropic import Anthropic
+MAX_CONTINUATIONS = 4
 
-MAX_TOKENS = 16_000
-TIMEOUT_SECONDS = 300.0
-
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _FAULTS = {
     "max_tokens": "the reply was cut off at the token limit",
     "refusal": "the model refused",
     "model_context_window_exceeded": "the prompt does not fit the model's context window",
     "schema_enforcement_failed": "the reply broke the required format",
+    "pause_turn": f"the model was still paused after {MAX_CONTINUATIONS} continuations",
 }
 
 
-class AnthropicModel:
+class AnthropicModel(ApiModel):
     """Credentials are the SDK's own: `ANTHROPIC_API_KEY`, unless `api_key` is given."""
 
-    def __init__(self, name: str, *, base_url: str | None = None, api_key: str | None = None) -> None:
-        self.name = name
-        self._base_url, self._api_key = base_url, api_key
+    api = "anthropic"
+    default_max_tokens = 16_000
+    url_variable = "ANTHROPIC_BASE_URL"
+    key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 
-    @cached_property
-    def _client(self) -> "Anthropic":
-        from anthropic import Anthropic
+    def _sdk(self) -> Any:
+        import anthropic
 
-        return Anthropic(base_url=self._base_url, api_key=self._api_key, timeout=TIMEOUT_SECONDS)
+        return anthropic
 
-    def complete(self, request: Request) -> Reply:
-        message = self._send(request)
-        content = getattr(message, "content", None)
-        if not isinstance(content, list):
-            raise ModelError(f"{self.name}: the server's answer is not a Messages API reply")
-        text = "".join(str(getattr(block, "text", "")) for block in content if getattr(block, "type", None) == "text")
-        reason = message.stop_reason
-        fault = (
-            None
-            if reason in ("end_turn", "stop_sequence")
-            else _FAULTS.get(reason, f"the reply stopped with `{reason}`")
-        )
-        return Reply(text, _usage(message.usage), fault)
+    def _client(self, is_async: bool, **settings: Any) -> Any:
+        return (self._sdk().AsyncAnthropic if is_async else self._sdk().Anthropic)(**settings)
 
-    def _send(self, request: Request) -> Any:
-        from anthropic import AnthropicError
+    def _endpoint(self, client: Any) -> Any:
+        return client.messages
 
-        options: dict[str, Any] = {}
-        if request.schema:
-            options["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
-        try:
-            return self._client.messages.create(
-                model=self.name,
-                max_tokens=MAX_TOKENS,
-                system=request.system,
-                messages=[{"role": "user", "content": request.prompt}],
-                **options,
-            )
-        except TypeError as error:  # How the SDK says that it found no credentials.
-            raise ModelError(f"{self.name}: no credentials were found; set ANTHROPIC_API_KEY") from error
-        except (AnthropicError, ValueError) as error:
-            raise ModelError(f"{self.name}: {error}") from error
+    def _dialogue(self, request: Request) -> Dialogue:
+        body = {"model": self.name, "max_tokens": self.max_tokens, **_options(request)}
+        messages, usage = _messages(request), Usage()
+        blocks: list[Json] = []
+        for _ in range(1 + MAX_CONTINUATIONS):
+            paused = [{"role": "assistant", "content": blocks}] if blocks else []
+            answer = yield {**body, "messages": messages + paused}
+            if isinstance(answer, Failure):
+                raise self._error(answer.message)
+            content, counts = answer.get("content"), answer.get("usage")
+            if not isinstance(content, list) or not all(map(_is_block, content)):
+                raise self._error("the server's answer is not a Messages API reply")
+            blocks = blocks + content
+            usage += Usage(1, token_count(counts, *_INPUT_COUNTS), token_count(counts, "output_tokens"))
+            last = answer
+            if last.get("stop_reason") != "pause_turn":
+                break
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        uses = tuple(ToolUse(use["id"], use["name"], use["input"]) for use in blocks if use["type"] == "tool_use")
+        return Reply(text, usage, _fault(last, uses), uses, raw=blocks)
 
 
-def _usage(usage: object) -> Usage:
-    def count(name: str) -> int:
-        return number if isinstance(number := getattr(usage, name, None), int) else 0
+def _options(request: Request) -> Json:
+    options: Json = {"system": request.system} if request.system else {}
+    if request.schema:
+        options["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+    if request.tools:
+        options["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
+            for tool in request.tools
+        ]
+        if not request.may_use_tools:
+            options["tool_choice"] = {"type": "none"}
+    return options
 
-    read = count("input_tokens") + count("cache_creation_input_tokens") + count("cache_read_input_tokens")
-    return Usage(1, read, count("output_tokens"))
+
+def _messages(request: Request) -> list[Json]:
+    # The server caches all that precedes the mark: the tool offers, the system prompt and the context.
+    context = [{**_text(request.context), "cache_control": {"type": "ephemeral"}}] if request.context else []
+    first = {"role": "user", "content": [*context, _text(request.prompt)]}
+    return [first, *(turn for exchange in request.exchanges for turn in _turns(exchange))]
+
+
+def _turns(exchange: Exchange) -> list[Json]:
+    reply = exchange.reply
+    rebuilt = [_text(reply.text)] if reply.text else []
+    rebuilt += [{"type": "tool_use", "id": use.id, "name": use.name, "input": use.arguments} for use in reply.tool_uses]
+    results = [
+        {"type": "tool_result", "tool_use_id": use.id, "content": result}
+        for use, result in zip(reply.tool_uses, exchange.results, strict=True)
+    ]
+    # Thinking blocks are signed, and must go back untouched.
+    said = reply.raw if isinstance(reply.raw, list) else rebuilt
+    return [{"role": "assistant", "content": said}, {"role": "user", "content": results}]
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def _is_block(block: object) -> bool:
+    match block:
+        case {"type": "text", "text": str()} | {"type": "tool_use", "id": str(), "name": str(), "input": dict()}:
+            return True
+        case {"type": str(kind)}:
+            return kind not in ("text", "tool_use")
+    return False
+
+
+def _fault(answer: Json, uses: tuple[ToolUse, ...]) -> str | None:
+    match answer:
+        case {"stop_reason": "end_turn" | "stop_sequence"}:
+            return None
+        case {"stop_reason": "tool_use"}:
+            return None if uses else "the reply stopped for a tool and named none"
+        case {"stop_reason": "refusal", "stop_details": {"explanation": str(explanation)}}:
+            return f"{_FAULTS['refusal']}: {explanation}"
+    reason = str(answer.get("stop_reason"))
+    return _FAULTS.get(reason, f"the reply stopped with `{reason}`")
 
 
 def as_model(model: str | Model) -> Model:
-    return AnthropicModel(model) if isinstance(model, str) else model
+    """Forwards to `resolve.as_model`, which imports this module."""
+    from contractcheck.models import resolve
+
+    return resolve.as_model(model)
