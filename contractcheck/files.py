@@ -1,7 +1,11 @@
-"""Reads users' text files and JSON, with errors that name the file and the place."""
+"""Reads and writes users' files, with errors that name the file and the place."""
 
 import codecs
 import json
+import os
+import stat
+import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,3 +49,28 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
         raise InputError(f"{place}: not valid JSON: {error.msg}") from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{name}: the JSON is nested too deeply or holds too long a number") from error
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file in one step, keeping its mode and owner. A symlink is followed."""
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".contractcheck-{uuid.uuid4().hex}")
+    try:
+        status = target.stat() if target.exists() else None
+        # Renaming over the file would get round its permissions, or replace a device.
+        if status and not (target.is_file() and os.access(target, os.W_OK)):
+            raise InputError(f"{path}: cannot be written: the file is read-only, or no regular file")
+        with scratch.open("xb") as file:
+            if status:
+                with suppress(OSError, AttributeError):  # Only a privileged user can give a file away.
+                    os.chown(scratch, status.st_uid, status.st_gid)
+                scratch.chmod(stat.S_IMODE(status.st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()

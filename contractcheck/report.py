@@ -45,6 +45,7 @@ class Item:
     decided_by: Decider | None
     # Why the item is undecided; or the grader's reason for its verdict.
     reasons: list[str] = field(default_factory=list)
+    weight: float = 1
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,14 @@ class Report:
 
     @property
     def score(self) -> float:
-        """From 0 to 1: the share of items that pass, with an undecided item counted as half."""
-        points = [{"pass": 1.0, "undecided": 0.5, "fail": 0.0}[item.verdict] for item in self.items]
-        return round(sum(points) / len(points), 4) if points else 0.0
+        """From 0 to 1: the weighted share of items that pass, with an undecided item counted as half."""
+        points = sum(item.weight * {"pass": 1.0, "undecided": 0.5, "fail": 0.0}[item.verdict] for item in self.items)
+        return round(points / sum(item.weight for item in self.items), 4) if self.items else 0.0
+
+    @property
+    def rating(self) -> int:
+        """The score from 1 to 10, rounded down, so that only a pass is a 10."""
+        return min(1 + int(9 * self.score), 10 if self.verdict == "pass" else 9)
 
     def feedback(self) -> str:
         """The findings as repair instructions for a model; empty when there are none."""
@@ -99,6 +105,7 @@ class Report:
             "id": self.id,
             "verdict": self.verdict,
             "score": self.score,
+            "rating": self.rating,
             "findings": findings,
             "items": items,
         } | errors

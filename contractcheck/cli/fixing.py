@@ -4,15 +4,12 @@ import argparse
 import codecs
 import difflib
 import io
-import os
-import stat
-import tempfile
 import tokenize
 from contextlib import suppress
 from pathlib import Path
 
 from contractcheck.errors import InputError
-from contractcheck.files import decode, read_bytes
+from contractcheck.files import decode, read_bytes, write_atomically
 from contractcheck.program.source import LINE_END
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -28,22 +25,20 @@ def add_fix_flags(parser: argparse.ArgumentParser) -> None:
 
 def write_back(path: str | Path, new_text: str) -> None:
     """Replace a file's text in one step. It keeps its encoding, BOM, line ends and mode; a symlink is followed."""
-    name = str(path)
-    try:
-        target = Path(os.path.realpath(path))
-        status = target.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError(f"{name}: cannot be written: it is not a regular file")
-        old = read_bytes(Path(path))
-        if (new := _encoded_like(old, new_text, name)) == old:
-            return
-        # Renaming over the file would get round its permissions.
-        if not os.access(target, os.W_OK):
-            raise InputError(f"{name}: cannot be written: the file is read-only")
-        _replace(target, new, status)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise InputError(f"{name}: cannot be written: {cause.lower()}") from error
+    old = read_bytes(Path(path)) if Path(path).is_file() else None
+    if old is None:
+        cause = "it is not a regular file" if Path(path).exists() else "no such file or directory"
+        raise InputError(f"{path}: cannot be written: {cause}")
+    if (new := _encoded_like(old, new_text, str(path))) != old:
+        write_atomically(Path(path), new)
+
+
+def diff_of(path: Path | None, old: str, new: str) -> bytes:
+    """A diff that applies to the file as it is stored, BOM and encoding included; UTF-16 is shown as UTF-8."""
+    bom, encoding = _encoding_of(read_bytes(path)) if path else (b"", "utf-8")
+    start = "\ufeff" if bom == codecs.BOM_UTF8 else ""
+    diff = unified_diff(str(path or "-"), start + old, start + new)
+    return diff.encode("utf-8" if bom else encoding, errors="backslashreplace")
 
 
 def unified_diff(name: str, old: str, new: str) -> str:
@@ -82,19 +77,3 @@ def _encoded_like(old: bytes, text: str, name: str) -> bytes:
     if not text.isascii() and codecs.lookup(_encoding_of(new)[1]).name != codecs.lookup(encoding).name:
         raise InputError(f"{name}: cannot be written: the file is {encoding}, which the new text does not declare")
     return new
-
-
-def _replace(target: Path, data: bytes, status: os.stat_result) -> None:
-    descriptor, scratch = tempfile.mkstemp(dir=target.parent, prefix=".contractcheck-")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if hasattr(os, "chown"):
-            with suppress(OSError):  # Only a privileged user can give a file away.
-                os.chown(scratch, status.st_uid, status.st_gid)
-        Path(scratch).chmod(stat.S_IMODE(status.st_mode))
-        Path(scratch).replace(target)
-    finally:
-        Path(scratch).unlink(missing_ok=True)

@@ -2,13 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.hosts.host import Host, load_host, profiles
-from contractcheck.models.anthropic_model import AnthropicModel
+from contractcheck.models.model import Model
 from contractcheck.registry.loading import load_registry
 
 
@@ -31,10 +30,8 @@ def add_context(parser: ArgumentParser) -> None:
     )
 
 
-def add_model(parser: ArgumentParser, purpose: str, required: bool = False) -> None:
-    parser.add_argument("--rubric", metavar="FILE", help="a Markdown file whose bullets are further items")
-    parser.add_argument("--model", metavar="NAME", required=required, help=purpose)
-    parser.add_argument("--base-url", metavar="URL", help="another server for the Messages API")
+def add_rubric(parser: ArgumentParser) -> None:
+    parser.add_argument("--rubric", metavar="FILE", help="further items: a YAML or JSON rubric, or Markdown bullets")
 
 
 def task_of(options: Namespace) -> str | None:
@@ -54,24 +51,9 @@ def host_of(options: Namespace) -> Host:
     return load_host(given)
 
 
-def model_of(options: Namespace) -> AnthropicModel | None:
-    if options.base_url and not options.model:
-        raise InputError("--base-url needs --model")
-    if options.base_url is not None and not _is_http(options.base_url):
-        raise InputError(f"--base-url: `{options.base_url}` is no http:// or https:// address")
-    return AnthropicModel(options.model, base_url=options.base_url) if options.model else None
-
-
-def _is_http(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-
-
-def checker_of(options: Namespace) -> Checker:
-    """A checker without a grader, for the commands that take one program."""
+def checker_of(options: Namespace, model: Model | None = None) -> Checker:
     if not options.registry:
         raise InputError("no registry; name one with --registry")
-    return Checker(load_registry(*options.registry), host=host_of(options), rubric=getattr(options, "rubric", None))
+    return Checker(
+        load_registry(*options.registry), host=host_of(options), rubric=getattr(options, "rubric", None), model=model
+    )

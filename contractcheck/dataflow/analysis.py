@@ -36,6 +36,10 @@ class Analysis:
     # False for a step of a session that gives no final answer: the work may go on in the next.
     is_finished: bool = True
     discarded: frozenset[Site] = frozenset()
+    # What a condition or a loop's range has looked at, and the keys of dicts, whose provenance is not followed.
+    tested: frozenset[Origin] = frozenset()
+    # Whether deeper calls of a recursive function, and so further tool calls, were left out.
+    has_cut_recursion: bool = False
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -102,6 +106,8 @@ class Interpreter:
             m.ledger.uses_results,
             is_finished,
             frozenset(m.ledger.discarded),
+            frozenset(m.ledger.tested),
+            m.ledger.has_cut_recursion,
         )
         return analysis, interrupted(start, journal, analysis.calls) if has_raised or not end.alive else end
 

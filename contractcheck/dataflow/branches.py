@@ -16,6 +16,7 @@ def deciders(m: Machine, value: Value) -> Origins:
     """What the outcome of a test depends on. Literals are of no interest there, and a guard on a size is harmless."""
     influences = tested_provenance(m, value).influences
     m.ledger.consumed |= influences
+    m.ledger.tested |= influences
     return frozenset(o for o in influences if not isinstance(o, Written) and not m.ledger.is_only_a_size(o))
 
 

@@ -42,6 +42,7 @@ def _comprehension(m: Machine, node: n.Comprehension) -> Value:
         return m.allocate(node.site, _CLASSES[node.kind], items).under(collected.control)
     entries = Entries()
     for key, element in zip(collected.keys, collected.elements, strict=True):
+        m.ledger.tested |= key.provenance.origins
         entries = with_entry(entries, key, element)
     if not collected.is_exact:
         entries = replace(entries, optional=frozenset(entries.fields))

@@ -112,7 +112,9 @@ def _dict(m: Machine, node: n.DictDisplay) -> Value:
         if key is None:
             entries = entries.updated(as_entries(m, m.evaluate(value), value.site, "spread with `**`"))
         else:
-            entries = with_entry(entries, m.opened(m.evaluate(key)), m.evaluate(value))
+            name = m.opened(m.evaluate(key))
+            m.ledger.tested |= name.provenance.origins
+            entries = with_entry(entries, name, m.evaluate(value))
     return m.allocate(node.site, dict, entries)
 
 

@@ -131,6 +131,7 @@ def _cut_short(m: Machine, closure: Closure, arguments: Sequence[Passed]) -> Val
     reason, function = f"the recursion of `{closure.function.name}` is not followed further", closure.function
     values = [argument.value for argument in arguments]
     changed = syntax.names_changed_in(function.body)
+    m.ledger.has_cut_recursion = True
     is_failure = any(each.provenance.has(Foregone) for each in values)
     # A deeper call may meet the key or the kind that the ones so far did not.
     m.ledger.varied.update(part.site for part in n.walk(function.body) if not is_failure)

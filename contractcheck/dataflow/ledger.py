@@ -53,11 +53,13 @@ class Ledger:
         self.vetted: set[Origin] = set()
         # Globals that were unbound in a coroutine or a generator, whose body really runs later than it is analysed.
         self.read_early: dict[Site, Variable | None] = {}
+        self.tested: set[Origin] = set()
         self.defined: dict[n.Function, Closure] = {}
         self.entered: set[n.Function] = set()
         # For a site in an earlier step: the statement of this step that led there.
         self.anchors: dict[Site, Site] = {}
         self.uses_results = False
+        self.has_cut_recursion = False
         self.unbound_reads = 0
 
     def foresee(self, fact: Consequential) -> Foregone:

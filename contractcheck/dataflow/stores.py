@@ -50,6 +50,7 @@ def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: S
     surely, accepted = len(owner.shapes) == 1, False
     if refuse_unhashable(m, owner, key, owner_site):
         return
+    m.ledger.tested |= key.provenance.origins
     # A key that the program itself stores is its own, and looking for it first is no mistake.
     for read in m.ledger.foregone.values() if key.constant else ():
         if (

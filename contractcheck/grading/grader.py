@@ -1,16 +1,23 @@
 """One request for all the undecided items of a candidate."""
 
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from contractcheck.errors import ModelError
-from contractcheck.grading.verdicts import UnusableReply, Verdict, read_verdicts, reply_schema
+from contractcheck.grading.evidence import EvidenceTool, EvidenceTools
+from contractcheck.grading.replies import ask
+from contractcheck.grading.verdicts import Verdict, read_verdicts, reply_schema
 from contractcheck.models.model import Model, Request, Usage
 from contractcheck.models.prompts import DATA_NOTICE, numbered, sections, tools_as_text
+from contractcheck.models.relevance import relevant_tools
 from contractcheck.report import Finding, Item, Report, TraceStep
+from contractcheck.reporting.graphs.text import render
 from contractcheck.rubric.engine import Assessment
+from contractcheck.rubric.graph import call_graph
 
-ATTEMPTS = 2
+MOST_EVIDENCE_CALLS = 4
 
 _SYSTEM = f"""\
 You review a Python program that calls tools, before it runs. Static analysis has decided what it could; you get \
@@ -21,53 +28,59 @@ only the rubric items that it left open, each with the reasons why. Judge those 
 For each item give a short reason and then a verdict: "pass" if it holds, "fail" if you can point to how the program \
 breaks it, "cannot_tell" if what you are shown does not settle it. A wrong "fail" makes the author break a working \
 program. The analysis's reasons and hints are leads, not conclusions. For a "fail", give the line and say what to \
-write instead; otherwise give line 0 and an empty repair.
+write instead; otherwise give line 0 and an empty repair. You may call the evidence tools, {MOST_EVIDENCE_CALLS} times \
+at most, if you need to.
 
 Reply with one JSON object and nothing else:
 {{"verdicts": [{{"id": "...", "reason": "...", "verdict": "pass", "line": 0, "repair": ""}}]}}"""
 
 
-def grade(assessment: Assessment, model: Model) -> tuple[Report, Usage]:
+def grade(assessment: Assessment, model: Model, evidence_tools: Sequence[EvidenceTool] = ()) -> tuple[Report, Usage]:
     """The report with the grader's verdicts; or unchanged but for `grader_error`, if it gave none that can be used."""
-    report, usage = assessment.report, Usage()
+    report = assessment.report
     undecided = [item for item in report.items if item.verdict == "undecided"]
     if not undecided:
-        return report, usage
-    ids = [item.id for item in undecided]
-    request, fault = Request(_SYSTEM, _prompt(assessment, undecided), reply_schema(ids)), ""
-    for _ in range(ATTEMPTS):
-        try:
-            reply = model.complete(request)
-            usage += reply.usage
-            if reply.fault:
-                raise UnusableReply(reply.fault)
-            return _with_verdicts(report, read_verdicts(reply.text, ids)), usage
-        except UnusableReply as error:
-            fault = str(error)
-            request = replace(request, system=f"{_SYSTEM}\n\nYour last reply could not be used: {fault}.")
-        except ModelError as error:  # The client has already retried what is worth retrying.
-            return replace(report, grader_error=str(error)), usage
-    return replace(report, grader_error=fault), usage
+        return report, Usage()
+    tools = EvidenceTools(assessment.facts, evidence_tools)
+    request = replace(grading_request(assessment, undecided), tools=tools.offers)
+    read = partial(read_verdicts, ids=[item.id for item in undecided])
+    answer = ask(model, request, read, tools.run, MOST_EVIDENCE_CALLS)
+    return _with_verdicts(report, answer.value) if answer.value else replace(
+        report, grader_error=answer.error
+    ), answer.usage
 
 
-def _prompt(assessment: Assessment, undecided: list[Item]) -> str:
+def grading_request(assessment: Assessment, items: list[Item]) -> Request:
     facts = assessment.facts
-    called = dict.fromkeys([*facts.history.calls, *(call.tool for call in facts.calls)])
-    others = [f"{tool.signature}: {tool.description}" for tool in facts.registry if tool not in called]
-    items = [{"id": item.id, "text": item.text, "open_because": item.reasons} for item in undecided]
+    # The tools that are called, and those that an item or a warning names, in full; the rest by name.
+    open_text = " ".join(text for item in items for text in (item.text, *item.reasons))
+    named = filter(None, map(facts.registry.get, re.findall(r"[\w.-]*\w", open_text)))
+    in_full = list(dict.fromkeys([*facts.tools_called, *named]))
+    others = [tool.name for tool in relevant_tools(facts.registry, facts.task or open_text) if tool not in in_full]
+    left_out = len(facts.registry) - len(in_full) - len(others)
     history = [
         f"# step {number}\n{code}\n# output\n{'(not recorded)' if output is None else output}"
         for number, (code, output) in enumerate(facts.history.steps, 1)
     ]
-    return sections(
-        called_tools=tools_as_text(called),
-        other_tools="\n".join(others),
+    prompt = sections(
         task=facts.task,
         earlier_steps="\n\n".join(history),
         program=numbered(assessment.report.code),
+        state=None
+        if facts.analysis.is_finished
+        else "This is one step of a session; work that is still to come is no fault.",
+        arguments=render(call_graph(facts)),
         hints="\n".join(assessment.hint_lines()),
-        items=json.dumps(items, indent=1, ensure_ascii=False),
+        items="["
+        + ",\n".join(
+            json.dumps({"id": i.id, "text": i.text, "open_because": i.reasons}, ensure_ascii=False) for i in items
+        )
+        + "]",
     )
+    context = sections(
+        tools=tools_as_text(in_full), other_tools=", ".join(others + [f"and {left_out} more"] * bool(left_out))
+    )
+    return Request(_SYSTEM, prompt, reply_schema([item.id for item in items]), context)
 
 
 def _with_verdicts(report: Report, verdicts: dict[str, Verdict]) -> Report:

@@ -1,17 +1,13 @@
 """The form of the grader's reply, and its strict reading. What cannot be read is never a pass."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from contractcheck.grading.replies import UnusableReply, the_object_with
 from contractcheck.words import names
 
 _VERDICTS = ("pass", "fail", "cannot_tell")
-
-
-class UnusableReply(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -39,9 +35,7 @@ def reply_schema(ids: Sequence[str]) -> dict[str, Any]:
 
 def read_verdicts(text: str, ids: Sequence[str]) -> dict[str, Verdict]:
     """Exactly one verdict for each of `ids`."""
-    replies = list(_objects_with_verdicts(text))
-    if len(replies) != 1 or not isinstance(entries := replies[0]["verdicts"], list):
-        raise UnusableReply("the reply does not hold exactly one JSON object with a list of `verdicts`")
+    entries = the_object_with("verdicts", text)["verdicts"]
     verdicts: dict[str, Verdict] = {}
     for entry in entries:
         if not isinstance(entry, dict) or entry.get("verdict") not in _VERDICTS:
@@ -55,17 +49,3 @@ def read_verdicts(text: str, ids: Sequence[str]) -> dict[str, Verdict]:
     if missing := [each for each in ids if each not in verdicts]:
         raise UnusableReply(f"the reply has no verdict on {names(missing)}")
     return verdicts
-
-
-def _objects_with_verdicts(text: str) -> Iterator[dict[str, Any]]:
-    """A server that ignores structured output may put prose or a fence around the JSON."""
-    decoder, start = json.JSONDecoder(), text.find("{")
-    while start >= 0:
-        try:
-            found, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
-            end = start + 1
-        else:
-            if "verdicts" in found:
-                yield found
-        start = text.find("{", end)

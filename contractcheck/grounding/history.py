@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.facts import Gap, ToolCall
+from contractcheck.dataflow.provenance import Invocation
 from contractcheck.grounding.observed import Observed
 from contractcheck.grounding.writes import identity_of, may_undo
 from contractcheck.registry.effects import Effect
@@ -41,6 +42,7 @@ class History:
     observed: Observed = field(default_factory=Observed)
     # The latest call of each tool that may have run.
     calls: dict[Tool, ToolCall] = field(default_factory=dict)
+    by_invocation: dict[Invocation, ToolCall] = field(default_factory=dict)
     # The writes that surely ran to their end and that no other write may have undone, by what they did.
     completed: dict[Hashable, ToolCall] = field(default_factory=dict)
     # Whether a step may have called tools that `calls` does not show.
@@ -54,7 +56,7 @@ class History:
             self.observed.has_gaps = True
         self.has_gaps |= any(isinstance(fact, Gap) for fact in analysis.facts)
         for call in analysis.calls:
-            self.calls[call.tool] = call
+            self.calls[call.tool] = self.by_invocation[call.invocation] = call
             if call.tool.effect is not Effect.WRITE or not call.is_reached:
                 continue
             if may_undo(call):

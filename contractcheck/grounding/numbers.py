@@ -33,8 +33,9 @@ _IDIOMS: dict[str, tuple[float, ...]] = {
     **dict.fromkeys(("year", "years", "yearly", "annual"), (12, 365)),
     **{"fortnight": (14, 2), "decade": (10,), "noon": (12,), "fiver": (5,), "tenner": (10,)},
 }
-# Percentages, cents, minutes and seconds, metric and binary prefixes.
+# Percentages, cents, units of time, metric and binary prefixes.
 _CONVERSIONS = (100, 60, 3600, 1000, 1024, 1024**2)
+_IN_UNITS_OF_TIME = ((r"hours?|days?", 24), (r"days?|weeks?", 7), (r"months?|years?", 12))
 MAX_COMBINED = 24
 
 
@@ -48,7 +49,12 @@ def numbers_in(text: str) -> set[float]:
     found.update(float(each[0].replace(".", "").replace(",", ".")) for each in _DECIMAL_COMMA.finditer(text))
     words = re.findall(r"[a-z]+", text)
     found.update(value for word in words for value in _IDIOMS.get(word, ()))
-    return found | set(_spelled(words))
+    found.update(_spelled(words))
+    for units, factor in _IN_UNITS_OF_TIME:
+        for span in re.findall(rf"([\w.-]+)[ -](?:{units})\b", text):
+            counts = [float(span)] if re.fullmatch(r"\d{1,6}(?:\.\d+)?", span) else list(_spelled(span.split("-")))[-1:]
+            found.update(result for count in counts for result in (count * factor, count / factor) if result % 1 == 0)
+    return found
 
 
 def _spelled(words: list[str]) -> Iterator[float]:

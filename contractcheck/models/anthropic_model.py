@@ -3,7 +3,7 @@
 from typing import Any
 
 from contractcheck.models.api_model import ApiModel, Dialogue, Failure, Json, token_count
-from contractcheck.models.model import Exchange, Model, Reply, Request, ToolUse, Usage
+from contractcheck.models.model import Exchange, Reply, Request, ToolUse, Usage
 
 MAX_CONTINUATIONS = 4
 
@@ -115,10 +115,3 @@ def _fault(answer: Json, uses: tuple[ToolUse, ...]) -> str | None:
             return f"{_FAULTS['refusal']}: {explanation}"
     reason = str(answer.get("stop_reason"))
     return _FAULTS.get(reason, f"the reply stopped with `{reason}`")
-
-
-def as_model(model: str | Model) -> Model:
-    """Forwards to `resolve.as_model`, which imports this module."""
-    from contractcheck.models import resolve
-
-    return resolve.as_model(model)

@@ -1,11 +1,15 @@
 """Calls an async model from blocking code, and a blocking model from async code."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 from contractcheck.errors import ModelError
 from contractcheck.models.model import AsyncModel, Model, Reply, Request
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.2
 
@@ -65,3 +69,12 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
         return asyncio.get_running_loop()
     except RuntimeError:
         return None
+
+
+async def off_loop(work: Callable[[asyncio.AbstractEventLoop], T]) -> T:
+    """Run blocking work that may call back into this loop, on a thread of its own and not one of the loop's."""
+    loop, executor = asyncio.get_running_loop(), ThreadPoolExecutor(1)
+    try:
+        return await loop.run_in_executor(executor, work, loop)
+    finally:
+        executor.shutdown(wait=False)

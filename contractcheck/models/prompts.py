@@ -4,6 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterable
 
+from contractcheck.models.relevance import relevant_tools
+from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 
 DATA_NOTICE = (
@@ -26,3 +28,12 @@ def tools_as_text(tools: Iterable[Tool]) -> str:
 
 def numbered(code: str) -> str:
     return "\n".join(f"{number} | {line}" for number, line in enumerate(code.split("\n"), 1))
+
+
+def tools_section(registry: Registry, about: str, always: Iterable[Tool] = ()) -> str:
+    """The same text for every request about a small registry, so that a server can cache it."""
+    shown = relevant_tools(registry, about, always)
+    left_out = len(registry) - len(shown)
+    return sections(
+        tools=tools_as_text(shown), not_shown=f"{left_out} more tools, which seem unrelated" if left_out else None
+    )

@@ -1,5 +1,6 @@
 """Contracts that JSON Schema cannot state: written in the registry as `x-contract`, or in an overlay file."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,9 +46,9 @@ class Contract:
 
 
 def parse_path(text: str) -> Path:
-    """`orders[].id`; the empty text is the value itself."""
-    steps = text.replace("[]", ".[]").split(".")
-    return tuple(ANY_ELEMENT if step == "[]" else step for step in steps if step)
+    """`orders[].id` or `pair[0]`; the empty text is the value itself."""
+    steps = re.findall(r"\[(\d{0,9})\]|([^.\[]+)", text)
+    return tuple(key or (int(index) if index else ANY_ELEMENT) for index, key in steps)
 
 
 def general(path: Path) -> Path:
@@ -63,7 +64,8 @@ def read_contract(data: object, place: str) -> Contract:
     def values(key: str) -> dict[Path, ValueContract]:
         entries = _object(keys.get(key, {}), f"{place}/{key}")
         return {
-            parse_path(path): read_value_contract(entry, f"{place}/{key}/{path}") for path, entry in entries.items()
+            general(parse_path(path)): read_value_contract(entry, f"{place}/{key}/{path}")
+            for path, entry in entries.items()
         }
 
     effect = Effect(keys["effect"]) if keys.get("effect") else None

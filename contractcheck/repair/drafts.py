@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from contractcheck.grading.replies import UnusableReply
 from contractcheck.hosts.host import Host
 from contractcheck.models.model import Request
-from contractcheck.models.prompts import DATA_NOTICE, sections, tools_as_text
+from contractcheck.models.prompts import DATA_NOTICE, sections, tools_section
 from contractcheck.registry.registry import Registry
-from contractcheck.report import Item, Report
+from contractcheck.repair.results import Round
+from contractcheck.rubric.language import Rubric
 from contractcheck.words import names
 
+_IMPOSSIBLE = "IMPOSSIBLE:"
 _SYSTEM = f"""\
 You write a Python program that does a task by calling tools. The tools already exist as functions: call them as their \
 `call` entries show, and never define, import or imitate them. Take every value from the task or from a tool's result.
@@ -19,7 +23,8 @@ You write a Python program that does a task by calling tools. The tools already 
 If you are given a program with findings, mend every finding and change nothing else. Do not remove a call that the \
 task needs, and do not hide a fault in `try`.
 
-Reply with the whole program in one fenced code block."""
+Reply with the whole program in one fenced code block. Only if no program at all can meet the requirements with these \
+tools, reply with "{_IMPOSSIBLE}" and the reason."""
 
 _FENCED = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*(\w*)[^\n]*\n(.*?)^ {0,3}\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _ANSWERS = {
@@ -32,19 +37,31 @@ _ANSWERS = {
 _ARGUMENTS = {"keywords": "Pass arguments by keyword.", "dict": "Pass each tool one dict of its arguments."}
 
 
+@dataclass(frozen=True)
+class Impossible:
+    reason: str
+
+
 def draft_request(
-    registry: Registry, host: Host, task: str, requirements: list[Item], report: Report | None
+    registry: Registry, host: Host, task: str, rubric: Rubric, best: Round | None, latest: Round | None
 ) -> Request:
+    """The repair starts from the best candidate so far; a later attempt that was no better is mentioned."""
+    report = best.report if best else None
     undecided = [item for item in report.items if item.verdict == "undecided"] if report else []
+    setback = (
+        latest.rejected or (latest is not best and f"it was no better:\n{latest.report.feedback()}") if latest else None
+    )
     prompt = sections(
-        tools=tools_as_text(registry),
         task=task,
-        requirements="\n".join(f"- {item.text}" for item in requirements),
+        requirements="\n".join(f"- {rule.item}" for rule in rubric.rules),
         program=report.code if report else None,
         findings=report.feedback() if report else None,
         not_yet_shown_to_hold="\n".join(f"- {item.text} ({'; '.join(item.reasons)})" for item in undecided),
+        last_attempt=f"{latest.code}\nThis was not accepted, as {setback}" if latest and setback else None,
     )
-    return Request(f"{_SYSTEM} {' '.join(_conventions(host))}", prompt)
+    written = re.findall(r"[\w.-]*\w", f"{report.code if report else ''} {rubric.data}")
+    context = tools_section(registry, task, filter(None, map(registry.get, written)))
+    return Request(f"{_SYSTEM} {' '.join(_conventions(host))}", prompt, context=context)
 
 
 def _conventions(host: Host) -> Iterator[str]:
@@ -61,8 +78,12 @@ def _conventions(host: Host) -> Iterator[str]:
         yield f"You may import only {names(sorted(host.imports))}." if host.imports else "Import nothing."
 
 
-def program_in(reply: str) -> str:
+def read_draft(reply: str) -> str | Impossible:
     """The last Python block of a reply, or all of it if it has no fences."""
+    if not reply.strip():
+        raise UnusableReply("the reply is empty")
+    if reply.lstrip().startswith(_IMPOSSIBLE):
+        return Impossible(reply.strip().removeprefix(_IMPOSSIBLE).strip())
     blocks: list[tuple[str, str, str]] = _FENCED.findall(reply.replace("\r\n", "\n"))
     labelled = [code for _, language, code in blocks if language.lower() in ("python", "py", "python3")]
     return (labelled or [code for _, _, code in blocks] or [reply])[-1].strip("\n") + "\n"

@@ -1,130 +1,208 @@
-"""Check, repair and check again, up to a limit; the best candidate wins, not the last."""
+"""Fix, check, grade, repair and check again, within limits. The best candidate wins, not the last."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import Any
 
-from contractcheck.checker import Checker, Session
-from contractcheck.errors import InputError, ModelError
+from contractcheck.checker import Checker, ModelLike, Session
+from contractcheck.errors import InputError
 from contractcheck.grading.grader import grade
-from contractcheck.models.anthropic_model import as_model
+from contractcheck.grading.replies import ask
 from contractcheck.models.model import Model, Usage
-from contractcheck.repair.drafts import draft_request, program_in
-from contractcheck.report import Report
+from contractcheck.models.resolve import as_model
+from contractcheck.repair.drafts import Impossible, draft_request, read_draft
+from contractcheck.repair.evasion import evasion_in
+from contractcheck.repair.fixes import Fix, fix
+from contractcheck.repair.results import Author, Refinement, Round, Stop
+from contractcheck.rubric.conflicts import conflicts_in
+from contractcheck.rubric.engine import Assessment
+from contractcheck.rubric.language import Rubric
 
 DEFAULT_ROUNDS = 3
-
-Status = Literal["satisfied", "max_iterations_reached", "grader_error"]
-
-
-@dataclass(frozen=True)
-class Round:
-    code: str
-    report: Report
-    # What it took to write and to grade this candidate.
-    usage: Usage
-    # Why the candidate counts as no repair, whatever its report says.
-    rejected: str | None = None
+DEFAULT_PATIENCE = 2
 
 
 @dataclass(frozen=True)
-class Refinement:
-    status: Status
-    # The best candidate; empty if the model never wrote one.
-    code: str
-    rounds: list[Round]
-    usage: Usage
-    # With `grader_error`: why the model gave no usable answer.
-    error: str | None = None
+class _Limits:
+    rounds: int
+    patience: int
+    threshold: float
+    tokens: int | None
 
-    def to_dict(self) -> dict[str, Any]:
-        rounds = [
-            {"code": r.code, "report": r.report.to_dict(), "usage": asdict(r.usage), "rejected": r.rejected}
-            for r in self.rounds
-        ]
-        return {
-            "status": self.status,
-            "code": self.code,
-            "rounds": rounds,
-            "usage": asdict(self.usage),
-            "error": self.error,
-        }
+
+class _Stopped(Exception):
+    def __init__(self, by: Stop, *reasons: str) -> None:
+        self.by, self.reasons = by, list(reasons)
 
 
 def refine(
     checker: Checker,
     task: str,
     *,
-    model: str | Model,
+    model: ModelLike,
     code: str | None = None,
     max_rounds: int = DEFAULT_ROUNDS,
-    on_evaluation: Callable[[Round], None] | None = None,
+    patience: int = DEFAULT_PATIENCE,
+    threshold: float = 1.0,
+    token_budget: int | None = None,
+    unsafe_fixes: bool = False,
+    on_evaluation: Callable[[Round], object] | None = None,
 ) -> Refinement:
-    """Repair `code`, or a first draft, at most `max_rounds` times. `model` also grades, unless the checker has one."""
-    if max_rounds < 0:
-        raise InputError("`max_rounds` cannot be negative")
-    run = _Run(checker, task, as_model(model))
+    """Repair `code`, or a first draft, with at most `max_rounds` repairs by `model`.
+
+    The checker's own model, if it has one, writes the rubric and grades; otherwise `model` does that too.
+    """
+    if max_rounds < 0 or patience < 1 or not 0 <= threshold <= 1 or (token_budget is not None and token_budget < 1):
+        raise InputError(
+            "refine: the rounds must be 0 or more, patience and the budget 1 or more, the threshold 0 to 1"
+        )
+    if not task:
+        raise InputError("refine: there is no task")
+    limits = _Limits(max_rounds, patience, threshold, token_budget)
+    run = _Run(checker, task, as_model(model), limits, unsafe_fixes, on_evaluation)
     try:
-        for _ in range(max_rounds + 1):
-            latest = run.evaluate(code if code is not None and not run.rounds else run.write())
-            if on_evaluation:
-                on_evaluation(latest)
-            if latest.report.grader_error:
-                raise ModelError(latest.report.grader_error)
-            if latest.report.verdict == "pass" and not latest.rejected:
-                return run.ended("satisfied")
-    except ModelError as error:
-        return run.ended("grader_error", str(error))
-    return run.ended("max_iterations_reached")
+        run.to_its_end(code)
+    except _Stopped as stopped:
+        return run.result(stopped.by, stopped.reasons)
+    return run.result("rounds", [f"{max_rounds} repairs were not enough"])
+
+
+async def arefine(checker: Checker, task: str, *, model: ModelLike, **options: Any) -> Refinement:
+    """As `refine`, without blocking the event loop. Async models run on that loop."""
+    from contractcheck.models.bridges import off_loop
+
+    return await off_loop(lambda loop: refine(checker._on_loop(loop), task, model=as_model(model, loop), **options))
 
 
 class _Run:
-    def __init__(self, checker: Checker, task: str, model: Model) -> None:
-        self.checker, self.task, self.model = checker, task, model
+    def __init__(
+        self,
+        checker: Checker,
+        task: str,
+        model: Model,
+        limits: _Limits,
+        unsafe_fixes: bool,
+        on_evaluation: Callable[[Round], object] | None,
+    ) -> None:
+        self.checker, self.task, self.generator, self.grader = checker, task, model, checker._model or model
+        self.limits, self.unsafe_fixes, self.on_evaluation = limits, unsafe_fixes, on_evaluation
+        self.rubric: Rubric | None = None
         self.rounds: list[Round] = []
-        # Spent since the last round was recorded.
-        self.unbooked = Usage()
+        self.best: tuple[Round, Assessment] | None = None
+        # Spent in all, and since the last round was recorded.
+        self.usage = self.unbooked = Usage()
+        self.started = perf_counter()
 
-    @property
-    def best(self) -> Round | None:
-        return max(self.rounds, key=_merit, default=None)
+    def to_its_end(self, code: str | None) -> None:
+        self._settle_rubric(code)
+        self._consider(self._write() if code is None else code, "model" if code is None else "caller")
+        stalled = 0
+        for _ in range(self.limits.rounds):
+            if stalled >= self.limits.patience:
+                raise _Stopped("patience", f"{stalled} repairs in a row brought no improvement")
+            before = self.best
+            self._consider(self._write(), "model")
+            stalled = stalled + 1 if self.best is before else 0
 
-    def write(self) -> str:
-        checker, best = self.checker, self.best
+    def _settle_rubric(self, code: str | None) -> None:
+        answer = self.checker._rubrics.for_task(self.task, self.grader)
+        self._spend(answer.usage)
+        self.rubric = answer.value
+        stop = _Stopped("model", f"no rubric was written: {answer.error}") if answer.value is None else None
+        if answer.value and (conflicts := list(conflicts_in(answer.value))):
+            stop = _Stopped("impossible", *(f"the rubric is impossible: {conflict}" for conflict in conflicts))
+        if stop:
+            if code is not None:
+                self._evaluate(code, "caller", may_grade=False)
+            raise stop
+
+    def _write(self) -> str:
+        self._check_budget()
+        best, latest = self.best[0] if self.best else None, self.rounds[-1] if self.rounds else None
         request = draft_request(
-            checker.registry, checker._host, self.task, checker._user_items, best.report if best else None
+            self.checker.registry, self.checker._host, self.task, self.rubric or Rubric(), best, latest
         )
-        reply = self.model.complete(request)
-        self.unbooked += reply.usage
-        if reply.fault or not reply.text.strip():
-            raise ModelError(reply.fault or "the reply is empty")
-        return program_in(reply.text)
+        answer = ask(self.generator, request, read_draft)
+        self._spend(answer.usage)
+        if isinstance(answer.value, Impossible):
+            raise _Stopped("impossible", f"the model holds the rubric impossible: {answer.value.reason}")
+        if answer.value is None:
+            raise _Stopped("model", f"no program was written: {answer.error}")
+        return answer.value
 
-    def evaluate(self, code: str) -> Round:
-        assessment = Session(self.checker, self.task, in_steps=False)._assess(code)
-        report, usage, facts = assessment.report, self.unbooked, assessment.facts
-        # With no call left there is no contract left to break.
-        is_written = bool(usage.calls)
+    def _consider(self, code: str, written_by: Author) -> None:
+        """What a deterministic fix can mend is mended before any model is paid to read it."""
+        fixed = fix(self.checker, code, self.task, unsafe=self.unsafe_fixes)
+        latest = self._evaluate(code, written_by, may_grade=not fixed.applied)
+        if fixed.applied and not latest.rejected:
+            latest = self._evaluate(fixed.code, "fixes", may_grade=True, fixes=fixed.applied)
+        report = latest.report
+        if report.grader_error:
+            raise _Stopped("model", f"the grader gave no usable answer: {report.grader_error}")
+        is_good_enough = report.verdict == "pass" or (
+            report.verdict != "fail" and self.limits.threshold < 1 and report.score >= self.limits.threshold
+        )
+        if is_good_enough and not latest.rejected:
+            raise _Stopped("success")
+
+    def _evaluate(self, code: str, written_by: Author, may_grade: bool, fixes: Sequence[Fix] = ()) -> Round:
+        assessment = Session(self.checker, self.task, in_steps=False)._assess(code, self.rubric)
+        report = assessment.report
         rejected = (
-            "it calls no tool"
-            if is_written and len(self.checker.registry) and not facts.calls and report.verdict != "fail"
+            evasion_in(assessment, self.best[1] if self.best and not self.best[0].rejected else None)
+            if written_by == "model"
             else None
         )
-        if not facts.refusal and not rejected:
-            report, spent = grade(assessment, self.checker._model or self.model)
-            usage += spent
-        self.unbooked = Usage()
-        self.rounds.append(Round(code, report, usage, rejected))
-        return self.rounds[-1]
+        if may_grade and not rejected and not assessment.facts.refusal and not self._is_out_of_tokens:
+            report, usage = grade(assessment, self.grader, self.checker._evidence_tools)
+            self._spend(usage)
+        latest = Round(
+            code, report, written_by, self.unbooked, round(perf_counter() - self.started, 4), list(fixes), rejected
+        )
+        self.rounds.append(latest)
+        self.unbooked, self.started = Usage(), perf_counter()
+        graded = replace(assessment, report=report)
+        if self.best is None or _merit(latest, graded) > _merit(*self.best):
+            self.best = (latest, graded)
+        if self.on_evaluation:
+            self.on_evaluation(latest)
+        return latest
 
-    def ended(self, status: Status, error: str | None = None) -> Refinement:
-        usage = sum((each.usage for each in self.rounds), self.unbooked)
-        return Refinement(status, self.best.code if self.best else "", self.rounds, usage, error)
+    def _spend(self, usage: Usage) -> None:
+        self.usage, self.unbooked = self.usage + usage, self.unbooked + usage
+
+    @property
+    def _is_out_of_tokens(self) -> bool:
+        return (
+            self.limits.tokens is not None and self.usage.input_tokens + self.usage.output_tokens >= self.limits.tokens
+        )
+
+    def _check_budget(self) -> None:
+        if self._is_out_of_tokens:
+            raise _Stopped("tokens", f"the budget of {self.limits.tokens} tokens is spent")
+
+    def result(self, stopped_by: Stop, reasons: list[str]) -> Refinement:
+        best = self.rounds[-1] if stopped_by == "success" else self.best[0] if self.best else None
+        review = [] if stopped_by == "success" else [*reasons, *_loose_ends(best)]
+        return Refinement(
+            stopped_by, best.code if best else "", best.report if best else None, self.rounds, self.usage, review
+        )
 
 
-def _merit(candidate: Round) -> tuple[bool, bool, bool, int, float]:
+def _merit(candidate: Round, assessment: Assessment) -> tuple[bool, bool, int, float]:
     """A program that does not parse has only one finding, yet is worse than any that does."""
-    report = candidate.report
-    errors = [finding for finding in report.findings if finding.severity == "error"]
-    parses = all(finding.rule not in ("syntax-error", "program-too-large") for finding in errors)
-    return candidate.rejected is None, parses, report.verdict == "pass", -len(errors), report.score
+    errors = sum(finding.severity == "error" for finding in candidate.report.findings)
+    return candidate.rejected is None, assessment.facts.refusal is None, -errors, candidate.report.score
+
+
+def _loose_ends(best: Round | None) -> list[str]:
+    if best is None:
+        return []
+    ends = [f"the best candidate is itself no solution: {best.rejected}"] if best.rejected else []
+    ends += [f"line {finding.line}: {finding.message}" for finding in best.report.findings]
+    return ends + [
+        f"undecided: {item.text} ({'; '.join(item.reasons)})"
+        for item in best.report.items
+        if item.verdict == "undecided"
+    ]

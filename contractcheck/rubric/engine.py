@@ -1,14 +1,13 @@
 """Runs rules over facts, and turns their outcomes into items and findings."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from contractcheck.dataflow.provenance import Step
 from contractcheck.program.source import Site, Span
 from contractcheck.report import Finding, Item, Report, TraceStep
+from contractcheck.rubric.language import Rubric
 from contractcheck.rule import Facts, Outcome, Rule
-
-MAX_REASONS = 20
 
 
 @dataclass(frozen=True)
@@ -23,33 +22,35 @@ class Assessment:
         return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints[rule]))
 
 
-def assess(facts: Facts, rules: Iterable[Rule], user_items: Sequence[Item] = ()) -> Assessment:
+def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric) -> Assessment:
     items, hints = [], {}
     findings: list[Finding] = []
-    for rule in rules:
+    for rule in (*rules, *rubric.rules):
         outcomes = list(rule.check(facts))
         hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
-        if any(outcome.strength != "hint" for outcome in outcomes):
-            items.append(_item(facts, rule, outcomes))
+        if len(hints[rule.id]) < len(outcomes):
+            item = _item(facts, rule, outcomes)
+            items.append(
+                replace(item, text=rubric.texts[rule.id], weight=rubric.weights[rule.id])
+                if rule.id in rubric.weights
+                else item
+            )
             findings += _findings(facts, rule, outcomes)
     findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
-    return Assessment(Report(None, findings, [*items, *user_items], code=facts.analysis.source.text), facts, hints)
+    return Assessment(Report(None, findings, items, code=facts.analysis.source.text), facts, hints)
 
 
 def _item(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Item:
     if any(outcome.strength == "error" for outcome in outcomes):
         return Item(rule.id, rule.item, rule.category, "fail", "static")
     if doubts := [outcome for outcome in outcomes if outcome.strength in ("undecided", "warning")]:
-        reasons = _located(facts, doubts)
-        if len(reasons) > MAX_REASONS:
-            reasons[MAX_REASONS:] = [f"and {len(reasons) - MAX_REASONS} more places"]
-        return Item(rule.id, rule.item, rule.category, "undecided", None, reasons)
+        return Item(rule.id, rule.item, rule.category, "undecided", None, _located(facts, doubts))
     return Item(rule.id, rule.item, rule.category, "pass", "static")
 
 
 def _located(facts: Facts, outcomes: Iterable[Outcome]) -> list[str]:
-    places = {(_span(facts, outcome.site).line, outcome.message) for outcome in outcomes}
-    return [f"line {line}: {message}" for line, message in sorted(places)]
+    places = {(_span(facts, outcome.site).line if outcome.site else 0, outcome.message) for outcome in outcomes}
+    return [f"line {line}: {message}" if line else message for line, message in sorted(places)]
 
 
 def _findings(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Iterable[Finding]:

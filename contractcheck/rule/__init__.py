@@ -22,6 +22,7 @@ from contractcheck.grounding import looks as looks
 from contractcheck.grounding import verbs as verbs
 from contractcheck.grounding import writes as writes
 from contractcheck.grounding.evidence import Source as Source
+from contractcheck.grounding.literals import PassedLiteral as PassedLiteral
 from contractcheck.grounding.looks import Kind as Kind
 from contractcheck.grounding.wording import Request as Request
 from contractcheck.program import nodes as nodes

@@ -120,11 +120,19 @@ class Facts:
         """The call whose result, or a part of it, the value is."""
         origins = value.provenance.origins
         only = next(iter(origins)) if len(origins) == 1 and value.provenance.copied else None
-        return self._by_invocation.get(only.call) if isinstance(only, Output) else None
+        return next(iter(self._by_invocation.get(only.call, ())), None) if isinstance(only, Output) else None
+
+    def calls_at(self, invocation: Invocation) -> list[found.ToolCall]:
+        """What is known of one invocation, in this step or an earlier one."""
+        earlier = self.history.by_invocation.get(invocation)
+        return [earlier] if earlier else self._by_invocation.get(invocation, [])
 
     @cached_property
-    def _by_invocation(self) -> dict[Invocation, found.ToolCall]:
-        return {call.invocation: call for call in self.calls}
+    def _by_invocation(self) -> dict[Invocation, list[found.ToolCall]]:
+        groups: dict[Invocation, list[found.ToolCall]] = {}
+        for call in self.calls:
+            groups.setdefault(call.invocation, []).append(call)
+        return groups
 
     @cached_property
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:

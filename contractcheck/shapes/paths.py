@@ -42,7 +42,8 @@ def has_path(shapes: Iterable[Shape], path: Path) -> bool:
         inner = [
             slot.shapes
             for step, slot in _children(shape)
-            if step in (path[0], ANY_KEY) or (path[0] is ANY_ELEMENT and isinstance(step, int))
+            if step in (path[0], ANY_KEY)
+            or (ANY_ELEMENT in (step, path[0]) and not isinstance(step, str) and not isinstance(path[0], str))
         ]
         if isinstance(shape, Scalar) and shape.parsed and has_path(shape.parsed.shapes, path):
             return True

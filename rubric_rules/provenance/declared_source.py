@@ -98,7 +98,7 @@ def _holds_of_output(facts: Facts, contract: contracts.ValueContract, output: Ou
     if not contract.sources:
         return True if kind or not contract.kind else None
     places = [
-        found[1]
+        contracts.general(found[1])
         for source in contract.sources
         if (found := producer_of(facts.registry, source)) and found[0] is output.call.tool
     ]

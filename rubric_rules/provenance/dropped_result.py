@@ -81,7 +81,8 @@ def _judge_call(facts: Facts, call: ToolCall, is_shown: bool) -> Iterator[Outcom
         if {s.python_type for s in value.shapes} <= kinds | ({int} if float in kinds else set())
     ]
     is_kept = call.site not in facts.analysis.discarded
-    twins = [other for other in facts.results_used if other.tool is call.tool]
+    # Around a write, the same look-up again is only a way to be sure.
+    is_twin_used = not facts.writes and any(other.tool is call.tool for other in facts.results_used)
     if is_shown:
         written = {each.site for write in facts.writes for each in write.arguments}
         converts = [
@@ -104,7 +105,7 @@ def _judge_call(facts: Facts, call: ToolCall, is_shown: bool) -> Iterator[Outcom
             label="dropped here",
             after=[Step(value.site, label)],
         )
-    elif is_kept and (is_value or twins) and (facts.answers or facts.writes):
+    elif is_kept and (is_value or is_twin_used) and (facts.answers or facts.writes):
         yield warned(call, message, help="use it where it was meant to go, or remove the call", label="dropped here")
     elif call.tool.effect is Effect.READ:
         yield hinted(call, message)

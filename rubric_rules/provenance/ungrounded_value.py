@@ -29,6 +29,7 @@ from contractcheck.rule import (
     Facts,
     Kind,
     Outcome,
+    PassedLiteral,
     Source,
     advice,
     hinted,
@@ -49,7 +50,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for literal in facts.literals:
         if literal.kind is Kind.IDENTIFIER or literal.source is Source.UNSEEN:
             continue
-        if literal.source is not Source.NOWHERE or (literal.kind is Kind.AMOUNT and literal.value == 1):
+        if literal.source is not Source.NOWHERE or (
+            literal.kind is Kind.AMOUNT and (literal.value == 1 or _is_a_share(facts, literal))
+        ):
             yield passed()
             continue
         is_write, parameter = literal.call.tool.effect is Effect.WRITE, literal.argument.parameter
@@ -80,3 +83,10 @@ def _ignores_a_number(facts: Facts) -> bool:
     }
     written = {float(found) for found in re.findall(r"\d{1,18}(?:\.\d+)?", facts.analysis.source.text)}
     return not facts.history.steps and any(not {number, number / 100, number * 100} & written for number in stated)
+
+
+def _is_a_share(facts: Facts, literal: PassedLiteral) -> bool:
+    """Whether it is one of several amounts for one parameter that add up to a stated one."""
+    same = [each.value for each in facts.literals if each.call.tool is literal.call.tool and each.name == literal.name]
+    total = sum(each for each in same if isinstance(each, int | float))
+    return len(same) > 1 and facts.evidence.source_of(total, exactly=True) is not Source.NOWHERE

@@ -21,20 +21,7 @@ print(barcode(" box-7 ".strip().upper()))
 
 from collections.abc import Iterator
 
-from contractcheck.rule import (
-    Effect,
-    Facts,
-    Outcome,
-    Tool,
-    advice,
-    hinted,
-    nodes,
-    passed,
-    rule,
-    stems_of,
-    verbs,
-    warned,
-)
+from contractcheck.rule import Effect, Facts, Outcome, Tool, advice, hinted, passed, rule, stems_of, verbs, warned
 
 
 @rule("skipped-step", category="routing", item="Each step that the task names, and that a tool is named for, is taken.")
@@ -53,7 +40,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield passed()
             continue
         message = f'the task says "{request.clause}", but the program never calls `{request.tools[0].python_name}`'
-        if _may_do_it_itself(facts, request.tools[0]):
+        if advice.may_do_it_itself(facts, request.tools[0]):
             yield hinted(facts.last_site, message)
         else:
             yield warned(
@@ -77,22 +64,3 @@ def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
         ):
             return twin
     return None
-
-
-def _may_do_it_itself(facts: Facts, tool: Tool) -> bool:
-    """Whether the program has code of its own that can make what the tool would."""
-    program = facts.analysis.program
-    assert program is not None
-    gives = {shape.python_type for shape in advice.plain_result(tool)}
-    if gives != {str}:
-        values = [each.value for call in facts.calls for each in call.arguments] + [
-            answer.value for answer in facts.answers
-        ]
-        return not all(value.provenance.copied and not value.provenance.control for value in values)
-    return any(
-        isinstance(part, nodes.Slice | nodes.Import)
-        or (isinstance(part, nodes.Attribute) and hasattr(str, part.name))
-        or (isinstance(part, nodes.Name) and part.name in ("bytes", "chr", "reversed", "sorted", "str"))
-        or (isinstance(part, nodes.Binary | nodes.AugmentedAssign) and part.operator == "+")
-        for part in nodes.walk(program.body)
-    )

@@ -177,7 +177,6 @@ def ordering(call: Call, items: Items, site_of: Passed) -> tuple[Origins, Value 
             remedy="order by one field, with `key=lambda each: each[...]`",
         )
     influences = call.m.provenance_of(keys).influences
-    call.m.ledger.consumed |= influences
     # Without a key, a tuple's later parts only break ties.
     return influences if key else influences - foregone_among(influences) | _leading(call, keys), None
 

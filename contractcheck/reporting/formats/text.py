@@ -46,4 +46,5 @@ def _tally(report: Report) -> str:
     verdicts = Counter(item.verdict for item in report.items)
     parts = [counted(number, severity) for severity, number in sorted(severities.items())]
     parts.append(f"{verdicts['pass']} of {counted(len(report.items), 'item')} hold")
-    return ", ".join(parts + [f"{verdicts['undecided']} undecided"] * bool(verdicts["undecided"]))
+    parts += [f"{verdicts['undecided']} undecided"] if verdicts["undecided"] else []
+    return f"{', '.join(parts)}; {report.rating}/10"

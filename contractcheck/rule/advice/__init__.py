@@ -12,6 +12,7 @@ from contractcheck.rule.advice.fields import (
     sibling_named,
     where_field_lives,
 )
+from contractcheck.rule.advice.own_work import may_do_it_itself
 from contractcheck.rule.advice.sources import from_nowhere
 from contractcheck.rule.advice.unbound import closest_tool, is_meant_as_tool, missing_import, safe_to_suggest
 
@@ -26,6 +27,7 @@ __all__ = [
     "is_tool_output",
     "is_unspread",
     "judge_fit",
+    "may_do_it_itself",
     "meant_parameters",
     "missing_import",
     "plain_result",

@@ -1,0 +1,76 @@
+"""Tells a repair from a change that only puts the fault out of the analysis's sight."""
+
+from contractcheck.dataflow.facts import Consequential
+from contractcheck.dataflow.provenance import Outside
+from contractcheck.registry.effects import Effect, effect_of
+from contractcheck.registry.tool import Tool
+from contractcheck.rubric.engine import Assessment
+from contractcheck.rubric.rules import load_rules
+from contractcheck.rule import Facts
+from contractcheck.words import names
+
+# Rules whose remedy may be to take a call out.
+_MAY_REMOVE = frozenset({"unrequested-write", "repeated-write", "repeated-step", "dropped-result", "skipped-step"})
+
+
+def evasion_in(repair: Assessment, original: Assessment | None) -> str | None:
+    """Why `repair` is no improvement on `original`, whatever its report says."""
+    new = repair.facts
+    if new.refusal:
+        return None
+    if len(new.registry) and not new.calls and not new.is_incomplete:
+        return "it calls no tool"
+    if original is None or original.facts.refusal:
+        return None
+    old = original.facts
+    if deleted := _deleted(new, original):
+        return f"it deletes the call of {deleted}"
+    if _shows_results(old) and not _shows_results(new):
+        return "it no longer shows any result"
+    if _caught(new) > _caught(old):
+        return "it wraps the fault in `try`"
+    return "it hides the fault behind code that cannot be analysed" if _obscured(new) > _obscured(old) else None
+
+
+def _deleted(new: Facts, original: Assessment) -> str | None:
+    old = original.facts
+    before, after = ({call.tool for call in facts.reached_calls} for facts in (old, new))
+    if after - before or new.unbound_names:  # Another tool has taken its place.
+        return None
+    if lost := before - after - _removable(original):
+        return names(sorted(tool.python_name for tool in lost))
+    invented = [
+        each.name for each in old.unbound_names if each.is_called and effect_of(each.name, "", {}) is Effect.WRITE
+    ]
+    return names(invented) if invented and len(new.writes) <= len(old.writes) else None
+
+
+def _removable(original: Assessment) -> set[Tool]:
+    """The tools whose calls a finding may have asked to take out: any that a rubric's item or a grader points at."""
+    built_in = {rule.id for rule in load_rules()} - _MAY_REMOVE
+    lines = {each.line for each in original.report.findings if each.rule not in built_in or each.decided_by == "model"}
+    return {
+        call.tool
+        for call in original.facts.calls
+        if lines & set(range(call.site.span.line, call.site.span.end_line + 1))
+    }
+
+
+def _shows_results(facts: Facts) -> bool:
+    return any(each.value.provenance.outputs or each.control for each in facts.analysis.emissions if each.is_reached)
+
+
+def _caught(facts: Facts) -> int:
+    """The places that are sure to raise, or whose call is sure to be refused, under a handler that excuses them."""
+    excused = {f.site for f in facts.analysis.facts if isinstance(f, Consequential) and f.raises and f.excuse}
+    return len(excused | {call.site for call in facts.calls if call.in_try and call.open_reason})
+
+
+def _obscured(facts: Facts) -> int:
+    """The places left undecided because of the program's own code, and not for want of a schema."""
+    values = [read.owner for read in facts.field_reads if read.unknown_reason]
+    values += [argument.value for call in facts.calls for argument in call.arguments if argument.value.unknown_reason]
+    hidden = {value.site for value in values if value.provenance.has(Outside)}
+    return len(
+        hidden | {gap.site for gap in facts.gaps} | {each.site for each in facts.unbound_names if each.unknown_reason}
+    )

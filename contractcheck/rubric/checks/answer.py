@@ -1,0 +1,98 @@
+"""The answer derives from a place, is no older than a write, or has a schema."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from contractcheck.dataflow.facts import Emission
+from contractcheck.registry.schema_faults import schema_faults
+from contractcheck.rubric.flow import Flow
+from contractcheck.rubric.lineage import calls_of, still_to_come
+from contractcheck.rubric.references import BadCheck, References
+from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
+from contractcheck.shapes.fit import fit
+from contractcheck.shapes.paths import dotted
+from contractcheck.shapes.schema import Schema
+
+
+class Check:
+    def __init__(self, settings: Mapping[str, Any], references: References) -> None:
+        self._flow, self._after = Flow(settings, references), references.at("after").tools(settings.get("after", []))
+        self._schema = Schema.of(settings["schema"]) if "schema" in settings else None
+        for pointer, cause in schema_faults(self._schema.document) if self._schema else ():
+            raise BadCheck((*references.path, "schema", *pointer.split("/")[1:]), cause)
+
+    def decide(self, facts: Facts) -> Iterator[Outcome]:
+        if doubt := still_to_come(facts):
+            yield undecided(facts.last_site, f"the answer is not known yet: {doubt}")
+        elif not facts.answers:
+            yield failed(facts.last_site, "the program gives no answer", help="end by giving the answer")
+        else:
+            # One of several ways to end may be for when nothing is found, so the check fails only if it fails for all.
+            judged = [list(self._judge(facts, answer)) for answer in _main_answers(facts)]
+            failing = [outcomes for outcomes in judged if any(each.strength == "error" for each in outcomes)]
+            yield passed()
+            for outcomes in judged if len(failing) < len(judged) else failing[-1:]:
+                is_partial = len(failing) < len(judged) and outcomes in failing
+                yield from (
+                    replace(each, strength="undecided") if is_partial and each.strength == "error" else each
+                    for each in outcomes
+                )
+
+    def _judge(self, facts: Facts, answer: Emission) -> Iterator[Outcome]:
+        yield from self._flow.judge(facts, "the answer", answer.value, answer.control)
+        if self._schema:
+            yield _has_schema(answer, self._schema)
+        sources = {output.call for output in answer.value.provenance.outputs}
+        reads = [call for call in calls_of(facts) if call.invocation in sources]
+        for write in (call for call in facts.reached_calls if call.tool in self._after):
+            if reads and all(
+                read is not write and write.may_follow(read) and not read.may_follow(write) for read in reads
+            ):
+                message = f"the answer is from `{reads[0].name}`, which was called before `{write.name}`"
+                # The program may have worked the change into the old value.
+                if not answer.value.provenance.copied:
+                    yield undecided(answer, message)
+                else:
+                    yield failed(
+                        answer,
+                        message,
+                        help=f"read it after `{write.name}`",
+                        label="out of date",
+                        before=[Step(reads[0].site, "read here"), Step(write.site, "changed here")],
+                    )
+                return
+
+
+def _main_answers(facts: Facts) -> list[Emission]:
+    """Fixed words such as "none found" are no answer to judge, where there is another."""
+    with_data = [answer for answer in facts.answers if answer.value.provenance.outputs]
+    return with_data or facts.answers
+
+
+def _has_schema(answer: Emission, schema: Schema) -> Outcome:
+    found, value = fit(answer.value, schema), answer.value
+    if found.holds:
+        return passed()
+    place = f"`{dotted(found.path).lstrip('.')}` of the answer" if found.path else "the answer"
+    # Printing makes text of everything, so text that the program composes may show any value.
+    may_show_it = (
+        answer.channel == "print"
+        and any(shape.python_type is str for shape in value.shapes)
+        and not (value.provenance.copied and value.provenance.outputs)
+    )
+    is_number_as_text = (
+        answer.channel == "print"
+        and not found.path
+        and all(s.python_type in (str, int, float) for s in (*value.shapes, *schema.shapes))
+        and not value.is_number
+    )
+    if not found.fails or may_show_it or is_number_as_text:
+        return undecided(answer, f"whether the answer has its schema cannot be told: {found.reason or 'it is text'}")
+    return failed(
+        answer,
+        f"{place} is {found.found}, not {found.expected}",
+        help=f"answer with {found.expected}",
+        before=value.trail,
+        label="answered here",
+    )

@@ -1,0 +1,19 @@
+"""None of these tools is called."""
+
+from collections.abc import Iterator
+
+from contractcheck.rubric.lineage import blind_spot
+from contractcheck.rubric.references import Names, References
+from contractcheck.rule import Facts, Outcome, failed, passed, undecided
+
+
+class Check:
+    def __init__(self, settings: Names, references: References) -> None:
+        self.tools = references.tools(settings)
+
+    def decide(self, facts: Facts) -> Iterator[Outcome]:
+        doubt = blind_spot(facts)
+        yield undecided(facts.last_site, doubt) if doubt else passed()
+        for call in facts.calls:
+            if call.tool in self.tools:
+                yield failed(call, f"`{call.name}` must not be called", help="remove the call", label="called here")

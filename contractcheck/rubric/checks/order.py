@@ -1,0 +1,36 @@
+"""Every call of `then` comes after a call of `first`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from contractcheck.rubric.lineage import blind_spot, calls_of
+from contractcheck.rubric.references import References
+from contractcheck.rule import Facts, Outcome, Step, advice, failed, passed, undecided
+from contractcheck.words import names
+
+
+class Check:
+    def __init__(self, settings: Mapping[str, Any], references: References) -> None:
+        self.first = references.at("first").tools(settings["first"])
+        self.then = references.at("then").tools(settings["then"])
+        self._may_be_replaced = [tool for tool in self.first if tool in references.replaceable]
+
+    def decide(self, facts: Facts) -> Iterator[Outcome]:
+        firsts = [call for call in calls_of(facts) if call.tool in self.first]
+        needed = names((tool.python_name for tool in self.first), "or")
+        yield undecided(facts.last_site, doubt) if (doubt := blind_spot(facts)) else passed()
+        for call in facts.reached_calls if not doubt else ():
+            if call.tool not in self.then or any(map(call.surely_follows, firsts)):
+                continue
+            is_own_work = not firsts and any(advice.may_do_it_itself(facts, tool) for tool in self._may_be_replaced)
+            if is_own_work or any(map(call.may_follow, firsts)):
+                yield undecided(call, f"not every path to `{call.name}` is known to call {needed} first")
+            else:
+                later = [Step(first.site, "called only here") for first in firsts[:1]]
+                yield failed(
+                    call,
+                    f"`{call.name}` is called before any {needed}",
+                    help=f"call {needed} first",
+                    label="too early",
+                    after=later,
+                )

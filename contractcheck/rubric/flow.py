@@ -1,0 +1,139 @@
+"""`from`, `not_from` and `uses`: what the checks on an argument and on the answer share."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
+from typing import Any
+
+from contractcheck.dataflow.provenance import Origin, Output, Outside, Written
+from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.grounding.numbers import MAX_COMBINED, follows_from, numbers_in
+from contractcheck.grounding.text import Text
+from contractcheck.rubric.lineage import Lineage, calls_of, lineage_of
+from contractcheck.rubric.references import Place, References
+from contractcheck.rule import Facts, Outcome, advice, failed, passed, undecided
+from contractcheck.shapes.shape import literal_text
+from contractcheck.words import names
+
+
+class Flow:
+    def __init__(self, settings: Mapping[str, Any], references: References) -> None:
+        self._sources = references.at("from").places(settings.get("from", []))
+        self._excluded = references.at("not_from").places(settings.get("not_from", []))
+        self._directly, self._uses = settings.get("directly", False), settings.get("uses", [])
+        self._replaceable = references.replaceable
+
+    def judge(self, facts: Facts, what: str, value: Snapshot, control: Iterable[Origin] = ()) -> Iterator[Outcome]:
+        lineage = lineage_of(facts, value, control)
+        if self._sources:
+            yield self._comes_from(facts, what, value, lineage)
+        if self._excluded:
+            yield self._avoids(what, value)
+        if self._uses:
+            yield self._uses_values(facts, what, value, lineage)
+
+    def _comes_from(self, facts: Facts, what: str, value: Snapshot, lineage: Lineage) -> Outcome:
+        provenance, places = value.provenance, names(self._sources, "or")
+        # A value that is made of no result, such as a count or a yes, comes from whatever decided it.
+        is_made_of_results = provenance.has(Output)
+        nearest = provenance.origins if is_made_of_results else lineage.influences
+        if _any_in(self._sources, nearest if self._directly or not is_made_of_results else lineage.data):
+            return passed()
+        doubt = lineage.doubt
+        # A key or an index that a result picks out is that result's doing; a field beside it is another matter.
+        chosen_by = [place for place in self._sources if not any(_is_of(place, origin) for origin in lineage.data)]
+        if not self._directly and _any_in(chosen_by, lineage.influences):
+            doubt = doubt or "that result only decides which value it is"
+        called = {call.tool for call in calls_of(facts)}
+        for place in self._sources:
+            is_own_work = place.tool not in called or not provenance.copied
+            if place.tool in self._replaceable and is_own_work and advice.may_do_it_itself(facts, place.tool):
+                doubt = doubt or f"the program may do the work of `{place.tool.python_name}` itself"
+        message = f"{what} does not come from {places}"
+        if doubt:
+            return undecided(value, f"{message} as far as can be seen, but {doubt}")
+        return failed(
+            value, message, help=f"take it from {places}", label=f"comes from {_origin_of(value)}", before=value.trail
+        )
+
+    def _avoids(self, what: str, value: Snapshot) -> Outcome:
+        outputs = value.provenance.outputs
+        wrong = [o for o in outputs if any(p.overlaps(o) and len(o.path) >= len(p.path) for p in self._excluded)]
+        if not wrong:
+            return (
+                passed()
+                if not value.provenance.has(Outside)
+                else undecided(value, f"{what} passes through unmodelled code")
+            )
+        if len(wrong) < len(outputs):
+            return undecided(value, f"{what} draws on `{wrong[0]}`, among other results")
+        return failed(
+            value,
+            f"{what} comes from `{wrong[0]}`",
+            help="take it from somewhere else",
+            label="used here",
+            before=value.trail,
+        )
+
+    def _uses_values(self, facts: Facts, what: str, value: Snapshot, lineage: Lineage) -> Outcome:
+        missing = [wanted for wanted in self._uses if not _is_among(wanted, lineage.literals)]
+        if not missing:
+            return passed()
+        tested = [origin.value for origin in facts.analysis.tested if isinstance(origin, Written)]
+        lost = [each for each in missing if not _is_among(each, tested) and not _is_folded(facts, each, lineage)]
+        message = f"{names(map(literal_text, lost or missing))} of the task does not go into {what}"
+        if lineage.doubt or not lost:
+            return undecided(value, f"{message} as it stands, but {lineage.doubt or 'it may in another form'}")
+        return failed(value, message, help="use it as the task says", label="computed without it", before=value.trail)
+
+
+def _is_of(place: Place, origin: Origin) -> bool:
+    return isinstance(origin, Output) and origin.call.tool is place.tool
+
+
+def _any_in(places: list[Place], origins: Iterable[Origin]) -> bool:
+    return any(isinstance(origin, Output) and place.overlaps(origin) for origin in origins for place in places)
+
+
+def _origin_of(value: Snapshot) -> str:
+    return names(dict.fromkeys(map(str, value.provenance.outputs))) or "no tool"
+
+
+def _numbers(literals: Iterable[object]) -> set[float]:
+    found: set[float] = set()
+    for literal in literals:
+        if isinstance(literal, str):
+            found |= numbers_in(literal)
+        elif isinstance(literal, int | float) and not isinstance(literal, bool):
+            found.add(abs(literal))
+    return found
+
+
+def _is_among(wanted: object, literals: list[object]) -> bool:
+    if isinstance(wanted, int | float) and not isinstance(wanted, bool):
+        return abs(wanted) in _numbers(literals)
+    return any(
+        literal == wanted or (isinstance(literal, str) and Text(literal).has_text(str(wanted))) for literal in literals
+    )
+
+
+def _is_folded(facts: Facts, wanted: object, lineage: Lineage) -> bool:
+    """Whether a literal of the program could hold the value worked in: 0.95 holds 5%, and a date its parts."""
+    if not isinstance(wanted, int | float):
+        pieces = numbers_in(str(wanted))
+        return bool(pieces & _numbers(each for each in lineage.literals if not isinstance(each, str)))
+    if isinstance(wanted, int) and wanted in (0, 1, 2):  # These hide in `len`, `+` and `a + a`.
+        return True
+    stated, written = numbers_in(facts.task or ""), _numbers(lineage.literals)
+    if {wanted / 100, wanted * 100} & written:
+        return True
+    return any(_holds(number, wanted, stated) for number in written - stated - {0, 1, 100})
+
+
+def _holds(number: float, wanted: float, stated: set[float]) -> bool:
+    if follows_from(number, {wanted}):
+        return True
+    products = [first * second for first, second in combinations(sorted(stated)[:MAX_COMBINED], 2)]
+    if any(math.isclose(number, wanted * factor) for factor in (*stated, *products)):
+        return True
+    return any(follows_from(number, {wanted, other}) and not follows_from(number, {other}) for other in stated)

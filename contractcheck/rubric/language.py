@@ -1,0 +1,163 @@
+"""The rubric language: reading it, and holding it against a registry."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from contractcheck.discovery import modules_by_name
+from contractcheck.errors import InputError
+from contractcheck.files import parse_json, read_text
+from contractcheck.registry.registry import Registry
+from contractcheck.report import Category
+from contractcheck.rubric.markdown import bullets_of
+from contractcheck.rubric.references import BadCheck, References
+from contractcheck.rubric.rules import load_rules
+from contractcheck.rule import Facts, Outcome, Rule, undecided
+from contractcheck.words import closest, names
+
+VERSION = 1
+SCHEMA_FILE = Path(__file__).with_name("rubric.schema.json")
+
+RubricLike = str | os.PathLike[str] | Sequence[str] | Mapping[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """The items beyond the built-in rules, each as a rule of its own."""
+
+    data: Mapping[str, Any] = field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
+    # By item id, also for the built-in rules that the rubric names.
+    weights: Mapping[str, float] = field(default_factory=dict)
+    texts: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def task(self) -> str | None:
+        return self.data.get("task")
+
+
+def load_rubric(rubric: RubricLike, registry: Registry) -> Rubric:
+    """From a YAML, JSON or Markdown file; from such a file's data; or from a list of sentences."""
+    if rubric is None:
+        return Rubric()
+    name, data = (
+        (str(rubric), read_rubric(Path(rubric))) if isinstance(rubric, str | os.PathLike) else ("rubric", rubric)
+    )
+    if isinstance(data, list | tuple) and all(isinstance(sentence, str) for sentence in data):
+        items = [{"id": f"rubric-{number}", "text": text} for number, text in enumerate(data, 1)]
+        data = {"version": VERSION, "items": items}
+    try:
+        return compile_rubric(data, registry)
+    except BadCheck as fault:
+        raise InputError(f"{name}: {_place(data, fault.path)}: {fault}") from None
+
+
+def read_rubric(path: Path) -> Any:
+    text, suffix = read_text(path), path.suffix.lower()
+    if suffix == ".json":
+        return parse_json(text, str(path))
+    if suffix in (".yaml", ".yml"):
+        from contractcheck.rubric.plain_yaml import parse_yaml
+
+        return parse_yaml(text, str(path))
+    if not (sentences := bullets_of(text)):
+        raise InputError(f"{path}: the rubric has no items; write each as a Markdown bullet, `- like this`")
+    return sentences
+
+
+def compile_rubric(data: Any, registry: Registry) -> Rubric:
+    """Raises `BadCheck`, with the path of the first fault."""
+    _check_form(data)
+    everywhere = References(registry)
+    replaceable = frozenset(everywhere.at("replaceable").tools(data.get("replaceable", [])))
+    built_in = {rule.id for rule in load_rules()}
+    rules, weights, texts = [], {}, {}
+    for index, item in enumerate(data["items"]):
+        references = References(registry, replaceable, ("items", index))
+        named_rule = item.get("check", {}).get("rule")
+        if named_rule is not None and named_rule not in built_in:
+            raise references.at("check", "rule").unknown("rule", named_rule, built_in)
+        id = named_rule or item["id"]
+        if id in weights or (named_rule is None and id in built_in):
+            raise BadCheck((*references.path, "id"), f"the id `{id}` is taken")
+        weights[id], texts[id] = item.get("weight", 1), item["text"]
+        if named_rule is None:
+            rules.append(
+                Rule(
+                    id,
+                    cast(Category, item.get("category", "routing")),
+                    item["text"],
+                    item["text"],
+                    _decider(item, references),
+                )
+            )
+    return Rubric(data, tuple(rules), weights, texts)
+
+
+def _decider(item: Mapping[str, Any], references: References) -> Any:
+    if "check" not in item:
+        return _for_the_grader
+    ((kind, settings),) = item["check"].items()
+    check = modules_by_name("contractcheck.rubric.checks")[kind].Check(settings, references.at("check", kind))
+    return _Decider(check, item["text"])
+
+
+def _for_the_grader(facts: Facts) -> Iterator[Outcome]:
+    yield Outcome("undecided", None, "it is in plain language, so only a grader can decide it")
+
+
+@dataclass(frozen=True)
+class _Decider:
+    check: Any
+    text: str
+
+    def __call__(self, facts: Facts) -> Iterator[Outcome]:
+        if facts.refusal:
+            yield undecided(facts.refusal.site, "the program does not parse")
+            return
+        for outcome in self.check.decide(facts):
+            yield (
+                replace(outcome, notes=(*outcome.notes, f"the rubric says: {self.text}"))
+                if outcome.strength == "error"
+                else outcome
+            )
+
+
+@cache
+def _validator() -> Any:
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator(json.loads(SCHEMA_FILE.read_text(encoding="utf-8")))
+
+
+def _check_form(data: Any) -> None:
+    if not isinstance(data, Mapping):
+        raise BadCheck((), "expected an object with `version` and `items`")
+    if data.get("version") != VERSION or data["version"] is True:
+        raise BadCheck(("version",), f"expected {VERSION}, the only version that this release reads")
+    errors = sorted(_validator().iter_errors(data), key=lambda error: error.validator != "additionalProperties")
+    for error in errors:
+        path, cause = tuple(error.absolute_path), error.message
+        if error.validator == "additionalProperties":
+            known = error.schema["properties"]
+            stray = next(str(key) for key in error.instance if key not in known)
+            near = closest(stray, known)
+            cause = f"unknown key `{stray}`; " + (f"did you mean `{near}`?" if near else f"the keys are {names(known)}")
+        elif error.validator == "anyOf":
+            cause = f"it needs one of {names((option['required'][0] for option in error.validator_value), 'or')}"
+        elif error.validator == "maxProperties":
+            cause = "an item has one check; make an item for each"
+        raise BadCheck(path, cause)
+    for index, item in enumerate(data["items"]):
+        if item.get("weight") != item.get("weight"):
+            raise BadCheck(("items", index, "weight"), "expected a number")
+
+
+def _place(data: Any, path: tuple[str | int, ...]) -> str:
+    item = data["items"][path[1]] if len(path) > 1 and path[0] == "items" else None
+    label = f"item `{item['id']}` " if isinstance(item, Mapping) and "id" in item else ""
+    return f"{label}at /{'/'.join(map(str, path))}"
