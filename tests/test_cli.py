@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from contractcheck.cli import main
+from tests.model_support import drafts_rubric
 from tests.scripted_server import judges, says, serving, writes
 from tests.support import FIXTURES, STORE
 
@@ -147,6 +148,11 @@ def test_an_internal_error_keeps_the_gate_shut(run, monkeypatch):
         (["check", "-", "--task-file", "gone.txt"], STORE, "gone.txt: cannot be read"),
         (["check", "-", "--rubric", "empty.jsonl"], STORE, "the rubric has no items"),
         (["check", "-", "--model", "m", "--base-url", "localhost"], STORE, "no http:// or https:// address"),
+        (["check", "-", "--unsafe-fixes"], STORE, "needs --fix or --diff"),
+        (["check", "empty.jsonl", "--fix"], STORE, "not a .jsonl batch"),
+        (["rubric", "-o", "r.txt"], STORE, "must be .yaml or .json"),
+        (["rubric", "-o", "gone/r.yaml"], STORE, "cannot be written"),
+        (["rubric", "--model", "m"], STORE, "needs a task"),
         (["refine", "--model", "m"], STORE, "needs a model and a task"),
         (["graph", "-"], STORE, "<stdin>: line 1"),
         (["explain", "unknown-tools"], None, "did you mean `unknown-tool`?"),
@@ -190,11 +196,58 @@ def test_check_with_a_model(run, replies, status):
     ("reply", "status", "out"), [(writes(SOUND), 0, SOUND), (writes(FAULTY), 1, FAULTY), ((400, "{}"), 3, FAULTY)]
 )
 def test_refine_prints_the_best_program(run, reply, status, out):
+    run("rubric", "-o", "r.yaml")
     with serving(reply, reply) as server:
-        arguments = ("refine", "-", *TASK, "--model", "m", "--base-url", server.url, "--max-rounds", "1")
+        arguments = (
+            "refine",
+            "-",
+            *TASK,
+            "--rubric",
+            "r.yaml",
+            "--model",
+            "m",
+            "--base-url",
+            server.url,
+            "--max-rounds",
+            "1",
+        )
         done, as_json = run(*arguments, stdin=FAULTY), run(*arguments, "--format", "json", stdin=FAULTY)
     assert (done.status, done.out) == (status, out)
     assert json.loads(as_json.out)["rounds"][0]["report"]["verdict"] == "fail"
+
+
+@pytest.mark.parametrize("name", ["r.yaml", "r.json"])
+def test_a_written_rubric_is_saved_and_then_gates_without_a_model(run, tmp_path, name):
+    with serving(drafts_rubric({"answer": {"from": "get_order.total"}}), says("?"), says("?")) as server:
+        arguments = ("rubric", *TASK, "--model", "m", "--base-url", server.url, "-o", name)
+        assert run(*arguments).status == 0
+        saved = (tmp_path / name).read_text()
+        assert (run(*arguments).status, (tmp_path / name).read_text()) == (3, saved)
+    assert [
+        run("check", "--rubric", name, stdin=code).status for code in (SOUND, SOUND.replace("total", "status"))
+    ] == [0, 1]
+
+
+def test_a_cache_makes_a_run_repeatable_offline(run):
+    with serving(judges({"undeclared-output-field": "fail"})) as server:
+        arguments = ("check", "--model", "m", "--base-url", server.url, "--cache", "replies")
+        first = run(*arguments, stdin=OPEN)
+    again = run(*arguments, "--offline", stdin=OPEN)
+    assert (again.status, again.out) == (1, first.out)
+    assert run(*arguments, "--offline", stdin=f"\n{OPEN}").status == 3
+
+
+def test_fix_and_diff(run, tmp_path):
+    path, before = tmp_path / "p.py", b'\xef\xbb\xbfprint(get_order("A-1").total, get_order("A-1")["totl"])\r\n'
+    path.write_bytes(before)
+    shown = run("check", "p.py", "--diff")
+    assert (shown.status, path.read_bytes()) == (1, before)
+    assert '+\ufeffprint(get_order("A-1")["total"], get_order("A-1")["totl"])\r\n' in shown.out
+    safe = run("check", "p.py", "--fix")
+    assert (safe.status, "--unsafe-fixes" in safe.err) == (1, True)
+    assert run("check", "p.py", "--fix", "--unsafe-fixes").status == 0
+    assert path.read_bytes() == before.replace(b".total", b'["total"]').replace(b"totl", b"total")
+    assert run("check", "--fix", stdin='print(get_order("A-1").total)\n').out == SOUND
 
 
 def test_explain(run):

@@ -16,7 +16,7 @@ def relevant_tools(registry: Registry, text: str, always: Iterable[Tool] = ()) -
     """`always`, the tools that share the rarest words with `text`, and those that give what these need."""
     if len(registry) <= MOST_TOOLS:
         return list(registry)
-    wanted = stems_of(text)
+    wanted = frozenset(word for word in stems_of(text) if not word.isdigit())
     shared = {tool: wanted & stems_of(f"{tool.name} {tool.description}") for tool in registry}
     counts = Counter(word for words in shared.values() for word in words)
 
