@@ -29,11 +29,15 @@ registry_at = cache(load_registry)
 
 
 def cases_of(suite: Path) -> list[dict[str, Any]]:
-    host = json.loads((suite / "host.json").read_text(encoding="utf-8"))
-    cases = [json.loads(line) for line in (suite / "cases.jsonl").read_text(encoding="utf-8").splitlines()]
+    """A suite is a folder with `cases.jsonl` and `host.json`, or a batch of correct programs."""
+    batch, usual = suite, {"fault": None}
+    if suite.is_dir():
+        batch, usual = suite / "cases.jsonl", {"host": json.loads((suite / "host.json").read_text(encoding="utf-8"))}
+    records = [usual | json.loads(line) for line in batch.read_text(encoding="utf-8").splitlines()]
+    cases = [record for record in records if isinstance(record["code"], str)]
     for case in cases:
         key = hashlib.sha256(case["task"].encode()).hexdigest()[:8]
-        case.update(host=host, registry=suite / case["registry"], key=key, half=HALVES[int(key, 16) % 2])
+        case.update(registry=batch.parent / case["registry"], key=key, half=HALVES[int(key, 16) % 2])
     return cases
 
 
@@ -62,7 +66,7 @@ def prompt_size(assessment: Assessment, items: list[Item]) -> int:
 
 def score(folder: Path, suite: Path, half: str) -> None:
     counts = Counter[str]()
-    for case in (case for case in cases_of(suite) if case["half"] == half):
+    for case in (case for case in cases_of(suite) if (folder / half / f"{case['key']}.json").exists()):
         assessment = assessed(folder, case)
         report, fault = assessment.report, case["fault"]
         for group in ["correct"] if fault is None else [fault, "contract"] if fault in CONTRACT_FAULTS else []:
@@ -79,7 +83,8 @@ def score(folder: Path, suite: Path, half: str) -> None:
     rows |= {"items": "decided statically", "task's items": "decided statically", "prompts": "characters sent"}
     for group, what in rows.items():
         hits, total = counts[f"{group} hit"], counts[group]
-        print(f"  {group:<13}{100 * hits / total:5.1f}% {what} ({hits} of {total})")
+        if total:
+            print(f"  {group:<13}{100 * hits / total:5.1f}% {what} ({hits} of {total})")
 
 
 BUILT_IN = {rule.id for rule in load_rules()}
