@@ -1,6 +1,6 @@
 """What a check gives back. Plain data: the attribute names are the keys of the JSON output."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Category = Literal["call", "shape", "routing", "provenance", "program"]
@@ -100,7 +100,11 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         errors = {key: text for key, text in (("error", self.error), ("grader_error", self.grader_error)) if text}
-        findings, items = list(map(asdict, self.findings)), list(map(asdict, self.items))
+        findings = [
+            {**vars(finding), "trace": [{**vars(step)} for step in finding.trace], "notes": [*finding.notes]}
+            for finding in self.findings
+        ]
+        items = [{**vars(item), "reasons": [*item.reasons]} for item in self.items]
         return {
             "id": self.id,
             "verdict": self.verdict,

@@ -1,11 +1,13 @@
 """`{"reports": [...]}`"""
 
-import json
 from collections.abc import Iterable
 from typing import TextIO
 
 from contractcheck.report import Report
+from contractcheck.reporting.streaming import write_array
 
 
 def write(reports: Iterable[Report], out: TextIO) -> None:
-    print(json.dumps({"reports": [report.to_dict() for report in reports]}, indent=2), file=out)
+    out.write('{"reports": ')
+    write_array((report.to_dict() for report in reports), out)
+    out.write("}\n")
