@@ -8,9 +8,12 @@ import tokenize
 from contextlib import suppress
 from pathlib import Path
 
+from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.files import decode, read_bytes, write_atomically
 from contractcheck.program.source import LINE_END
+from contractcheck.reading.candidate import Candidate
+from contractcheck.repair.fixes import Fixed, fix
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -21,6 +24,11 @@ def add_fix_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unsafe-fixes", action="store_true", help="also use the fixes that may change what a working program does"
     )
+
+
+def fixes_for(candidate: Candidate, checker: Checker, task: str | None, *, unsafe: bool) -> Fixed:
+    """The new text of the candidate's whole file, with the fixes placed in it. Nothing is written."""
+    return fix(checker, str(candidate.code), task, unsafe=unsafe)
 
 
 def write_back(path: str | Path, new_text: str) -> None:

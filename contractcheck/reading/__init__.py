@@ -1,0 +1,1 @@
+"""Reads candidates as people store them: program files, notebooks and batches, with their tasks and registries."""
