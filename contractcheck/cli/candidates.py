@@ -12,10 +12,11 @@ from pathlib import Path
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.files import decode, read_bytes
-from contractcheck.reading.batches import read_batch
+from contractcheck.reading.batches import Record, candidate_of, id_of, records
 from contractcheck.reading.candidate import Candidate
 from contractcheck.reading.context import header_of
 from contractcheck.report import Report
+from contractcheck.reporting.details import Detailed
 
 __all__ = [
     "STDIN",
@@ -69,7 +70,7 @@ def read_program(path: str) -> str:
 
 def read_candidate(path: str) -> Candidate:
     text = read_program(path)
-    return Candidate(name_of(path), text, path=None if path == STDIN else Path(path), header=header_of(text))
+    return Candidate(name_of(path), text, path=None if path == STDIN else path, header=header_of(text))
 
 
 def name_of(path: str) -> str:
@@ -80,9 +81,19 @@ def candidates(files: Iterable[str]) -> Iterator[Candidate | Report]:
     """A candidate that cannot be read comes as its report, and the rest go on."""
     for path in files:
         try:
-            yield from read_batch(Path(path)) if is_batch(path) else [read_candidate(path)]
+            yield from map(_from_record, records(Path(path))) if is_batch(path) else [read_candidate(path)]
         except InputError as error:
-            yield Report(name_of(path), error=str(error))
+            yield Detailed.of(Report(name_of(path), error=str(error)), path=None if path == STDIN else path)
+
+
+def _from_record(record: Record) -> Candidate | Report:
+    data: dict[str, object] = {}
+    try:
+        return candidate_of(record, data := record.data())
+    except InputError as error:
+        return Detailed.of(
+            Report(id_of(record, data), error=str(error)), path=str(record.path), record_line=record.line
+        )
 
 
 def report_on(

@@ -1,69 +1,101 @@
 """Reads a `.jsonl` batch, one record at a time."""
 
 import codecs
+import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from contractcheck.errors import InputError
-from contractcheck.files import decode, parse_json, unreadable
+from contractcheck.files import parse_json, unreadable
 from contractcheck.hosts.host import load_host
 from contractcheck.reading.candidate import Candidate
-from contractcheck.report import Report
+
+MAX_RECORD_CHARACTERS = 20_000_000
 
 
-def read_batch(path: Path) -> Iterator[Candidate | Report]:
-    """A record that cannot be read comes as its report, and the rest go on."""
-    for number, line in enumerate(_lines(path), 1):
-        if not line.strip():
-            continue
-        place = id = f"{path}:{number}"
+class Record(NamedTuple):
+    """One line of a JSON Lines file. It is parsed on request, so that a bad line is that record's error alone."""
+
+    path: Path
+    line: int
+    text: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def data(self) -> dict[str, Any]:
+        if len(self.text) > MAX_RECORD_CHARACTERS:
+            raise InputError(f"{self.place}: the record is longer than {MAX_RECORD_CHARACTERS:,} characters")
         try:
-            record = parse_json(decode(line, str(path), first_line=number).rstrip("\r\n"), str(path), number)
-            if not isinstance(record, dict):
-                raise InputError(f"{place}: expected a JSON object")
-            id = place if record.get("id") is None else record["id"]
-            yield _candidate(id, record, place, path.parent)
-        except InputError as error:
-            yield Report(id, error=str(error))
+            self.text.encode()
+        except UnicodeEncodeError as error:
+            raise InputError(f"{self.place}: not valid utf-8 text; save the file as UTF-8") from error
+        data = parse_json(self.text, str(self.path), self.line)
+        if not isinstance(data, dict):
+            raise InputError(f"{self.place}: expected a JSON object")
+        return data
 
 
-def _lines(path: Path) -> Iterator[bytes]:
+def records(path: Path) -> Iterator[Record]:
+    """The lines that are not blank. Raises `InputError` only if the file as a whole cannot be read."""
     try:
         with path.open("rb") as file:
-            if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                yield from decode(file.read(), str(path)).encode().split(b"\n")
-            else:
-                yield from file
+            is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            encoding, errors = ("utf-16", "surrogatepass") if is_wide else ("utf-8", "surrogateescape")
+            with io.TextIOWrapper(file, encoding, errors) as text:
+                for number, line in enumerate(_lines(text), 1):
+                    # Files that were joined with `cat` have a BOM at the start of each part.
+                    if (line := line.removeprefix("\ufeff")).strip():
+                        yield Record(path, number, line)
     except OSError as error:
         raise unreadable(path, error) from error
+    except UnicodeError as error:
+        raise InputError(f"{path}: not valid utf-16 text; save the file as UTF-8") from error
 
 
-def _candidate(id: object, record: dict[str, Any], place: str, folder: Path) -> Candidate:
+def _lines(file: io.TextIOWrapper) -> Iterator[str]:
+    """Of a line past the limit, only enough is kept to show that it is."""
+    while line := (rest := file.readline(MAX_RECORD_CHARACTERS + 2)):
+        while rest and not rest.endswith("\n"):
+            rest = file.readline(MAX_RECORD_CHARACTERS)
+        yield line.removesuffix("\n")
+
+
+def id_of(record: Record, data: dict[str, Any]) -> Any:
+    return record.place if data.get("id") is None else data["id"]
+
+
+def candidate_of(record: Record, data: dict[str, Any]) -> Candidate:
+    """`data` is the record's, or made from it. Keys that a batch does not define are ignored."""
+
     def checked(key: str, expected: str, lists: tuple[type, ...] = (), alone: bool = True) -> Any:
-        value = record.get(key)
+        value = data.get(key)
         is_list = isinstance(value, list) and bool(lists) and all(isinstance(each, lists) for each in value)
         if value is None or is_list or (alone and isinstance(value, str)):
             return value
-        raise InputError(f"{place}: `{key}` must be {expected}")
+        raise InputError(f"{record.place}: `{key}` must be {expected}")
 
     code = checked("code", "text, or a list of steps", (str,))
     if code is None or code == []:
-        raise InputError(f"{place}: the record has no `code`")
+        raise InputError(f"{record.place}: the record has no `code`")
     registry, rubric = checked("registry", "a path, or a list of paths", (str,)), checked("rubric", "a path")
     observations = checked("observations", "a list of texts", (str, type(None)), alone=False) or ()
     try:
-        host = None if record.get("host") is None else load_host(record["host"])
+        host = None if data.get("host") is None else load_host(data["host"])
     except InputError as error:
-        raise InputError(f"{place}: {error}") from error
+        raise InputError(f"{record.place}: {error}") from error
+    folder = record.path.parent
     registries = tuple(folder / each for each in ([registry] if isinstance(registry, str) else registry or ()))
     return Candidate(
-        id,
+        id_of(record, data),
         code,
-        place,
-        checked("task", "text"),
-        registries or None,
-        folder / rubric if rubric else None,
-        host,
-        tuple(observations),
+        path=str(record.path),
+        record_line=record.line,
+        task=checked("task", "text"),
+        registry=registries or None,
+        rubric=folder / rubric if rubric else None,
+        host=host,
+        observations=tuple(observations),
     )

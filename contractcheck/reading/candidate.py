@@ -13,27 +13,32 @@ class Candidate:
     id: Any
     # The whole text of a file, a notebook's JSON included; or the `code` of a batch's record.
     code: str | list[str]
-    # The file and line of a batch's record. The keys below are the record's own, and override the flags.
-    place: str | None = None
+    # The file or batch, as it was named; None for standard input.
+    path: str | None = None
+    # Written by the party being gated, so it counts only where it is trusted.
+    header: Header = field(default_factory=Header)
+    is_notebook: bool = False
+    # A batch's record: its line, and its own keys, which override the flags.
+    record_line: int | None = None
     task: str | None = None
     registry: tuple[Path, ...] | None = None
     rubric: Path | None = None
     host: Host | None = None
     observations: tuple[str | None, ...] = ()
-    # None for standard input and for a record.
-    path: Path | None = None
-    # Written by the party being gated, so it counts only where it is trusted.
-    header: Header = field(default_factory=Header)
-    is_notebook: bool = False
+
+    @property
+    def place(self) -> str:
+        """How a message names the candidate."""
+        return f"{self.path}:{self.record_line}" if self.record_line else str(self.id)
 
     def nearby_task(self, *, trust_header: bool) -> str | None:
         """For when nothing else gives one: the header's, or that of a file beside the program."""
         if trust_header and self.header.task:
             return self.header.task
-        return task_beside(self.path) if self.path else None
+        return task_beside(Path(self.path)) if self.path and not self.record_line else None
 
     def nearby_registry(self, *, trust_header: bool) -> tuple[Path, ...]:
         """For when nothing else gives one: the header's, or a file beside the program."""
         if trust_header and self.header.registry:
-            return tuple((self.path.parent if self.path else Path()) / each for each in self.header.registry)
-        return registry_beside(self.path) if self.path else ()
+            return tuple(Path(self.path or "").parent / each for each in self.header.registry)
+        return registry_beside(Path(self.path)) if self.path and not self.record_line else ()
