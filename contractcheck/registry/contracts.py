@@ -7,7 +7,7 @@ from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.registry.effects import Effect
-from contractcheck.shapes.paths import ANY_ELEMENT
+from contractcheck.shapes.paths import ANY_ELEMENT, dotted
 from contractcheck.shapes.paths import Path as Path
 from contractcheck.words import closest, names
 
@@ -25,6 +25,20 @@ class ValueContract:
 
 
 @dataclass(frozen=True)
+class Returns:
+    """The shape of a tool's results, as learned from some of them."""
+
+    schema: dict[str, Any]
+    # Until its owner has confirmed it, a shape gives only warnings.
+    confirmed: bool = False
+    # Seen in a message, where all results are text: a program may be handed that text, or the value in it.
+    maybe_text: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        return {"confirmed": self.confirmed, **({"maybe_text": True} if self.maybe_text else {}), "schema": self.schema}
+
+
+@dataclass(frozen=True)
 class Contract:
     effect: Effect | None = None
     # Tools that must each have been called before.
@@ -34,6 +48,7 @@ class Contract:
     outputs: Mapping[Path, ValueContract] = field(default_factory=dict)
     # The file and the place where it is written, for errors.
     written_at: str = ""
+    returns: Returns | None = None
 
     def amended(self, other: "Contract") -> "Contract":
         return Contract(
@@ -42,7 +57,31 @@ class Contract:
             {**self.parameters, **other.parameters},
             {**self.outputs, **other.outputs},
             other.written_at or self.written_at,
+            other.returns or self.returns,
         )
+
+    def as_json(self) -> dict[str, Any]:
+        """What `read_contract` reads."""
+        return _without_empty(
+            {
+                "effect": self.effect and self.effect.value,
+                "requires": list(self.requires),
+                "parameters": _values_as_json(self.parameters),
+                "outputs": _values_as_json(self.outputs),
+                "returns": self.returns and self.returns.as_json(),
+            }
+        )
+
+
+def _values_as_json(values: Mapping[Path, ValueContract]) -> dict[str, Any]:
+    return {
+        dotted(path).lstrip("."): _without_empty({"kind": value.kind, "from": list(value.sources)})
+        for path, value in values.items()
+    }
+
+
+def _without_empty(keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value}
 
 
 def parse_path(text: str) -> Path:
@@ -57,7 +96,7 @@ def general(path: Path) -> Path:
 
 
 def read_contract(data: object, place: str) -> Contract:
-    keys = _object(data, place, ("effect", "requires", "parameters", "outputs"))
+    keys = _object(data, place, ("effect", "requires", "parameters", "outputs", "returns"))
     if keys.get("effect") not in (None, "read", "write"):
         raise InputError(f'{place}/effect: expected "read" or "write"')
 
@@ -69,7 +108,17 @@ def read_contract(data: object, place: str) -> Contract:
         }
 
     effect = Effect(keys["effect"]) if keys.get("effect") else None
-    return Contract(effect, _texts(keys, "requires", place), values("parameters"), values("outputs"), place)
+    returns = _read_returns(keys["returns"], f"{place}/returns") if "returns" in keys else None
+    return Contract(effect, _texts(keys, "requires", place), values("parameters"), values("outputs"), place, returns)
+
+
+def _read_returns(data: object, place: str) -> Returns:
+    keys = _object(data, place, ("confirmed", "maybe_text", "schema"))
+    for flag in ("confirmed", "maybe_text"):
+        if not isinstance(keys.get(flag, False), bool):
+            raise InputError(f"{place}/{flag}: expected true or false")
+    schema = dict(_object(keys.get("schema"), f"{place}/schema"))
+    return Returns(schema, keys.get("confirmed", False), keys.get("maybe_text", False))
 
 
 def read_value_contract(data: object, place: str) -> ValueContract:

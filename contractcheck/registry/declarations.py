@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.registry.contracts import (
     FROM_TASK,
     KEYWORD,
     Contract,
+    Returns,
     ValueContract,
     parse_path,
     read_value_contract,
 )
 from contractcheck.registry.registry import Registry
+from contractcheck.registry.schema_faults import schema_faults
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import Path, descendants, dotted, has_path
 from contractcheck.shapes.schema import Schema
 from contractcheck.words import closest
+
+_WRAP_MARK = "x-fastmcp-wrap-result"
 
 
 def contracts_in_schema(schema: Schema | None, place: str) -> dict[Path, ValueContract]:
@@ -36,10 +41,45 @@ def with_overlay(tools: Sequence[Tool], overlay: Mapping[str, Contract]) -> list
     for name, contract in overlay.items():
         if name not in known:
             raise InputError(f"{contract.written_at}: the registry has no such tool{_suggestion(name, known)}")
-    return [
+    amended = (
         replace(tool, contract=tool.contract.amended(overlay[tool.name])) if tool.name in overlay else tool
         for tool in tools
-    ]
+    )
+    return [with_returns(tool, tool.contract.returns) if tool.contract.returns else tool for tool in amended]
+
+
+def with_returns(tool: Tool, returns: Returns) -> Tool:
+    """A confirmed shape takes the place of the declared one. Any other counts only where that is vague."""
+    place = f"{tool.contract.written_at}/returns/schema"
+    written = Schema.of(returns.schema)
+    for pointer, cause in schema_faults(written.document):
+        raise InputError(f"{place}{pointer}: {cause}")
+    contract = replace(tool.contract, returns=returns)
+    if not returns.confirmed:
+        return replace(tool, contract=contract, learned=_as_received(tool, returns) if tool.has_vague_output else None)
+    contract = Contract(outputs=contracts_in_schema(written, place)).amended(contract)
+    return replace(tool, contract=contract, output=_as_received(tool, returns))
+
+
+def _as_received(tool: Tool, returns: Returns) -> Schema:
+    root = _open_where_only_null(returns.schema)
+    if tool.output and tool.output.values_of(_WRAP_MARK):
+        root = root | {_WRAP_MARK: True}
+    if not returns.maybe_text:
+        return Schema.of(root)
+    definitions = {key: root[key] for key in ("$defs", "definitions") if key in root}
+    return Schema.of({"anyOf": [root, {"type": "string", "contentSchema": root}], **definitions})
+
+
+def _open_where_only_null(node: Any, is_alternative: bool = False) -> Any:
+    """A place where only `null` was ever seen says nothing of what it holds at other times."""
+    if isinstance(node, list):
+        return [_open_where_only_null(part, is_alternative) for part in node]
+    if not isinstance(node, dict):
+        return node
+    if node == {"type": "null"} and not is_alternative:
+        return {}
+    return {key: _open_where_only_null(part, key in ("anyOf", "oneOf")) for key, part in node.items()}
 
 
 def producer_of(registry: Registry, source: str) -> tuple[Tool, Path] | None:

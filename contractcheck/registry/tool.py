@@ -11,8 +11,9 @@ from typing import Any
 
 from contractcheck.registry.contracts import Contract
 from contractcheck.registry.effects import Effect, effect_of
+from contractcheck.shapes.paths import descendants
 from contractcheck.shapes.schema import Schema
-from contractcheck.shapes.shape import describe
+from contractcheck.shapes.shape import Record, Scalar, Shapes, describe, unknown_reason
 
 POSITIONAL_ONLY = PythonParameter.POSITIONAL_ONLY
 POSITIONAL_OR_KEYWORD = PythonParameter.POSITIONAL_OR_KEYWORD
@@ -65,6 +66,8 @@ class Tool:
     # False where the schema does not list the parameters, so that no argument can be called wrong.
     lists_parameters: bool = True
     contract: Contract = field(default_factory=Contract)
+    # An output shape that was learned and is not yet confirmed. Only a second opinion reads it.
+    learned: Schema | None = None
 
     @cached_property
     def python_name(self) -> str:
@@ -74,6 +77,19 @@ class Tool:
     @cached_property
     def effect(self) -> Effect:
         return self.contract.effect or effect_of(self.name, self.description, self.annotations)
+
+    @cached_property
+    def wrapped_output(self) -> Shapes:
+        """What is inside an output of the form `{"result": ...}`, as MCP servers wrap a value; else nothing."""
+        match self.output.shapes if self.output else ():
+            case (Record(fields={"result": inner, **others}, rest=None),) if not others:
+                return inner.shapes
+        return ()
+
+    @cached_property
+    def has_vague_output(self) -> bool:
+        """Whether results could teach more than is declared: nothing, a bare `dict` or `list`, or text."""
+        return self.output is None or _is_vague(self.wrapped_output or self.output.shapes)
 
     @cached_property
     def by_keyword(self) -> dict[str, Parameter]:
@@ -101,6 +117,15 @@ class Tool:
         if self.output:
             entry["outputSchema"] = self.output.document.root
         return entry | ({"annotations": dict(self.annotations)} if self.annotations else {})
+
+
+def _is_vague(shapes: Shapes) -> bool:
+    match shapes:
+        case (Scalar(format=None, parsed=content) as text,) if text.cls is str:
+            return content is None or _is_vague(content.shapes)
+    inside = [*shapes, *(shape for _, slot in descendants(shapes) for shape in slot.shapes)]
+    has_fields = any(isinstance(shape, Record) and shape.fields for shape in inside)
+    return not has_fields and unknown_reason(inside) is not None
 
 
 def _identifier(name: str) -> str:

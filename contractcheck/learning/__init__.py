@@ -1,0 +1,1 @@
+"""Learns the shapes of tools' results from examples of them."""

@@ -1,0 +1,79 @@
+"""Gathers the shapes of results, tool by tool, on top of what a registry has already learned."""
+
+import json
+import re
+from contextlib import suppress
+
+from contractcheck.learning.inference import json_in, schema_of
+from contractcheck.learning.merging import merged
+from contractcheck.registry.contracts import Returns
+from contractcheck.registry.declarations import with_returns
+from contractcheck.registry.registry import Registry
+from contractcheck.registry.tool import Tool
+
+_FAILURE_TEXT = re.compile(r"\s*(?:<tool_use_error>|Traceback \(|(?:MCP )?\w*(?:error|exception)\b|failed to\b)", re.I)
+_FENCED = re.compile(r"\s*```(?:json)?\s*\n(.*)\n\s*```\s*", re.DOTALL)
+
+
+class Learner:
+    def __init__(self, registry: Registry) -> None:
+        self._given = registry
+        self._registry: Registry | None = registry
+        # By the tool's name: the shapes that differ from those of the registry as given.
+        self.changed: dict[str, Returns] = {}
+
+    @property
+    def registry(self) -> Registry:
+        """With all that was learned so far. It stays the same object until a shape changes."""
+        if self._registry is None:
+            self._registry = Registry(
+                with_returns(tool, self.changed[tool.name]) if tool.name in self.changed else tool
+                for tool in self._given
+            )
+        return self._registry
+
+    def add(self, name: str, result: object, arguments: object = None, *, on_wire: bool = False) -> None:
+        """Take in one result. `on_wire` says that it comes from a message, where any value is written as text."""
+        tool = self._given.get(name)
+        if tool is None or not can_learn(tool) or is_failure(result):
+            return
+        known = self.changed.get(tool.name) or tool.contract.returns
+        value, maybe_text = _as_returned(tool, result) if on_wire else (result, False)
+        returns = Returns(schema_of(value, arguments), maybe_text=maybe_text)
+        if known:
+            returns = Returns(merged(known.schema, returns.schema), maybe_text=known.maybe_text or maybe_text)
+        if returns != known:
+            self.changed[tool.name], self._registry = returns, None
+
+
+def can_learn(tool: Tool) -> bool:
+    return tool.has_vague_output and not (tool.contract.returns and tool.contract.returns.confirmed)
+
+
+def is_failure(result: object) -> bool:
+    """Shapes describe success, and an error's fields would make every real one optional."""
+    if isinstance(result, str):
+        content = json_in(result)
+        return is_failure(content) if content is not None else _FAILURE_TEXT.match(result) is not None
+    if isinstance(result, dict):
+        reported = result.get("error")
+        # A row may have a field of that name, as a failed job does; a failure has little else.
+        return isinstance(reported, str | dict | bool) and bool(reported) and len(result) <= 4 and "id" not in result
+    return isinstance(result, BaseException)
+
+
+def _as_returned(tool: Tool, sent: object) -> tuple[object, bool]:
+    """The value behind a message, and whether a program may yet get it as text. What is declared settles that."""
+    declared = tool.wrapped_output or (tool.output.shapes if tool.output else ())
+    is_text = bool(declared) and all(shape.python_type is str for shape in declared)
+    value = _value_in(sent) if isinstance(sent, str) and not is_text else sent
+    if tool.wrapped_output:
+        return value if isinstance(value, dict) and list(value) == ["result"] else {"result": value}, False
+    return value, not isinstance(value, str) and all(shape.python_type is None for shape in declared)
+
+
+def _value_in(text: str) -> object:
+    fenced = _FENCED.fullmatch(text)
+    with suppress(ValueError, RecursionError):
+        return json.loads(fenced[1] if fenced else text)
+    return text
