@@ -1,7 +1,7 @@
 """The entry points: a checker for whole programs, and sessions for programs that come in steps."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from contractcheck.dataflow.analysis import Interpreter
@@ -13,14 +13,18 @@ from contractcheck.grading.task_rubrics import TaskRubrics, without_rubric
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History, failure_in
 from contractcheck.hosts.host import HostLike, load_host
+from contractcheck.learning.learner import Learner
+from contractcheck.learning.second_opinion import SecondOpinion
 from contractcheck.models.model import AsyncModel, Model
 from contractcheck.models.resolve import as_model, named_model
 from contractcheck.registry.registry import Registry
-from contractcheck.report import Report
+from contractcheck.report import Finding, Report, Severity
 from contractcheck.rubric.engine import Assessment, assess
 from contractcheck.rubric.graph import call_graph
 from contractcheck.rubric.language import Rubric, RubricLike, load_rubric
-from contractcheck.rubric.rules import load_rules
+from contractcheck.rubric.rules import joined, load_rules
+from contractcheck.rubric.selection import Selection, selected
+from contractcheck.rubric.waivers import Waivers
 from contractcheck.rule import Facts, Rule
 
 if TYPE_CHECKING:
@@ -31,10 +35,16 @@ if TYPE_CHECKING:
 Code = str | Sequence[str]
 Observations = Sequence[str | None]
 ModelLike = str | Model | AsyncModel
+# Sees each program's first static report, and gives the findings that are not to count.
+Review = Callable[[Report, Waivers], Iterable[Finding]]
 
 
 class Checker:
-    """Checks programs against one registry. It never runs them, and sends nothing anywhere unless given a `model`."""
+    """Checks programs against one registry. It never runs them, and sends nothing anywhere unless given a `model`.
+
+    `select`, `ignore` and the keys of `severity` are rule ids, categories or `all`; the most specific one wins.
+    Threads may share a checker. It can be pickled if its model, evidence tools and extra rules can.
+    """
 
     def __init__(
         self,
@@ -45,6 +55,10 @@ class Checker:
         model: ModelLike | None = None,
         evidence_tools: Sequence[EvidenceTool] = (),
         extra_rules: Iterable[Rule] = (),
+        select: Collection[str] | None = None,
+        ignore: Collection[str] = (),
+        severity: Mapping[str, Severity] | None = None,
+        allow_ignore_comments: bool = False,
     ) -> None:
         if not isinstance(registry, Registry):
             raise InputError("Checker: expected a registry from `load_registry`")
@@ -55,7 +69,14 @@ class Checker:
         self._given_model = named_model(model) if isinstance(model, str) else model
         self._model = as_model(self._given_model) if self._given_model else None
         self._evidence_tools = tuple(evidence_tools)
-        self._rules = (*load_rules(), *extra_rules)
+        rules = joined(load_rules(), extra_rules, "extra_rules")
+        selection = Selection(select, ignore=ignore, severity=severity or {})
+        selection.validate(rules)
+        if rubric is None and not any(selection.turns_on(rule, was_on=True) for rule in rules):
+            raise InputError("no rule is selected and there is no rubric, so nothing would be checked")
+        self._rules = tuple(selected(rules, selection))
+        self._allow_ignore_comments = allow_ignore_comments
+        self._review: Review | None = None
 
     def check(self, code: Code, task: str | None = None, *, observations: Observations = ()) -> Report:
         """`code` is a program, or a REPL's steps, of which all but the last have run and printed `observations`."""
@@ -83,10 +104,23 @@ class Checker:
         answer = self._rubrics.for_task(task, self._model)
         if answer.value is None:
             raise ModelError(answer.error)
-        return copy.deepcopy(dict(answer.value.data)) or derived_rubric(load_rules(), task)
+        in_use = {rule.id for rule in self._rules}
+        rules = [rule for rule in load_rules() if rule.id in in_use]
+        return copy.deepcopy(dict(answer.value.data)) or derived_rubric(rules, task)
 
     def session(self, task: str | None = None) -> "Session":
-        return Session(self, task)
+        """For an agent's loop, so a step's own ignore comments never count in it."""
+        return Session(self._without_ignore_comments(), task)
+
+    def _without_ignore_comments(self) -> "Checker":
+        twin = copy.copy(self)
+        twin._allow_ignore_comments = False
+        return twin
+
+    def _reviewed_by(self, review: Review) -> "Checker":
+        twin = copy.copy(self)
+        twin._review = review
+        return twin
 
     def _on_loop(self, loop: "asyncio.AbstractEventLoop") -> "Checker":
         twin = copy.copy(self)
@@ -111,10 +145,15 @@ class Session:
         self._checker, self._task = checker, task or checker._rubrics.task
         self._interpreter = Interpreter(checker.registry, checker._host, is_session=in_steps)
         self._history = History()
+        self._learner, self._second_opinion = Learner(checker.registry), SecondOpinion(in_steps)
 
     def check(self, step: str) -> Report:
         """Checking leaves the session as it was, so a rejected step defines nothing."""
         checker, assessment = self._checker, self._assess(step)
+        facts, waivers = assessment.facts, assessment.waivers
+        if checker._review and (accepted := list(checker._review(assessment.report, waivers))):
+            waivers.accept(accepted)
+            assessment = self._judge(facts, None, waivers)
         if checker._model is None or assessment.report.verdict == "fail":
             return assessment.report
         model = checker._model
@@ -122,7 +161,7 @@ class Session:
             written = checker._rubrics.for_task(self._task, model)
             if written.value is None:
                 return without_rubric(assessment.report, str(written.error))
-            assessment = assess(assessment.facts, checker._rules, written.value)
+            assessment = self._judge(facts, written.value, waivers)
         is_blocked = assessment.report.verdict == "fail"
         return assessment.report if is_blocked else grade(assessment, model, checker._evidence_tools)[0]
 
@@ -131,8 +170,28 @@ class Session:
         failure = failure_in(output)
         self._history.add(step, output, failure, self._interpreter.commit(step, has_raised=failure is not None))
 
+    def learn(self, tool: str, result: object) -> None:
+        """Take the shape of what a tool returned into account in later steps. Learned shapes give only warnings."""
+        self._learner.add(tool, result)
+
+    def begin(self, task: str | None) -> None:
+        """Go on to another task in the same REPL. Variables stay, and values may still be taken from earlier tasks."""
+        if self._task:
+            self._history.observed.add(self._task)
+        self._history.completed.clear()  # The new task may ask for the same write again.
+        self._history.steps.clear()
+        self._task = task or self._checker._rubrics.task
+
     def _assess(self, step: str, rubric: Rubric | None = None) -> Assessment:
-        return assess(self._facts(step), self._checker._rules, rubric or self._checker._rubrics.given or Rubric())
+        facts = self._facts(step)
+        return self._judge(facts, rubric, Waivers(facts.analysis.source, self._checker._allow_ignore_comments))
+
+    def _judge(self, facts: Facts, rubric: Rubric | None, waivers: Waivers) -> Assessment:
+        rules = self._checker._rules
+        first = assess(facts, rules, rubric or self._checker._rubrics.given or Rubric(), waivers)
+        return self._second_opinion.amended(
+            first, self._learner.registry, lambda other: assess(other, rules, Rubric(), waivers)
+        )
 
     def _facts(self, step: str) -> Facts:
         checker = self._checker

@@ -1,45 +1,71 @@
 """The `contractcheck` command. Each module of `commands` is one subcommand."""
 
 import argparse
+import gc
+import importlib
 import io
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
 
 from contractcheck import __version__
+from contractcheck.cli import commands
 from contractcheck.cli.status import Status, say
-from contractcheck.discovery import modules_by_name
 from contractcheck.errors import InputError
+
+# As a shell reports a command that SIGINT or SIGPIPE has ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(arguments)
     try:
-        status: Status = options.run(options)
-        sys.stdout.flush()
-    except InputError as error:
-        say(f"error: {error}")
-        return Status.UNUSABLE_INPUT
+        return _run(arguments)
     except BrokenPipeError:
         # Python flushes once more at exit; give that somewhere to go.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return PIPE_CLOSED
     except KeyboardInterrupt:
-        return 130
-    return status
+        return INTERRUPTED
 
 
-def _parser() -> argparse.ArgumentParser:
+def _run(arguments: Sequence[str] | None) -> Status:
+    try:
+        options = _own_options() if arguments is None else _options(arguments)
+        status: Status = options.run(options)
+        return status
+    except InputError as error:
+        say(f"error: {error}")
+        return Status.UNUSABLE_INPUT
+    finally:
+        sys.stdout.flush()
+
+
+def _own_options() -> argparse.Namespace:
+    """When the process is ours. What is imported stays to the end, so collecting garbage among it is wasted time."""
+    gc.disable()
+    try:
+        return _options(sys.argv[1:])
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _options(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="contractcheck", description="A linter and gate for tool-use code that models write."
     )
     parser.add_argument("--version", action="version", version=f"contractcheck {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in modules_by_name("contractcheck.cli.commands").items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    names = [found.name for found in pkgutil.iter_modules(commands.__path__) if not found.name.startswith("_")]
+    # Only the help, or an error, has to show the commands that were not chosen.
+    first = arguments[0] if arguments else None
+    for name in [first] if first in names else [] if first == "--version" else names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    return parser
+    return parser.parse_args(arguments)

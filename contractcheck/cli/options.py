@@ -1,24 +1,31 @@
-"""The flags that several commands share."""
+"""The flags that several commands share, and the settings that they override."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, cast
 
 from contractcheck.checker import Checker
+from contractcheck.cli.candidates import STDIN
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.hosts.host import Host, load_host, profiles
 from contractcheck.models.model import Model
 from contractcheck.registry.loading import load_registry
+from contractcheck.registry.registry import Registry
+from contractcheck.report import Severity
+from contractcheck.rubric.rules import load_rules
+from contractcheck.rubric.selection import Selection, combined
+from contractcheck.settings.finding import SettingsFinder
+from contractcheck.settings.reading import read_host
+from contractcheck.settings.settings import Settings
+
+NO_REGISTRY = "no registry; name one with --registry, or with `registries` in the settings"
 
 
 def add_context(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "-r",
-        "--registry",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="the tools, as JSON or .pyi stubs; repeat to merge",
+        "-r", "--registry", action="append", default=[], metavar="FILE", help="the tools' declarations; repeat to merge"
     )
     task = parser.add_mutually_exclusive_group()
     task.add_argument("--task", metavar="TEXT", help="what the program was asked to do")
@@ -28,32 +35,93 @@ def add_context(parser: ArgumentParser) -> None:
         metavar="HOST",
         help=f"{', '.join(profiles())}; or a JSON object of host keys, or a .json file with one",
     )
+    add_config(parser)
+
+
+def add_config(parser: ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--config", metavar="FILE", type=Path, help="take the settings from this file, and no other")
+    source.add_argument("--isolated", action="store_true", help="read no settings file")
 
 
 def add_rubric(parser: ArgumentParser) -> None:
     parser.add_argument("--rubric", metavar="FILE", help="further items: a YAML or JSON rubric, or Markdown bullets")
 
 
+def add_selection(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("rules", "RULES are rule ids, categories or `all`, with commas between them")
+    for flag, metavar, help in (
+        ("--select", "RULES", "use only these rules, whatever the settings select or ignore"),
+        ("--extend-select", "RULES", "use these rules as well"),
+        ("--ignore", "RULES", "leave these rules out"),
+        ("--severity", "RULE=LEVEL", "make a rule's or a category's findings `error` or `warning`"),
+    ):
+        group.add_argument(flag, action="extend", type=_comma_separated, metavar=metavar, help=help)
+
+
 def task_of(options: Namespace) -> str | None:
     return read_text(options.task_file).strip() if options.task_file else options.task
 
 
+def finder_of(options: Namespace) -> SettingsFinder:
+    """A command need not have all of the flags."""
+    given: Callable[[str], Any] = vars(options).get
+    flags = Settings(
+        registries=tuple(map(Path, given("registry") or ())) or None,
+        host=None if given("host") is None else _host(given("host")),
+        rubric=Path(given("rubric")) if given("rubric") else None,
+        fail_on=given("fail_on"),
+        baseline=given("baseline"),
+        allow_ignore_comments=given("allow_ignore_comments"),
+        allow_headers=given("allow_headers"),
+        selections=(_selection(given),),
+    )
+    return SettingsFinder(flags, given("config"), bool(given("isolated")))
+
+
+def settings_of(options: Namespace) -> Settings:
+    """Those for the command's program, `options.path`, if it has one; else the working folder's."""
+    path = getattr(options, "path", None)
+    return finder_of(options).for_path(None if path in (None, STDIN) else Path(path or ""))
+
+
 def host_of(options: Namespace) -> Host:
-    given: str | None = options.host
-    if given and given.lstrip().startswith("{"):
-        return load_host(parse_json(given, "--host"))
-    if given and given.lower().endswith(".json"):
-        data = parse_json(read_text(Path(given)), given)
-        try:
-            return load_host(data)
-        except InputError as error:
-            raise InputError(f"{given}: {error}") from error
-    return load_host(given)
+    return settings_of(options).host or Host()
+
+
+def registry_of(options: Namespace) -> Registry:
+    if not (paths := settings_of(options).registries):
+        raise InputError(NO_REGISTRY)
+    return load_registry(*paths)
 
 
 def checker_of(options: Namespace, model: Model | None = None) -> Checker:
-    if not options.registry:
-        raise InputError("no registry; name one with --registry")
+    """Ignore comments never count in it, and the settings' rubric does only if the command takes --rubric."""
+    settings = settings_of(options)
+    selection = combined(settings.selections, load_rules())
     return Checker(
-        load_registry(*options.registry), host=host_of(options), rubric=getattr(options, "rubric", None), model=model
+        registry_of(options),
+        host=settings.host,
+        rubric=settings.rubric if "rubric" in options else None,
+        model=model,
+        select=selection.select,
+        severity=selection.severity,
     )
+
+
+def _comma_separated(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _selection(given: Callable[[str], Any]) -> Selection:
+    pairs = (each.partition("=") for each in given("severity") or ())
+    severity = {selector.strip(): cast(Severity, level.strip()) for selector, _, level in pairs}
+    selection = Selection(given("select"), given("extend_select") or (), given("ignore") or (), severity)
+    selection.validate(load_rules(), "--")
+    return selection
+
+
+def _host(given: str) -> Host:
+    if given.lstrip().startswith("{"):
+        return load_host(parse_json(given, "--host"))
+    return read_host(Path(given)) if given.lower().endswith(".json") else load_host(given)

@@ -7,6 +7,7 @@ from contractcheck.dataflow.provenance import Step
 from contractcheck.program.source import Site, Span
 from contractcheck.report import Finding, Item, Report, TraceStep
 from contractcheck.rubric.language import Rubric
+from contractcheck.rubric.waivers import Waivers
 from contractcheck.rule import Facts, Outcome, Rule
 
 
@@ -17,16 +18,19 @@ class Assessment:
     report: Report
     facts: Facts
     hints: dict[str, list[Outcome]]
+    waivers: Waivers
 
     def hint_lines(self, *rules: str) -> list[str]:
         return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints[rule]))
 
 
-def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric) -> Assessment:
+def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric, waivers: Waivers) -> Assessment:
     items, hints = [], {}
     findings: list[Finding] = []
     for rule in (*rules, *rubric.rules):
-        outcomes = list(rule.check(facts))
+        outcomes = _outcomes(facts, rule)
+        if waivers:
+            outcomes = [_unless_waived(facts, rule, outcome, waivers) for outcome in outcomes]
         hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
         if len(hints[rule.id]) < len(outcomes):
             item = _item(facts, rule, outcomes)
@@ -36,8 +40,25 @@ def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric) -> Assessment:
                 else item
             )
             findings += _findings(facts, rule, outcomes)
+    if waivers:
+        findings = list(map(waivers.noted, findings))
     findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
-    return Assessment(Report(None, findings, items, code=facts.analysis.source.text), facts, hints)
+    return Assessment(Report(None, findings, items, code=facts.analysis.source.text), facts, hints, waivers)
+
+
+def _outcomes(facts: Facts, rule: Rule) -> list[Outcome]:
+    try:
+        return list(rule.check(facts))
+    except Exception as error:
+        error.add_note(f"in the rule `{rule.id}`")
+        raise
+
+
+def _unless_waived(facts: Facts, rule: Rule, outcome: Outcome, waivers: Waivers) -> Outcome:
+    if facts.refusal or outcome.site is None or outcome.strength in ("pass", "hint"):
+        return outcome
+    reason = waivers.reason_for(rule.id, _span(facts, outcome.site))
+    return Outcome("pass", outcome.site, reason) if reason else outcome
 
 
 def _item(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Item:
@@ -45,7 +66,8 @@ def _item(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Item:
         return Item(rule.id, rule.item, rule.category, "fail", "static")
     if doubts := [outcome for outcome in outcomes if outcome.strength in ("undecided", "warning")]:
         return Item(rule.id, rule.item, rule.category, "undecided", None, _located(facts, doubts))
-    return Item(rule.id, rule.item, rule.category, "pass", "static")
+    waived = [outcome for outcome in outcomes if outcome.strength == "pass" and outcome.message]
+    return Item(rule.id, rule.item, rule.category, "pass", "static", _located(facts, waived) if waived else [])
 
 
 def _located(facts: Facts, outcomes: Iterable[Outcome]) -> list[str]:
