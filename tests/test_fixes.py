@@ -34,6 +34,7 @@ def sides(marked):
 
 
 REWRITES = [
+    (Checker(registry("objects.json")), SAFE, 'print(find_trips("Oslo").«Total→total»)'),
     (STORE, SAFE, ORDER + "print(o[ '«orderId→order_id»' ])  # the id"),
     (STORE, UNSAFE, ORDER + 'print(o["«totl→total»"])'),
     (STORE, UNSAFE, ORDER + 'print(o.get("«placedOn→placed_on»"))'),

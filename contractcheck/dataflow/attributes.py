@@ -78,6 +78,12 @@ def _attribute(
         return _member(m, shape, name, site, is_called)
     if isinstance(shape, Box) and shape.definition and (member := _own_member(m, shape, owner, name, site)):
         return member
+    if isinstance(shape, Box) and shape.is_object and shape.declared and (entries := m.entries(shape)):
+        if name in entries.fields:
+            m.ledger.uses_results = True
+            return taken_from(owner, entries.fields[name])
+        is_absent = m.has_attribute(shape, name) is False and not name.startswith("_")
+        return None if is_absent else unknown(f"what `.{name}` gives is not declared", m.provenance_of(owner))
     cls = shape.python_type
     if cls is None or (isinstance(shape, Box) and shape.definition and (shape.is_object or name.startswith("_"))):
         return unknown(f"`.{name}` is not modelled", m.provenance_of(owner))
@@ -166,8 +172,8 @@ def store_attribute(m: Machine, owner: Value, name: str, value: Value, owner_sit
     owner, value = m.opened(owner, objects=True), value.under(m.state.control)
     accepted = False
     for shape in owner.shapes:
-        if isinstance(shape, Box) and shape.is_object and shape.definition:
-            holder = shape.definition.members[0] if shape.cls is type else shape
+        if isinstance(shape, Box) and shape.is_object:
+            holder = shape.definition.members[0] if shape.definition and shape.cls is type else shape
             if entries := m.entries(holder):
                 m.update(holder, entries.with_field(name, value), len(owner.shapes) == 1)
         elif shape.python_type in (dict, list, tuple, str, int, float, bool, type(None)):

@@ -18,6 +18,7 @@ from contractcheck.dataflow.targets import remember_in
 from contractcheck.dataflow.values import NOTHING, Value, is_settled, unknown
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
+from contractcheck.shapes.shape import Unknown
 
 
 @evaluates(n.Call)
@@ -96,8 +97,8 @@ def as_entries(m: Machine, value: Value, site: Site, action: str) -> Entries:
     """What a value holds, where it must be a dict."""
     value = m.opened(value)
     options = [entries for shape in value.shapes if (entries := m.entries(shape))]
-    if shape := value.unknown:
-        anything = Value((shape,), m.provenance_of(value))
+    if any(shape.python_type is None and not isinstance(shape, Closure | ToolFunction) for shape in value.shapes):
+        anything = Value((value.unknown or Unknown("its entries are not modelled"),), m.provenance_of(value))
         options.append(Entries(rest_key=anything, rest=anything))
     if not options:
         failure = fail(m, value, site, action)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from contractcheck.dataflow import syntax
@@ -19,10 +20,12 @@ from contractcheck.dataflow.stores import lookup, refuse_unhashable, surely_has
 from contractcheck.dataflow.subscripts import declared_records, read_softly
 from contractcheck.dataflow.values import Value, constant, join_all
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import BOOL, NONE, Const, Scalar, Shape, Shapes
+from contractcheck.shapes.shape import BOOL, NONE, Const, Record, Scalar, Shape, Shapes
 from contractcheck.words import closest
 
 Sites = tuple[Site, Site]
+
+_PROTOCOL_METHODS = frozenset({"__iter__", "__len__", "__contains__", "__call__"})
 
 _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -226,8 +229,21 @@ def _impossible_member(
     return _constant_test(m, key, element, sites[0], site, outcome) if _is_ruled_out(m, key, element) else None
 
 
+def class_of(shape: Shape) -> type | None:
+    """For a tool's object of a plain class, a stand-in that has the name and the special methods of the real one."""
+    record = shape.declared if isinstance(shape, Box) else None
+    if isinstance(record, Record) and record.class_name and not record.rest and "__getitem__" not in record.methods:
+        return _stand_in(record.class_name, record.methods & _PROTOCOL_METHODS)
+    return shape.python_type
+
+
+@lru_cache(maxsize=256)
+def _stand_in(name: str, methods: frozenset[str]) -> type:
+    return type(name if name.isidentifier() else "object", (), dict.fromkeys(methods, id))
+
+
 def is_instance(shape: Shape, classes: tuple[type, ...]) -> bool | None:
-    cls = shape.python_type
+    cls = class_of(shape)
     if cls is None or cls in (object, type):
         return None
     # JSON has one kind of number, and a host may hand over either class for it.

@@ -158,9 +158,13 @@ def _narrow(m: Machine, test: n.Expression, assumed: bool) -> None:
         case n.Call(
             function=n.Name(name="hasattr"), arguments=(subject, n.Argument(value=n.Constant(value=str(name))))
         ):
-            keep(m, subject.value, lambda s: s.python_type in (None, object) or hasattr(s.python_type, name) is assumed)
+            keep(m, subject.value, lambda shape: _has_attribute(m, shape, name) is not (not assumed))
         case _:
             keep(m, test, lambda shape: truthiness(m, shape) is not (not assumed))
+
+
+def _has_attribute(m: Machine, shape: Shape, name: str) -> bool | None:
+    return m.has_attribute(shape, name) if shape.python_type in (None, object) else hasattr(shape.python_type, name)
 
 
 def _classes_written(m: Machine, node: n.Expression) -> tuple[type, ...] | None:

@@ -20,7 +20,7 @@ from contractcheck.dataflow.state import Scope, merge
 from contractcheck.dataflow.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Pending, Value, join_all, unknown
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import STR
+from contractcheck.shapes.shape import STR, Unknown
 from contractcheck.words import names
 
 MAX_CALL_DEPTH = 24
@@ -60,6 +60,10 @@ def make_closure(m: Machine, node: n.Function) -> Value:
 def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site) -> Value:
     function = closure.function
     m.ledger.entered.add(function)
+    if site in m.open_choices:
+        # What picks the function out of a table may well depend on the kind of value that it is given.
+        other = Value((Unknown("it is passed to one of several functions"),))
+        arguments = [argument._replace(value=argument.value.join(other)) for argument in arguments]
     binding = bind(function.parameters, arguments)
     if binding.fails and site in m.open_choices:
         return Value((OFF_SCHEMA,))

@@ -17,6 +17,10 @@ MAX_ENVELOPE_FIELDS = 6
 
 
 def iterate(m: Machine, iterable: Value, site: Site, action: str = "looped over") -> Items:
+    if m.lacks_methods(iterable, "__iter__", "__getitem__", "__aiter__"):
+        has_rows = rows_inside(m.freeze(iterable, site).shapes)
+        mistake = Mistake.ENVELOPE_AS_ROWS if has_rows else Mistake.WRONG_KIND
+        return Items(None, fail(m, iterable, site, action, mistake=mistake))
     iterable = m.opened(iterable)
     doubt(m, iterable, site, action)
     options = [items for shape in iterable.shapes if (items := _items_of(m, shape, iterable, site, action))]

@@ -212,8 +212,18 @@ class Machine:
         if not isinstance(shape, Box) or not self._is_opaque(shape, objects):
             return value.narrowed([shape])
         content = self.content(shape)
-        reason = content.reason if isinstance(content, Escaped) else "it is an object of the program's own class"
-        return unknown(reason, self.provenance_of(value))
+        kind = shape.declared.describe() if shape.declared else "an object of the program's own class"
+        return unknown(content.reason if isinstance(content, Escaped) else f"it is {kind}", self.provenance_of(value))
+
+    def has_attribute(self, shape: Shape, name: str) -> bool | None:
+        """None unless the shape is an object that a tool returned, and its class settles the question."""
+        entries = self.entries(shape) if isinstance(shape, Box) and shape.is_object and shape.declared else None
+        if entries is None or entries.declared is None or hasattr(object, name) or name == "__dict__":
+            return None
+        return name in entries.fields or name in entries.declared[1].methods or (False if entries.is_closed else None)
+
+    def lacks_methods(self, value: Value, *names: str) -> bool:
+        return bool(value.shapes) and all(self.has_attribute(s, name) is False for s in value.shapes for name in names)
 
     def entries(self, shape: Shape) -> Entries | None:
         content = self.content(shape) if isinstance(shape, Box) else None

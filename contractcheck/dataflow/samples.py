@@ -4,7 +4,6 @@ Only the standard library's own pure functions are run, on samples and on small 
 """
 
 import re
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
@@ -13,6 +12,7 @@ from itertools import islice, product
 from contractcheck.dataflow.heap import ITEMS_VIEW, ITERATOR, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
 from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.values import Value
+from contractcheck.quiet import quietly
 from contractcheck.shapes.shape import Const, Scalar, Shape
 
 MAX_TRIALS = 48
@@ -138,6 +138,6 @@ def shape_of_result(result: object) -> Shape | None:
 
 
 def compiled(pattern: str) -> re.Pattern[str] | None:
-    with suppress(re.error, RecursionError, OverflowError), warnings.catch_warnings(action="ignore"):
+    with suppress(re.error, RecursionError, OverflowError), quietly():
         return re.compile(pattern) if len(pattern) <= MAX_TEXT else None
     return None

@@ -24,6 +24,9 @@ _INDEXABLE = (list, tuple, range)
 
 
 def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site) -> Value:
+    if m.lacks_methods(owner, "__getitem__"):
+        name = key.constant.value if key.constant else None
+        return fail(m, owner, owner_site, "indexed", key_site, key=name)
     owner, key = m.opened(owner), m.opened(key)
     if failure := refuse_unhashable(m, owner, key, key_site):
         return failure

@@ -193,7 +193,7 @@ def _result_shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
     is_text = all(shape.python_type is str for shape in declared)
     as_text = declared if is_text else (Scalar(str, parsed=tool.output),)
     match declared:
-        case (Record(fields={"result": inner, **others}, rest=None),) if not others:
+        case (Record(fields={"result": inner, **others}, rest=None, class_name=None),) if not others:
             unwrapped = inner.shapes
         case _:
             unwrapped = declared

@@ -28,6 +28,7 @@ def rule(id: str, *, category: Category, item: str | None = None) -> Callable[[C
         raise ValueError(f"rule `{id}`: the category is {category!r}; expected one of {get_args(Category)}")
 
     def decorate(check: Check) -> Rule:
+        check.__qualname__ += ".check"  # Its own name now stands for the rule; this is where pickle finds it.
         documentation = inspect.cleandoc(check.__globals__.get("__doc__") or check.__doc__ or id)
         return Rule(
             id, category, item or f"This does not happen: {documentation.splitlines()[0]}", documentation, check

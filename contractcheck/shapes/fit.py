@@ -1,14 +1,14 @@
 """Whether a value fits a schema: contained passes, disjoint fails, overlap is neither."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, replace
 from datetime import date, time
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from contractcheck.shapes.document import Undecidable
-from contractcheck.shapes.schema import Schema, Variant, allowed_types
+from contractcheck.shapes.concrete import NotConcrete, concrete
+from contractcheck.shapes.schema import OPAQUE, Schema, Variant, allowed_types
 from contractcheck.shapes.shape import (
     OTHER_DATE_FORMAT,
     Array,
@@ -21,6 +21,7 @@ from contractcheck.shapes.shape import (
     describe,
     literal_text,
 )
+from contractcheck.shapes.validation import Undecidable
 from contractcheck.words import closest, counted, listing, names
 
 if TYPE_CHECKING:
@@ -46,6 +47,12 @@ _BOUNDS = {
     "maxLength": "at most {} characters",
     "pattern": "text that matches `{}`",
 }
+_BEYOND_SHAPES = frozenset(
+    {"const", "enum", "not", "if", "contains", "uniqueItems", "unevaluatedItems", "unevaluatedProperties"}
+    | {"minProperties", "maxProperties", "patternProperties", "propertyNames", "dependentRequired", "dependentSchemas"}
+)
+# Shapes express these, unless the schema leaves open that the value is a container.
+_OF_CONTAINERS = frozenset({"required", "additionalProperties", "minItems", "maxItems"})
 _DATE_FORMATS = ("date", "date-time", OTHER_DATE_FORMAT)
 _FORMAT_EXAMPLES = {"date": "2030-01-31", "date-time": "2030-01-31T09:00:00Z", "time": "09:00:00Z"}
 
@@ -65,6 +72,8 @@ class Fit:
     expected: str = ""
     wrong_type: bool = False
     advice: str | None = None
+    # True where only a `format` is broken, and the schema's draft makes that a mere annotation.
+    is_advisory: bool = False
     # Why a partial overlap cannot be decided.
     reason: str = ""
 
@@ -105,9 +114,10 @@ def _fit_shape(shape: Shape, schema: Schema, depth: int) -> Fit:
             return found
     near = [each for each in fits if each.path or not each.wrong_type]
     if len(near) == 1 or (near and not isinstance(shape, Const)):
-        return near[0]
+        return max(near, key=lambda each: each.is_advisory)
     expected = listing(dict.fromkeys(each.expected for each in near), "or") or describe(schema.shapes)
-    return Fit(Overlap.DISJOINT, found=shape.describe(), expected=expected, wrong_type=not near)
+    is_advisory = any(each.is_advisory for each in near)
+    return Fit(Overlap.DISJOINT, (), shape.describe(), expected, wrong_type=not near, is_advisory=is_advisory)
 
 
 def _fit_variant(shape: Shape, schema: Schema, variant: Variant, depth: int) -> Fit:
@@ -115,6 +125,8 @@ def _fit_variant(shape: Shape, schema: Schema, variant: Variant, depth: int) -> 
         return FITS
     if isinstance(shape, Unknown):
         return undecided_fit(shape.reason)
+    if OPAQUE in variant[0]:
+        return undecided_fit(variant[0][OPAQUE])
     types = allowed_types(variant)
     by_type = _fit_type(shape, types, variant)
     if by_type.fails:
@@ -123,16 +135,52 @@ def _fit_variant(shape: Shape, schema: Schema, variant: Variant, depth: int) -> 
         return _fit_constant(shape, schema, variant)
     wanted_format = next((node["format"] for node in variant if node.get("format") in _DATE_FORMATS[:2]), None)
     if wanted_format and isinstance(shape, Scalar) and shape.format in _DATE_FORMATS and shape.format != wanted_format:
-        return _wrong_format(f"text in the format `{shape.format}`", wanted_format)
+        found = _wrong_format(f"text in the format `{shape.format}`", wanted_format)
+        return replace(found, is_advisory=_only_annotates_formats(schema, variant))
     expected = schema.shapes_of(variant)
     if all(isinstance(choice, Const) for choice in expected) and isinstance(shape, Scalar | Record | Array):
         return _fit_choices(shape, expected)
+    if not isinstance(shape, Record | Array):
+        return by_type
+    fits = [by_type]
     for wanted in expected:
         if isinstance(shape, Record) and isinstance(wanted, Record):
-            return _fit_record(shape, wanted, variant, depth)
-        if isinstance(shape, Array) and isinstance(wanted, Array):
-            return _worst([by_type, _fit_array(shape, wanted, variant, depth)])
-    return by_type
+            fits.append(_fit_record(shape, wanted, variant, depth))
+        elif isinstance(shape, Array) and isinstance(wanted, Array):
+            fits.append(_fit_array(shape, wanted, variant, depth))
+    found = _worst(fits)
+    return found if found.fails else _worst([found, _fit_as_a_whole(shape, schema, variant, len(fits) > 1)])
+
+
+def _fit_as_a_whole(shape: Record | Array, schema: Schema, variant: Variant, has_met_shapes: bool) -> Fit:
+    """The keywords that shapes do not express. `jsonschema` decides them, where all of the value is known."""
+    keywords = _BEYOND_SHAPES if has_met_shapes else _BEYOND_SHAPES | _OF_CONTAINERS
+    nodes = [node for node in variant if not keywords.isdisjoint(node)]
+    if not nodes:
+        return FITS
+    try:
+        value = concrete(shape)
+        errors = (schema.document.violation(value, _without(node, {"$schema", "$id"}), False) for node in nodes)
+        error = next(filter(None, errors), None)
+    except NotConcrete:
+        # Rows that a program collects may repeat, just as any text may miss a `pattern`; neither is held against it.
+        open_ones = sorted({keyword for node in nodes for keyword in node.keys() & keywords} - {"uniqueItems"})
+        return undecided_fit(f"it may not meet the schema's `{open_ones[0]}`") if open_ones else FITS
+    except Undecidable as undecidable:
+        return undecided_fit(str(undecidable))
+    if error is None:
+        return FITS
+    expected = f"a value that meets the schema's `{error.validator or 'false'}`"
+    return Fit(Overlap.DISJOINT, tuple(error.absolute_path), f"`{literal_text(error.instance)}`", expected)
+
+
+def _without(node: dict[str, Any], keywords: Set[str]) -> dict[str, Any]:
+    return {key: part for key, part in node.items() if key not in keywords}
+
+
+def _only_annotates_formats(schema: Schema, variant: Variant) -> bool:
+    drafts = (str(node.get("$schema")) for node in (schema.document.root, *variant) if isinstance(node, dict))
+    return any("/draft/20" in draft for draft in drafts)
 
 
 def _fit_type(shape: Shape, types: list[str] | None, variant: Variant) -> Fit:
@@ -159,10 +207,13 @@ def _fit_constant(shape: Const, schema: Schema, variant: Variant) -> Fit:
     for node in variant:
         if node.keys() <= _NO_CONSTRAINT and not isinstance(value, float):
             continue
-        own = {key: part for key, part in node.items() if key not in _FOLLOWED}
+        own = _without(node, _FOLLOWED)
         try:
             if error := schema.document.violation(value, own):
-                return _explain(error, shape)
+                if error.validator != "format" or not _only_annotates_formats(schema, variant):
+                    return _explain(error, shape)
+                is_advisory = schema.document.violation(value, own, formats=False) is None
+                return replace(_explain(error, shape), is_advisory=is_advisory)
         except Undecidable as undecidable:
             return undecided_fit(str(undecidable))
     return FITS
@@ -207,6 +258,9 @@ def _fit_choices(shape: Shape, choices: tuple[Shape, ...]) -> Fit:
 
 
 def _fit_record(shape: Record, wanted: Record, variant: Variant, depth: int) -> Fit:
+    if shape.class_name:
+        is_same = shape.class_name == wanted.class_name
+        return FITS if is_same else undecided_fit(f"whether the tool takes {shape.describe()} is not known")
     present = [key for key in shape.fields if key in shape.required]
     strays = [key for key in present if key not in wanted.fields]
     absent = [key for key in wanted.fields if key in wanted.required and key not in shape.fields]
@@ -266,4 +320,4 @@ def _within(step: Hashable, inner: Fit, certain: bool) -> Fit:
 
 
 def _worst(fits: Iterable[Fit]) -> Fit:
-    return max(fits, key=lambda each: (each.fails, not each.holds), default=FITS)
+    return max(fits, key=lambda each: (each.fails, not each.holds, not each.is_advisory), default=FITS)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
 
-from contractcheck.shapes.shape import Array, Record, Scalar, Shape, Slot, Unknown, literal_text
+from contractcheck.shapes.shape import Array, Record, Scalar, Shape, Shapes, Slot, Unknown, literal_text
 
 Path = tuple[Hashable, ...]
 
@@ -16,9 +16,17 @@ def dotted(path: Path) -> str:
     return "".join("[]" if step is ... else f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
 
 
-def subscripts(path: Path) -> str:
-    """`["rows"][i]["id"]`"""
-    return "".join("[i]" if step is ... else "[key]" if step == ANY_KEY else f"[{literal_text(step)}]" for step in path)
+def subscripts(path: Path, shapes: Shapes = ()) -> str:
+    """`["rows"][i]["id"]`; with `.id` where the value's `shapes` say that a row is an object."""
+    code = ""
+    for step in path:
+        if isinstance(step, str) and any(shape.python_type is object for shape in shapes):
+            code += f".{step}"
+        else:
+            code += "[i]" if step is ... else "[key]" if step == ANY_KEY else f"[{literal_text(step)}]"
+        slots = (slot for shape in shapes for key, slot in _children(shape) if key in (step, ANY_ELEMENT))
+        shapes = tuple(inner for slot in slots for inner in slot.shapes)
+    return code
 
 
 def descendants(shapes: Iterable[Shape], depth: int = 4, most: int = 400) -> Iterator[tuple[Path, Slot]]:

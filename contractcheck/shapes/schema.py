@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from contractcheck.shapes.document import Document, Node
+from contractcheck.shapes.document import Document
 from contractcheck.shapes.shape import (
     BOOL,
     INT,
@@ -21,9 +21,12 @@ from contractcheck.shapes.shape import (
     Shapes,
     Slot,
     Unknown,
+    literal_text,
 )
+from contractcheck.shapes.validation import Node, mentions
 
 MAX_VARIANTS = 64
+MAX_EXPANSIONS = 2000
 
 # Nodes that all apply to one value, with their `$ref`s and combinators already followed.
 Variant = tuple[dict[str, Any], ...]
@@ -40,6 +43,11 @@ _UNDECLARED = Fixed((Unknown("the schema does not say what it holds"),))
 _UNDECLARED_CONTAINER = Fixed((Record(rest=_UNDECLARED), Array(rest=_UNDECLARED)))
 
 
+# In the one node of a variant that stands for a schema which cannot be turned into shapes: why not.
+OPAQUE = "x-contractcheck-opaque"
+_KNOWN_DIALECTS = re.compile(r"json-schema\.org|openapis\.org")
+
+
 class _Opaque(Exception):
     """The schema cannot be turned into shapes."""
 
@@ -52,6 +60,9 @@ class Schema:
         self.nodes = nodes
         self._prose = prose
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Schema, (self.document, self.nodes, self._prose)
+
     @classmethod
     def of(cls, root: Node, prose: str = "") -> "Schema":
         """The root of a document. `prose` is what is said about the value outside the schema."""
@@ -61,16 +72,17 @@ class Schema:
         # Shared by identity, so a recursive `$ref` comes back to the same object.
         key = tuple(dict.fromkeys(map(id, nodes)))
         if key not in self.document.places:
-            self.document.places[key] = Schema(self.document, nodes)
+            self.document.places.setdefault(key, Schema(self.document, nodes))
         return self.document.places[key]  # type: ignore[no-any-return]
 
     @cached_property
     def variants(self) -> tuple[Variant, ...]:
         """The alternatives that the schema allows. One empty variant allows anything."""
+        budget = iter(range(MAX_EXPANSIONS))
         try:
-            return tuple(self._conjoin([self._expand(node, ()) for node in self.nodes]))
-        except (_Opaque, RecursionError):
-            return ((),)
+            return tuple(self._conjoin([self._expand(node, (), budget) for node in self.nodes]))
+        except (_Opaque, RecursionError) as error:
+            return (({OPAQUE: str(error) if isinstance(error, _Opaque) else "its schema nests too deeply"},),)
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -88,39 +100,55 @@ class Schema:
     def shapes_of(self, variant: Variant) -> Shapes:
         key = (self._prose, *map(id, variant))
         if key not in self.document.shapes:
-            self.document.shapes[key] = tuple(self._build(variant))
+            self.document.shapes.setdefault(key, tuple(self._build(variant)))
         return self.document.shapes[key]
 
-    def _expand(self, node: Node, path: tuple[int, ...]) -> list[Variant]:
+    def _expand(self, node: Node, path: tuple[int, ...], budget: Iterator[int]) -> list[Variant]:
+        if next(budget, None) is None:
+            raise _Opaque("its schema has too many parts")
         if not isinstance(node, dict):
             return [] if node is False else [()]
-        if id(node) in path or "$dynamicRef" in node:
-            raise _Opaque
+        if reason := "its schema is a `$ref` to itself" if id(node) in path else self._beyond_us(node):
+            raise _Opaque(reason)
         path = (*path, id(node))
         factors: list[list[Variant]] = [[(node,)]]
         if "$ref" in node:
             target = self.document.resolve(node["$ref"])
             if target is None:
-                raise _Opaque
-            factors.append(self._expand(target, path))
-        factors += [self._expand(part, path) for part in node.get("allOf", ())]
+                raise _Opaque(f"its schema is at {literal_text(node['$ref'])}, which is never fetched")
+            factors.append(self._expand(target, path, budget))
+        factors += [self._expand(part, path, budget) for part in node.get("allOf", ())]
         for keyword in ("anyOf", "oneOf"):
             if keyword in node:
-                factors.append([variant for part in node[keyword] for variant in self._expand(part, path)])
+                factors.append([variant for part in node[keyword] for variant in self._expand(part, path, budget)])
         if "if" in node:
-            factors.append([v for branch in ("then", "else") for v in self._expand(node.get(branch, True), path)])
+            factors.append(
+                [v for branch in ("then", "else") for v in self._expand(node.get(branch, True), path, budget)]
+            )
         variants = self._conjoin(factors)
         return [*variants, (_NULL,)] if node.get("nullable") is True else variants
+
+    def _beyond_us(self, node: dict[str, Any]) -> str | None:
+        if keyword := next((each for each in ("$dynamicRef", "$recursiveRef") if each in node), None):
+            return f"its schema's `{keyword}` is not followed"
+        if "$schema" in node and not _KNOWN_DIALECTS.search(str(node["$schema"])):
+            return "its schema is in a dialect that is not known"
+        if node is not self.document.root and is_resource(node) and mentions(node, {"$ref"}):
+            return "its schema has an `$id` of its own to resolve references against"
+        declared = node.get("type", [])
+        if not all(name in _JSON_TYPES for name in (declared if isinstance(declared, list) else [declared])):
+            return f"its schema's type {literal_text(declared)} is not known"
+        return None
 
     @staticmethod
     def _conjoin(factors: list[list[Variant]]) -> list[Variant]:
         combined: list[Variant] = [()]
         for factor in factors:
             if len(combined) * len(factor) > MAX_VARIANTS:
-                raise _Opaque
+                raise _Opaque("its schema has too many alternatives")
             combined = [left + right for left, right in product(combined, factor)]
             if any(len(variant) > MAX_VARIANTS for variant in combined):
-                raise _Opaque
+                raise _Opaque("its schema has too many parts")
         return combined
 
     def _build(self, variant: Variant) -> Iterator[Shape]:
@@ -161,14 +189,22 @@ class Schema:
         describes_fields = bool(declared)
         for name in sorted(required - declared.keys()):
             declared[name] = [True]
-        fields = {name: self.below(*parts) for name, parts in declared.items() if False not in parts}
+        methods = frozenset(str(name) for name, parts in declared.items() if any(map(_is_method, parts)))
+        fields = {
+            name: self.below(*parts) for name, parts in declared.items() if False not in parts and name not in methods
+        }
         keys = next((self.below(node["x-python-keys"]) for node in variant if "x-python-keys" in node), None)
-        return Record(dict(fields.items()), required, self._further_values(variant, describes_fields), keys)
+        class_name = next((str(node["x-python-class"]) for node in variant if "x-python-class" in node), None)
+        rest = self._further_values(variant, describes_fields)
+        return Record(dict(fields.items()), required - methods, rest, keys, class_name, methods)
 
     def _further_values(self, variant: Variant, describes_fields: bool) -> Slot | None:
         if any(node.get("patternProperties") or node.get("dependentSchemas") for node in variant):
             return _UNDECLARED
-        further = [node[key] for node in variant for key in _FURTHER_KEYS if key in node]
+        further = [node["additionalProperties"] for node in variant if "additionalProperties" in node]
+        unevaluated = [node["unevaluatedProperties"] for node in variant if "unevaluatedProperties" in node]
+        # What one node has evaluated, another's `unevaluatedProperties` no longer sees.
+        further = further or (unevaluated if len(unevaluated) < 2 else [True])
         if False in further:
             return None
         if further:
@@ -195,7 +231,15 @@ class Schema:
 
 
 _NULL = {"type": "null"}
-_FURTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
+
+
+def is_resource(node: dict[str, Any]) -> bool:
+    """Whether the references below this node start from it."""
+    return isinstance(node.get("$id"), str) and not node["$id"].startswith("#")
+
+
+def _is_method(node: Node) -> bool:
+    return isinstance(node, dict) and node.get("x-python-method") is True
 
 
 def allowed_types(variant: Variant) -> list[str] | None:

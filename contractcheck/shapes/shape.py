@@ -79,18 +79,23 @@ class Scalar(Shape):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Record(Shape):
-    """A dict. With `rest` it may hold further keys; with nothing but `rest` it is a mapping."""
+    """A dict or an object. With `rest` it may hold further keys; with nothing but `rest` it is a mapping."""
 
     fields: Mapping[Hashable, Slot] = field(default_factory=dict)
     required: frozenset[Hashable] = frozenset()
     rest: Slot | None = None
     keys: Slot | None = None
+    # Set for an object of this class, whose fields are attributes.
+    class_name: str | None = None
+    methods: frozenset[str] = frozenset()
 
     @property
     def python_type(self) -> type:
-        return dict
+        return object if self.class_name else dict
 
     def describe(self) -> str:
+        if self.class_name:
+            return f"an object of the class `{self.class_name}`"
         return "a record" if self.fields else "a mapping" if self.rest else "an empty dict"
 
 

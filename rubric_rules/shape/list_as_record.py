@@ -19,7 +19,7 @@ print(products[0]["price"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Mistake, Outcome, advice, judged, passed, rule, subscripts
+from contractcheck.rule import Facts, Mistake, Outcome, advice, judged, passed, rule
 
 
 @rule("list-as-record", category="shape", item="No list is used as if it were a record.")
@@ -29,7 +29,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for misuse in facts.misuses(Mistake.LIST_AS_RECORD):
         subject, path = misuse.subject, advice.where_field_lives(misuse.subject, misuse.key)
         if path:
-            remedy = f"take an element first, as in `{subject.code}{subscripts((0, *path[1:]))}`, or loop over them"
+            remedy = f"take an element first, as in `{advice.code_at(subject, (0, *path[1:]))}`, or loop over them"
         else:
             remedy = f"`{subject.code}` is the list itself: loop over it, or take an element by position"
         message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"

@@ -28,7 +28,6 @@ from contractcheck.rule import (
     advice,
     closest,
     judged,
-    literal_text,
     passed,
     rule,
     subscripts,
@@ -59,16 +58,14 @@ def _remedy(misuse: Misuse) -> str:
     if misuse.remedy:
         return misuse.remedy
     if misuse.key in fields:
-        return f"it is a dict: write `{subject.code}{subscripts((misuse.key,))}`"
+        kind = "an object" if object in kinds else "a dict"
+        return f"it is {kind}: write `{advice.code_at(subject, (misuse.key,))}`"
     if fields and misuse.key is not None:
         near = closest(str(misuse.key), fields)
         return f"did you mean `{near}`?" if near else "use one of its fields"
     if fields:
-        return (
-            f"use one of its fields, such as `[{literal_text(fields[0])}]`"
-            if len(fields) > 1
-            else f"use its field `[{literal_text(fields[0])}]`"
-        )
+        first = subscripts((fields[0],), subject.shapes)
+        return f"use one of its fields, such as `{first}`" if len(fields) > 1 else f"use its field `{first}`"
     if kinds == {str} and isinstance(misuse.key, str) and "indexed" in misuse.action:
         return f"it is text: use it as it is, or, if it holds JSON, parse it with `json.loads({subject.code})`"
     if misuse.key is not None and kinds <= {int, float, bool, str}:

@@ -139,7 +139,7 @@ def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site
 @module_model(
     "logging", "warnings", "traceback", "time", "uuid", "hashlib", "decimal", "fractions", "zoneinfo", "typing"
 )
-@model("input", "id", "hash", "issubclass", "open", "slice", "object", "bytes", "complex", "decimal.Decimal.from_float")
+@model("input", "id", "hash", "open", "slice", "object", "bytes", "complex", "decimal.Decimal.from_float")
 def harmless(call: Call) -> Value:
     """The result is not modelled, but the arguments stay as they are."""
     call.m.ledger.consumed |= call.provenance.influences

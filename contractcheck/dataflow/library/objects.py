@@ -7,7 +7,7 @@ from dataclasses import replace
 from contractcheck.dataflow.attributes import attribute_if_any, read_attribute
 from contractcheck.dataflow.callables import Closure, Decorated, Library, Partial, Super
 from contractcheck.dataflow.classes import new_class
-from contractcheck.dataflow.comparisons import test_instance, truth, unanimous
+from contractcheck.dataflow.comparisons import class_of, test_instance, truth, unanimous
 from contractcheck.dataflow.escapes import call_unmodelled, escape
 from contractcheck.dataflow.facts import Gap, Mistake, Misuse
 from contractcheck.dataflow.heap import Box, Definition, Entries
@@ -30,12 +30,22 @@ def _isinstance(call: Call) -> Value:
     return test_instance(call.m, subject, classes, call.at(0).site, call.site)
 
 
+@model("issubclass")
+def _issubclass(call: Call) -> Value:
+    subject, classes = call.value(0), classes_named(call.m, call.value(1))
+    known = [shape.value for shape in subject.shapes if isinstance(shape, Const) and isinstance(shape.value, type)]
+    if classes is None or len(known) < len(subject.shapes):
+        return call.gives(BOOL)
+    return truth(unanimous(issubclass(cls, classes) for cls in known), call.provenance)
+
+
 @model("type")
 def _type(call: Call) -> Value:
-    subject = call.value(0)
-    classes = [shape.python_type for shape in subject.shapes]
+    subject = call.m.opened(call.at(0).value, objects=True)
+    classes = [class_of(shape) for shape in subject.shapes]
     if len(call.arguments) > 1 or not all(
-        cls in (dict, list, tuple, str, int, float, bool, type(None)) for cls in classes
+        cls in (dict, list, tuple, str, int, float, bool, type(None)) or cls is not shape.python_type
+        for cls, shape in zip(classes, subject.shapes, strict=True)
     ):
         return harmless(call)
     classes += [int] if NUMBER in subject.shapes else []
@@ -145,6 +155,7 @@ def _dynamic(call: Call) -> Value:
         for variable in list(m.world.module.variables.values()):
             if m.state.has_stored(variable) and (held := m.state.get(variable)):
                 m.store(variable, held.join(unknown(reason)))
+    escape(m, [argument.value for argument in call.arguments], reason)
     m.record(Gap(call.site, f"`{call.short_name}` can reach tools in ways that are not analysed"))
     return unknown(reason, call.provenance)
 

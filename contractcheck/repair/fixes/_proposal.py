@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from contractcheck.program.editing import Edits
 from contractcheck.program.source import Site
+from contractcheck.rule import Snapshot
+from contractcheck.shapes.paths import Path, subscripts
 
 
 @dataclass(frozen=True)
@@ -17,3 +19,8 @@ class Proposal:
     safe: bool = False
     # The code that the fix answers for, if that is more than `site`: a new error there counts against it.
     scope: Site | None = None
+
+
+def is_by_keys(value: Snapshot, path: Path) -> bool:
+    """Whether subscripts lead there: no step is an object's attribute."""
+    return subscripts(path, value.shapes) == subscripts(path)

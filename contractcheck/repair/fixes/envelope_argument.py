@@ -6,7 +6,7 @@ Unsafe: a tool that does not validate may accept the record.
 from collections.abc import Iterator
 
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
+from contractcheck.repair.fixes._proposal import Proposal, is_by_keys
 from contractcheck.rule import Facts, advice
 
 
@@ -15,6 +15,7 @@ def propose(facts: Facts) -> Iterator[Proposal]:
         parameter, found = argument.parameter, argument.fit
         if parameter and found and found.fails and not found.path and not argument.is_spread:
             fields = advice.fields_of(argument.value.shapes)
-            if len(meant := [parameter.name] if parameter.name in fields else fields) == 1:
+            meant = [parameter.name] if parameter.name in fields else fields
+            if len(meant) == 1 and is_by_keys(argument.value, tuple(meant)):
                 edits = editing.descend(argument.site, meant)
                 yield Proposal("output-mismatch", argument.site, edits, f"pass the field `{meant[0]}`")

@@ -6,14 +6,14 @@ Unsafe: a loop over the keys, or their count, raises nothing and may be what was
 from collections.abc import Iterator
 
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
+from contractcheck.repair.fixes._proposal import Proposal, is_by_keys
 from contractcheck.rule import Facts, Mistake, dotted
 from contractcheck.shapes.paths import rows_inside
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:
     for misuse in facts.misuses(Mistake.ENVELOPE_AS_ROWS):
-        if len(paths := set(rows_inside(misuse.subject.shapes))) == 1:
-            path = paths.pop()
+        paths = set(rows_inside(misuse.subject.shapes))
+        if len(paths) == 1 and is_by_keys(misuse.subject, path := paths.pop()):
             edits = editing.descend(misuse.subject.site, map(str, path))
             yield Proposal("envelope-as-rows", misuse.site, edits, f"take the rows from `{dotted(path)[1:]}`")

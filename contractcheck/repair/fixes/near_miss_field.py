@@ -6,7 +6,7 @@ Safe only for a respelling of a read that raises: a similar name can hold differ
 from collections.abc import Iterator
 
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
+from contractcheck.repair.fixes._proposal import Proposal, is_by_keys
 from contractcheck.repair.fixes._spelling import is_respelling, near_misses
 from contractcheck.rule import Facts, FieldRead, advice
 from contractcheck.shapes.paths import ANY_KEY, descendants
@@ -31,13 +31,15 @@ def _renamed(read: FieldRead, key: str, near: list[str]) -> Iterator[Proposal]:
     if len(meant) == 1:
         safe = read.raises and len(near) == 1 and is_respelling(key, meant[0])
         edits = editing.rename_key(read.site, meant[0])
+        if edits and not is_by_keys(read.owner, (meant[0],)):
+            edits = (editing.Edit(*editing.extent(read.site), meant[0]),)
         yield Proposal(RULE, read.site, edits, f"read `{meant[0]}` in place of `{key}`", safe)
 
 
 def _moved_down(read: FieldRead, key: str, holder: str) -> Iterator[Proposal]:
     # A key that is not written out is in a variable, whose other values may live elsewhere.
     as_written, descent = editing.rename_key(read.site, key), editing.descend(read.owner.site, [holder])
-    if as_written and descent:
+    if as_written and descent and is_by_keys(read.owner, (holder, key)):
         edits = descent + as_written if read.access == "attribute" else descent
         yield Proposal(RULE, read.site, edits, f"read `{key}` from `{holder}`")
 

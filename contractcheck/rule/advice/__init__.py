@@ -3,6 +3,7 @@
 from contractcheck.rule.advice.answers import unserialisable_parts
 from contractcheck.rule.advice.arguments import is_tool_output, is_unspread, judge_fit, meant_parameters
 from contractcheck.rule.advice.fields import (
+    code_at,
     fields_note,
     fields_of,
     fixed_length,
@@ -18,6 +19,7 @@ from contractcheck.rule.advice.unbound import closest_tool, is_meant_as_tool, mi
 
 __all__ = [
     "closest_tool",
+    "code_at",
     "fields_note",
     "fields_of",
     "fixed_length",

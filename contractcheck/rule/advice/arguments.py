@@ -6,7 +6,7 @@ from contractcheck.dataflow.facts import Argument, ToolCall
 from contractcheck.dataflow.provenance import Output
 from contractcheck.registry.tool import Parameter
 from contractcheck.rule.advice.fields import part_that_fits
-from contractcheck.rule.outcomes import Outcome, failed, passed, undecided
+from contractcheck.rule.outcomes import Outcome, failed, passed, undecided, warned
 from contractcheck.shapes.fit import fit
 from contractcheck.shapes.paths import dotted, subscripts
 from contractcheck.shapes.shape import NONE, Array, Record, Scalar
@@ -73,6 +73,9 @@ def judge_fit(call: ToolCall, argument: Argument) -> Iterator[Outcome]:
         )
     elif argument.is_vetted:
         yield undecided(argument, f"{_mismatch(call, argument)}, unless the program has ruled that out")
+    elif found.is_advisory:
+        note = "in the draft that the schema names, `format` is an annotation, which the tool need not enforce"
+        yield warned(argument, _mismatch(call, argument), help=_instead_of_argument(argument), notes=[note])
     elif not (other := _swapped_with(call, argument)):
         yield failed(
             argument,

@@ -24,6 +24,10 @@ def fields_note(value: Snapshot) -> list[str]:
     )
 
 
+def code_at(value: Snapshot, path: Path) -> str:
+    return value.code + subscripts(path, value.shapes)
+
+
 def where_field_lives(value: Snapshot, key: Hashable) -> Path | None:
     return next((path for path, _ in descendants(value.shapes) if path[-1] == key), None)
 
@@ -32,17 +36,17 @@ def rows_of(value: Snapshot) -> str | None:
     """The code for the rows inside an envelope or a mapping."""
     if any(isinstance(shape, Record) and not shape.fields for shape in value.shapes):
         return f"`{value.code}.values()`"
-    return names((value.code + subscripts(path) for path in rows_inside(value.shapes)), "or") or None
+    return names((code_at(value, path) for path in rows_inside(value.shapes)), "or") or None
 
 
 def instead_of_read(read: FieldRead, calls: Iterable[ToolCall]) -> str:
     owner, key, fields = read.owner, str(read.key), fields_of(read.owner.shapes)
     if path := where_field_lives(owner, key):
-        return f"`{key}` is further down: read `{owner.code}{subscripts(path)}`"
+        return f"`{key}` is further down: read `{code_at(owner, path)}`"
     if read.feeds and read.feeds.name in fields:
-        return f"read `{owner.code}{subscripts((read.feeds.name,))}`, which matches the parameter's name"
+        return f"read `{code_at(owner, (read.feeds.name,))}`, which matches the parameter's name"
     if near := closest(key, fields):
-        return f"read `{owner.code}{subscripts((near,))}`"
+        return f"read `{code_at(owner, (near,))}`"
     # The result that the owner is part of, then the program's other results.
     tools = dict.fromkeys([*(output.call.tool for output in owner.provenance.outputs), *(call.tool for call in calls)])
     for tool in tools:
@@ -62,7 +66,7 @@ def part_that_fits(value: Snapshot, parameter: Parameter) -> str | None:
     by_name = {str(path[-1]): path for path in reversed(fitting) if isinstance(path[-1], str)}
     nearest = [path for path in fitting if len(path) == len(fitting[0])]
     path = by_name.get(closest(parameter.name, by_name) or "") or (nearest[0] if len(nearest) == 1 else None)
-    return None if path is None else value.code + subscripts(path)
+    return None if path is None else code_at(value, path)
 
 
 def fixed_length(value: Snapshot) -> int | None:
