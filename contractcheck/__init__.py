@@ -1,18 +1,22 @@
 """A linter and gate for tool-use code that models write."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
 
-from contractcheck.checker import Checker, Session
-from contractcheck.errors import InputError, ModelError
-from contractcheck.models.anthropic_model import AnthropicModel
-from contractcheck.models.cache import CachedModel
-from contractcheck.models.openai_model import OpenAIModel
-from contractcheck.registry.loading import load_registry
-from contractcheck.registry.registry import Registry
-from contractcheck.repair.fixes import fix
-from contractcheck.repair.loop import arefine, refine
-from contractcheck.repair.results import Refinement
-from contractcheck.report import Finding, Item, Report
+if TYPE_CHECKING:
+    from contractcheck.checker import Checker, Session
+    from contractcheck.errors import InputError, ModelError
+    from contractcheck.models.anthropic_model import AnthropicModel
+    from contractcheck.models.cache import CachedModel
+    from contractcheck.models.openai_model import OpenAIModel
+    from contractcheck.registry.loading import load_registry
+    from contractcheck.registry.registry import Registry
+    from contractcheck.repair.fixes import fix
+    from contractcheck.repair.loop import arefine, refine
+    from contractcheck.repair.results import Refinement
+    from contractcheck.report import Finding, Item, Report
 
 __all__ = [
     "AnthropicModel",
@@ -32,3 +36,30 @@ __all__ = [
     "load_registry",
     "refine",
 ]
+
+_HOMES = {
+    "checker": "Checker Session",
+    "errors": "InputError ModelError",
+    "models.anthropic_model": "AnthropicModel",
+    "models.cache": "CachedModel",
+    "models.openai_model": "OpenAIModel",
+    "registry.loading": "load_registry",
+    "registry.registry": "Registry",
+    "repair.fixes": "fix",
+    "repair.loop": "arefine refine",
+    "repair.results": "Refinement",
+    "report": "Finding Item Report",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Names load on first use, so that the command starts at once and imports only what it needs."""
+        for module, names in _HOMES.items():
+            if name in names.split():
+                found = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return found
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -111,6 +111,18 @@ def test_the_grader_may_call_evidence_tools_a_bounded_number_of_times():
     assert len(server.requests) == 6
 
 
+def test_an_evidence_tool_may_be_handed_the_program_and_the_grader_cannot_replace_it():
+    seen = []
+
+    def dry_run(*, program):
+        seen.append(program)
+
+    with serving(asks_for("dry_run", {"program": "pass"}), judges({ITEM: "pass"})) as server:
+        check(OPEN, model=model_at(server), evidence_tools=[dry_run])
+    assert seen == [[OPEN]]
+    assert server.requests[0]["tools"][-1]["input_schema"]["properties"] == {}
+
+
 def test_an_evidence_tool_needs_a_name_of_its_own():
     with pytest.raises(InputError, match="a name of its own"):
         check(OPEN, evidence_tools=[lambda: 1])

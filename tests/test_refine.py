@@ -38,6 +38,12 @@ def test_a_sound_program_is_left_alone_and_none_is_drafted_after_the_rubric():
     assert section(requests[1], "requirements") == "- It holds."
 
 
+def test_static_only_repair_asks_for_programs_and_nothing_else():
+    result, requests = refined(writes(FAULTY), writes(OPEN), code=FAULTY, rubric=None, static_only=True)
+    assert (result.status, result.report.verdict, len(requests)) == ("satisfied", "undecided", 2)
+    assert [each.is_best for each in result.rounds] == [True, False, True]
+
+
 def test_deterministic_fixes_come_before_any_model():
     result, requests = refined(code='print(get_order("A-1").total)  # kept')
     assert (result.status, result.code, requests) == ("satisfied", SOUND + "  # kept", [])

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from contractcheck.errors import InputError
@@ -50,6 +50,7 @@ class EvidenceTools:
 
         functions: list[EvidenceTool] = [graph, tool_schema, *own]
         self._functions = {each.__name__: each for each in functions}
+        self._steps = [*(code for code, _ in facts.history.steps), facts.analysis.source.text]
 
     @property
     def offers(self) -> tuple[ToolOffer, ...]:
@@ -60,18 +61,29 @@ class EvidenceTools:
     def run(self, use: ToolUse) -> str:
         if use.name not in self._functions:
             return "There is no such evidence tool."
+        function = self._functions[use.name]
+        supplied = {"program": list(self._steps)} if any(map(_is_program, _parameters(function))) else {}
         try:
-            result = self._functions[use.name](**use.arguments)
+            result = function(**{**use.arguments, **supplied})
         except Exception as error:  # The grader chose the arguments, and can be told that they were wrong.
             result = f"{type(error).__name__}: {error}"
         return sections(result=(result if isinstance(result, str) else json.dumps(result, default=str)) or "(empty)")
 
 
+def _parameters(function: EvidenceTool) -> Iterable[inspect.Parameter]:
+    return inspect.signature(function).parameters.values()
+
+
+def _is_program(parameter: inspect.Parameter) -> bool:
+    """It gets the candidate's steps from us, so that the grader can neither retype nor replace them."""
+    return parameter.name == "program" and parameter.kind is parameter.KEYWORD_ONLY
+
+
 def _input_schema(function: EvidenceTool) -> dict[str, Any]:
     parameters = [
         each
-        for each in inspect.signature(function).parameters.values()
-        if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+        for each in _parameters(function)
+        if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) and not _is_program(each)
     ]
     kinds = {
         each.name: _JSON_TYPES.get(getattr(each.annotation, "__name__", str(each.annotation))) for each in parameters

@@ -1,21 +1,38 @@
 """Which rubric a task is checked against: the one that was given, or one that a model writes once for that task."""
 
 from dataclasses import replace
+from threading import Lock
+from typing import Any
+from weakref import WeakValueDictionary
 
 from contractcheck.grading.replies import Answer
 from contractcheck.grading.rubric_writer import write_rubric
 from contractcheck.models.model import Model, Usage
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Item, Report
-from contractcheck.rubric.language import Rubric
+from contractcheck.rubric.language import Rubric, compile_rubric
 
 MOST_TASKS_KEPT = 1024
+
+# Compiled checks are closures, so rubrics travel between processes as data.
+_State = tuple[Registry, Any, dict[str, Any]]
 
 
 class TaskRubrics:
     def __init__(self, registry: Registry, given: Rubric | None) -> None:
         self._registry, self.given = registry, given
         self._written: dict[str, Rubric] = {}
+        self._lock = Lock()
+        self._writing: WeakValueDictionary[str, Lock] = WeakValueDictionary()
+
+    def __getstate__(self) -> _State:
+        written = {task: rubric.data for task, rubric in self._written.copy().items()}
+        return self._registry, self.given and self.given.data, written
+
+    def __setstate__(self, state: _State) -> None:
+        registry, given, written = state
+        TaskRubrics.__init__(self, registry, compile_rubric(given, registry) if given else None)
+        self._written = {task: compile_rubric(data, registry) for task, data in written.items()}
 
     @property
     def task(self) -> str | None:
@@ -25,14 +42,21 @@ class TaskRubrics:
     def for_task(self, task: str | None, model: Model | None) -> Answer[Rubric]:
         if self.given or not task or model is None:
             return Answer(Usage(), self.given or Rubric())
-        if written := self._written.get(task):
-            return Answer(Usage(), written)
-        answer = write_rubric(self._registry, task, model)
-        if answer.value:
+        with self._lock:
+            writing = self._writing.setdefault(task, Lock())
+        with writing:  # Threads with the same task wait for one rubric, rather than each pay for its own.
+            if written := self._written.get(task):
+                return Answer(Usage(), written)
+            answer = write_rubric(self._registry, task, model)
+            if answer.value:
+                self._keep(task, answer.value)
+            return answer
+
+    def _keep(self, task: str, rubric: Rubric) -> None:
+        with self._lock:
             if len(self._written) >= MOST_TASKS_KEPT:
-                self._written.pop(next(iter(self._written)), None)
-            self._written[task] = answer.value
-        return answer
+                del self._written[next(iter(self._written))]
+            self._written[task] = rubric
 
 
 def without_rubric(report: Report, error: str) -> Report:

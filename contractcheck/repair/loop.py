@@ -15,6 +15,7 @@ from contractcheck.repair.drafts import Impossible, draft_request, read_draft
 from contractcheck.repair.evasion import evasion_in
 from contractcheck.repair.fixes import Fix, fix
 from contractcheck.repair.results import Author, Refinement, Round, Stop
+from contractcheck.report import Report
 from contractcheck.rubric.conflicts import conflicts_in
 from contractcheck.rubric.engine import Assessment
 from contractcheck.rubric.language import Rubric
@@ -29,6 +30,12 @@ class _Limits:
     patience: int
     threshold: float
     tokens: int | None
+    static_only: bool
+
+    def are_met_by(self, report: Report) -> bool:
+        if report.verdict != "undecided":
+            return report.verdict == "pass"
+        return (self.static_only and not report.findings) or (self.threshold < 1 and report.score >= self.threshold)
 
 
 class _Stopped(Exception):
@@ -47,11 +54,13 @@ def refine(
     threshold: float = 1.0,
     token_budget: int | None = None,
     unsafe_fixes: bool = False,
+    static_only: bool = False,
     on_evaluation: Callable[[Round], object] | None = None,
 ) -> Refinement:
     """Repair `code`, or a first draft, with at most `max_rounds` repairs by `model`.
 
     The checker's own model, if it has one, writes the rubric and grades; otherwise `model` does that too.
+    With `static_only` no rubric is written and nothing is graded: success is a program without findings.
     """
     if max_rounds < 0 or patience < 1 or not 0 <= threshold <= 1 or (token_budget is not None and token_budget < 1):
         raise InputError(
@@ -59,7 +68,7 @@ def refine(
         )
     if not task:
         raise InputError("refine: there is no task")
-    limits = _Limits(max_rounds, patience, threshold, token_budget)
+    limits = _Limits(max_rounds, patience, threshold, token_budget, static_only)
     run = _Run(checker, task, as_model(model), limits, unsafe_fixes, on_evaluation)
     try:
         run.to_its_end(code)
@@ -85,7 +94,9 @@ class _Run:
         unsafe_fixes: bool,
         on_evaluation: Callable[[Round], object] | None,
     ) -> None:
-        self.checker, self.task, self.generator, self.grader = checker, task, model, checker._model or model
+        # A repairing model must not satisfy the rubric with an ignore comment.
+        self.checker = checker._without_ignore_comments()
+        self.task, self.generator, self.grader = task, model, checker._model or model
         self.limits, self.unsafe_fixes, self.on_evaluation = limits, unsafe_fixes, on_evaluation
         self.rubric: Rubric | None = None
         self.rounds: list[Round] = []
@@ -106,7 +117,7 @@ class _Run:
             stalled = stalled + 1 if self.best is before else 0
 
     def _settle_rubric(self, code: str | None) -> None:
-        answer = self.checker._rubrics.for_task(self.task, self.grader)
+        answer = self.checker._rubrics.for_task(self.task, None if self.limits.static_only else self.grader)
         self._spend(answer.usage)
         self.rubric = answer.value
         stop = _Stopped("model", f"no rubric was written: {answer.error}") if answer.value is None else None
@@ -140,10 +151,7 @@ class _Run:
         report = latest.report
         if report.grader_error:
             raise _Stopped("model", f"the grader gave no usable answer: {report.grader_error}")
-        is_good_enough = report.verdict == "pass" or (
-            report.verdict != "fail" and self.limits.threshold < 1 and report.score >= self.limits.threshold
-        )
-        if is_good_enough and not latest.rejected:
+        if self.limits.are_met_by(report) and not latest.rejected:
             raise _Stopped("success")
 
     def _evaluate(self, code: str, written_by: Author, may_grade: bool, fixes: Sequence[Fix] = ()) -> Round:
@@ -154,17 +162,19 @@ class _Run:
             if written_by == "model"
             else None
         )
-        if may_grade and not rejected and not assessment.facts.refusal and not self._is_out_of_tokens:
+        may_spend = not self.limits.static_only and not self._is_out_of_tokens
+        if may_grade and may_spend and not rejected and not assessment.facts.refusal:
             report, usage = grade(assessment, self.grader, self.checker._evidence_tools)
             self._spend(usage)
         latest = Round(
             code, report, written_by, self.unbooked, round(perf_counter() - self.started, 4), list(fixes), rejected
         )
-        self.rounds.append(latest)
         self.unbooked, self.started = Usage(), perf_counter()
         graded = replace(assessment, report=report)
         if self.best is None or _merit(latest, graded) > _merit(*self.best):
+            latest = replace(latest, is_best=True)
             self.best = (latest, graded)
+        self.rounds.append(latest)
         if self.on_evaluation:
             self.on_evaluation(latest)
         return latest

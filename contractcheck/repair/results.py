@@ -28,6 +28,8 @@ class Round:
     fixes: list[Fix] = field(default_factory=list)
     # Why the candidate counts as no repair, whatever its report says.
     rejected: str | None = None
+    # Whether it is better than every candidate before it.
+    is_best: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "report": self.report.to_dict()}

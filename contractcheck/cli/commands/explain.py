@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from contractcheck.cli.status import Status
 from contractcheck.errors import InputError
 from contractcheck.rubric.rules import load_rules
-from contractcheck.words import closest
+from contractcheck.rubric.selection import no_such_rule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +23,5 @@ def run(options: Namespace) -> Status:
             f"{rule_found.id} ({rule_found.category})\n\n{rule_found.documentation}\n\nRubric item: {rule_found.item}"
         )
     else:
-        near = closest(options.rule, rules)
-        advice = f"did you mean `{near}`?" if near else "`contractcheck explain` lists them"
-        raise InputError(f"no rule is named `{options.rule}`; {advice}")
+        raise InputError(no_such_rule(options.rule, rules))
     return Status.OK
