@@ -169,6 +169,7 @@ class Session:
         """`output` is what the step printed, with the exception if it raised; None if that is not known."""
         failure = failure_in(output)
         self._history.add(step, output, failure, self._interpreter.commit(step, has_raised=failure is not None))
+        self._second_opinion.record(step, output)
 
     def learn(self, tool: str, result: object) -> None:
         """Take the shape of what a tool returned into account in later steps. Learned shapes give only warnings."""

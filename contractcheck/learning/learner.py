@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from contractcheck.learning.inference import json_in, schema_of
-from contractcheck.learning.merging import merged
+from contractcheck.learning.merging import merged, without_plain_text
 from contractcheck.registry.contracts import Returns
 from contractcheck.registry.declarations import with_returns
 from contractcheck.registry.registry import Registry
@@ -38,16 +38,22 @@ class Learner:
         if tool is None or not can_learn(tool) or is_failure(result):
             return
         known = self.changed.get(tool.name) or tool.contract.returns
-        value, maybe_text = _as_returned(tool, result) if on_wire else (result, False)
-        returns = Returns(schema_of(value, arguments), maybe_text=maybe_text)
-        if known:
-            returns = Returns(merged(known.schema, returns.schema), maybe_text=known.maybe_text or maybe_text)
-        if returns != known:
+        if (returns := widened(known, tool, result, arguments, on_wire)) != known:
             self.changed[tool.name], self._registry = returns, None
 
 
 def can_learn(tool: Tool) -> bool:
     return tool.has_vague_output and not (tool.contract.returns and tool.contract.returns.confirmed)
+
+
+def widened(known: Returns | None, tool: Tool, result: object, arguments: object, on_wire: bool) -> Returns:
+    value, maybe_text = _as_returned(tool, result) if on_wire else (result, False)
+    schema = schema_of(value, arguments)
+    if known is None:
+        return Returns(schema, maybe_text=maybe_text)
+    schema, maybe_text = merged(known.schema, schema), known.maybe_text or maybe_text
+    # Text is allowed anyway, and an occasional "Nothing found." would hide what the other texts hold.
+    return Returns(without_plain_text(schema) if maybe_text else schema, known.confirmed, maybe_text)
 
 
 def is_failure(result: object) -> bool:

@@ -32,9 +32,16 @@ def merged(old: Any, new: Any) -> Any:
             arms.append(arm)
         else:
             arms[at] = _merged_arms(arms[at], arm)
-    if arms == _arms(old):
-        return old
-    return _annotations(old) | (arms[0] if len(arms) == 1 else {"anyOf": arms})
+    return old if arms == _arms(old) else _union(old, arms)
+
+
+def without_plain_text(node: Json) -> Json:
+    arms = [arm for arm in _arms(node) if arm["type"] != "string" or "contentSchema" in arm]
+    return _union(node, arms) if 0 < len(arms) < len(_arms(node)) else node
+
+
+def _union(node: Json, arms: list[Json]) -> Json:
+    return _annotations(node) | (arms[0] if len(arms) == 1 else {"anyOf": arms})
 
 
 def _arms(node: Any) -> list[Json]:

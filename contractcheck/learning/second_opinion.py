@@ -22,7 +22,11 @@ class SecondOpinion:
 
     def __init__(self, in_steps: bool) -> None:
         self._in_steps = in_steps
+        self._steps: list[tuple[str, str | None]] = []
         self._source: Registry | None = None
+
+    def record(self, step: str, output: str | None) -> None:
+        self._steps.append((step, output))
 
     def amended(self, first: Assessment, registry: Registry, judge: Callable[[Facts], Assessment]) -> Assessment:
         """`registry` has the tools of the first assessment, with the latest shapes."""
@@ -33,17 +37,22 @@ class SecondOpinion:
 
     def _facts(self, facts: Facts, source: Registry) -> Facts:
         if source is not self._source:
-            self._source, self._registry, self._history = source, trusting(source), History()
+            self._source, self._registry, self._history = source, _trusting(source), History()
             self._interpreter = Interpreter(self._registry, facts.host, is_session=self._in_steps)
-        for step, output in facts.history.steps[len(self._history.steps) :]:
+        for step, output in self._steps[len(self._history.steps) :]:
             failure = failure_in(output)
             self._history.add(step, output, failure, self._interpreter.commit(step, has_raised=failure is not None))
         analysis = self._interpreter.analyse(facts.analysis.source.text)
-        evidence = Evidence(self._registry, facts.task, self._history.observed)
-        return Facts(analysis, self._registry, facts.host, evidence, self._history)
+        # Only what refers to this interpreter's calls is its own. A repeated write is the first opinion's to find.
+        history = replace(
+            facts.history, calls=self._history.calls, by_invocation=self._history.by_invocation, completed={}
+        )
+        return Facts(
+            analysis, self._registry, facts.host, Evidence(self._registry, facts.task, history.observed), history
+        )
 
 
-def trusting(registry: Registry) -> Registry:
+def _trusting(registry: Registry) -> Registry:
     """The registry as it would be with every learned shape confirmed."""
     return Registry(replace(tool, output=tool.learned, learned=None) if tool.learned else tool for tool in registry)
 

@@ -72,7 +72,7 @@ class Tool:
     @cached_property
     def python_name(self) -> str:
         """The name as a program writes it: dots stay, anything else that Python forbids becomes `_`."""
-        return ".".join(map(_identifier, self.name.split(".")))
+        return ".".join(map(identifier, self.name.split(".")))
 
     @cached_property
     def effect(self) -> Effect:
@@ -95,7 +95,7 @@ class Tool:
     def by_keyword(self) -> dict[str, Parameter]:
         """Parameters by each spelling that names them. Hosts offer `from` as `from_`, and `a-b` as `a_b`."""
         named = [parameter for parameter in self.parameters if parameter.takes_keyword]
-        return {_identifier(p.name): p for p in named} | {p.name: p for p in named}
+        return {identifier(p.name): p for p in named} | {p.name: p for p in named}
 
     @property
     def signature(self) -> str:
@@ -128,6 +128,6 @@ def _is_vague(shapes: Shapes) -> bool:
     return not has_fields and unknown_reason(inside) is not None
 
 
-def _identifier(name: str) -> str:
-    plain = re.sub(r"\W|^(?=\d)", "_", name)
+def identifier(name: str) -> str:
+    plain = re.sub(r"\W|^(?=\d)|^$", "_", name)
     return plain + "_" if keyword.iskeyword(plain) else plain

@@ -1,0 +1,182 @@
+"""Show, lint or pull a registry, write it as stubs, or learn its output shapes."""
+
+import json
+import math
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+
+from contractcheck.cli import options as flags
+from contractcheck.cli.status import Status, say
+from contractcheck.errors import InputError
+from contractcheck.files import write_atomically
+from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments
+from contractcheck.learning.recordings import results_in
+from contractcheck.registry.contracts import KEYWORD
+from contractcheck.registry.lint import problems_of
+from contractcheck.registry.loading import load_registry
+from contractcheck.registry.stubs import stubs_of
+from contractcheck.registry.tool import Tool
+from contractcheck.reporting.terminal import Paint, printable
+from contractcheck.shapes.paths import descendants, dotted
+from contractcheck.shapes.shape import describe
+from contractcheck.words import counted, listing, shortened
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    made = []
+    for action in (show, stubs, lint, pull, learn):
+        made.append(
+            actions.add_parser(action.__name__, help=action.__doc__, description=action.__doc__, allow_abbrev=False)
+        )
+        made[-1].set_defaults(action=action)
+    showing, stubbing, linting, pulling, learning = made
+
+    for each in (showing, stubbing, linting):
+        each.add_argument("registry", nargs="*", metavar="FILE", help="merged; by default, those of the settings")
+        each.add_argument("-r", "--registry", dest="more", action="append", default=[], metavar="FILE", help="the same")
+        flags.add_config(each)
+    for each in (showing, linting):
+        each.add_argument("--format", choices=("text", "json"), default="text")
+    for each in (stubbing, pulling):
+        each.add_argument("-o", "--output", metavar="FILE", type=Path, help="write here, and not to standard output")
+    stubbing.add_argument("--host", metavar="HOST", help="as for `check`; it says whether tools are async")
+    linting.add_argument("--fail-on", choices=("error", "warning"), default="error")
+
+    pulling.add_argument("--timeout", metavar="SECONDS", type=float, default=30, help="for all of it (default: 30)")
+    pulling.add_argument("--header", action="append", default=[], metavar="'NAME: VALUE'", help="for a URL")
+    pulling.add_argument("--env", action="append", default=[], metavar="NAME[=VALUE]", help="for a command")
+    pulling.add_argument("server", nargs="+", metavar="SERVER", help="a URL; or `--`, then the command that starts it")
+
+    learning.add_argument("file", metavar="REGISTRY", type=Path)
+    learning.add_argument("recordings", nargs="*", metavar="RECORDING", type=Path, help="logs of calls, or transcripts")
+    learning.add_argument("--dry-run", action="store_true", help="print the overlay, and write nothing")
+
+
+def run(options: Namespace) -> Status:
+    if "more" in options:
+        options.registry += options.more
+    status: Status | None = options.action(options)
+    return status or Status.OK
+
+
+def show(options: Namespace) -> None:
+    """Print the tools as they were understood."""
+    registry = flags.registry_of(options)
+    if options.format == "json":
+        entries = [tool.as_json() | ({KEYWORD: c} if (c := tool.contract.as_json()) else {}) for tool in registry]
+        _put(_as_json({"tools": entries}))
+        return
+    for tool in registry:
+        print(*map(printable, _outline(tool)), sep="\n", end="\n\n")
+    print(counted(len(registry), "tool"))
+
+
+def stubs(options: Namespace) -> None:
+    """Print the tools as a typed .pyi module, for a prompt or a type checker."""
+    _put(stubs_of(flags.registry_of(options), flags.host_of(options).async_tools), options.output)
+
+
+def lint(options: Namespace) -> Status:
+    """Say what is wrong in a registry, and what weakens checking."""
+    registry = flags.registry_of(options)
+    problems, paint = problems_of(registry), Paint(sys.stdout)
+    errors = sum(problem.severity == "error" for problem in problems)
+    if options.format == "json":
+        _put(_as_json({"problems": list(map(asdict, problems))}))
+    else:
+        for problem in problems:
+            label = paint(f"{problem.severity}[{problem.rule}]", problem.severity)
+            print(label, printable(f"{problem.tool}: {problem.message}" if problem.tool else problem.message))
+        counts = counted(len(registry), "tool"), counted(errors, "error"), counted(len(problems) - errors, "warning")
+        print("{}: {}, {}".format(*counts))
+    return Status.FAILED if errors or (problems and options.fail_on == "warning") else Status.OK
+
+
+def pull(options: Namespace) -> None:
+    """Read the tools of a live MCP server, over streamable HTTP or standard input and output. Calls no tool."""
+    if not find_spec("mcp"):
+        raise InputError('`registry pull` needs the MCP SDK: pip install ".[mcp]"')
+    from contractcheck.registry.pulling import complaints_to, pull_from_command, pull_from_url
+
+    if not 0 < options.timeout < math.inf:
+        raise InputError("--timeout: expected a positive number of seconds")
+    first, *rest = options.server
+    is_url = first.lower().startswith(("http://", "https://"))
+    if (options.env or rest) if is_url else options.header:
+        raise InputError("a URL takes --header and no further words; a command takes --env")
+    with complaints_to(say):
+        if is_url:
+            tools = pull_from_url(first, dict(map(_header, options.header)), options.timeout)
+        else:
+            tools = pull_from_command(options.server, dict(map(_variable, options.env)), options.timeout)
+    _put(_as_json({"tools": tools}), options.output)
+    say(f"{counted(len(tools), 'tool')}, {sum('outputSchema' in tool for tool in tools)} with an output schema")
+
+
+def learn(options: Namespace) -> None:
+    """Infer output shapes from recorded results and from descriptions, into NAME.contracts.json beside the registry."""
+    lesson, path = Lesson(load_registry(options.file)), options.file.with_suffix(".contracts.json")
+    for recording in options.recordings:
+        if not lesson.take(results_in(recording, lambda fault: say(f"skipped {fault}"))):
+            raise InputError(
+                f'{recording}: holds no result of a tool; expected lines such as {{"tool": "NAME", "result": ...}}, '
+                "or an Anthropic, OpenAI or MCP transcript"
+            )
+    lesson.take_examples()
+    for line in lesson.summary():
+        say(line)
+    if options.dry_run:
+        _put(lesson.overlay(path))
+    elif lesson.has_news:
+        refuse_to_lose_comments(path)
+        _put(lesson.overlay(path), path)
+        say(f'wrote {path}; review each shape, and set "confirmed" to true to have it give errors')
+    else:
+        say("learned nothing new")
+
+
+def _outline(tool: Tool) -> Iterator[str]:
+    yield f"{'async ' if tool.is_async else ''}{tool.signature}"
+    if tool.description.strip():
+        yield f"    {shortened(tool.description.strip().splitlines()[0], 116)}"
+    yield f"    effect: {tool.effect}"
+    for parameter in tool.parameters:
+        yield f"    takes {parameter.name}: {parameter.expects}"
+    if (output := tool.learned or tool.output) is None:
+        yield "    returns: not declared"
+        return
+    yield f"    returns{' (learned, not confirmed)' if tool.learned else ''}: {describe(output.shapes)}"
+    if fields := dict.fromkeys(dotted(path) for path, _ in descendants(output.shapes, 3) if isinstance(path[-1], str)):
+        yield f"        with {listing(fields)}"
+
+
+def _header(given: str) -> tuple[str, str]:
+    name, colon, value = given.partition(":")
+    # The value is likely a secret, and the HTTP library's own complaint would show it.
+    if not (colon and name.strip() and given.isascii() and given.isprintable()):
+        raise InputError("--header: expected `NAME: VALUE`, in printable ASCII")
+    return name.strip(), value.strip()
+
+
+def _variable(given: str) -> tuple[str, str]:
+    name, equals, value = given.partition("=")
+    if not equals and name not in os.environ:
+        raise InputError(f"--env: `{name}` is not set")
+    return name, value if equals else os.environ[name]
+
+
+def _as_json(data: object) -> str:
+    return json.dumps(data, indent=2, default=str) + "\n"
+
+
+def _put(text: str, path: Path | None = None) -> None:
+    if path:
+        write_atomically(path, text.encode(errors="backslashreplace"))
+    else:
+        sys.stdout.write(text)

@@ -1,0 +1,106 @@
+"""Learns from recordings and descriptions, and works what it learned into an overlay's text."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from contractcheck.errors import InputError
+from contractcheck.files import parse_json, read_text
+from contractcheck.learning.examples import examples_in
+from contractcheck.learning.learner import Learner, can_learn, is_failure, widened
+from contractcheck.learning.recordings import Result
+from contractcheck.registry.contracts import OVERLAY_VERSION
+from contractcheck.registry.registry import Registry
+from contractcheck.registry.tool import Tool
+from contractcheck.words import counted, names
+
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+
+
+class Lesson:
+    """One run of `registry learn`, with what its summary needs."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry, self._learner = registry, Learner(registry)
+        self._results: Counter[Tool] = Counter()
+        self._examples: Counter[Tool] = Counter()
+        self._failures: Counter[Tool] = Counter()
+        self._misfits: Counter[Tool] = Counter()
+        self._strangers: set[str] = set()
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._learner.changed)
+
+    def take(self, results: Iterable[Result]) -> int:
+        """Returns how many results there were."""
+        count = 0
+        for result in results:
+            count += 1
+            if (tool := self._tool_named(result.call.tool)) is None:
+                self._strangers.add(result.call.tool)
+            elif result.has_failed or is_failure(result.value):
+                self._failures[tool] += 1
+            else:
+                self._take(tool, result)
+        return count
+
+    def take_examples(self) -> None:
+        """Only where nothing better is known: an example is often shortened, or out of date."""
+        for tool in self._registry:
+            if can_learn(tool) and not tool.contract.returns and tool not in self._results:
+                for example in examples_in(tool):
+                    self._examples[tool] += 1
+                    self._learner.add(tool.name, example, on_wire=tool.is_async is None)
+
+    def summary(self) -> Iterator[str]:
+        for tool in self._registry:
+            counts = ((self._results, "result"), (self._examples, "example"), (self._failures, "skipped error"))
+            if seen := [counted(counter[tool], noun) for counter, noun in counts if counter[tool]]:
+                yield f"{tool.name}: {self._outcome(tool)} ({', '.join(seen)})"
+        if self._strangers:
+            yield f"not in the registry: {names(sorted(self._strangers))}"
+
+    def overlay(self, path: Path) -> str:
+        """The overlay at `path` with the new shapes in it, and all else as its owner wrote it."""
+        text = read_text(path) if os.path.lexists(path) else None
+        data = {"version": OVERLAY_VERSION, "tools": {}} if text is None else parse_json(text, str(path))
+        for name, returns in self._learner.changed.items():
+            data["tools"].setdefault(name, {})["returns"] = returns.as_json()
+        return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+    def _take(self, tool: Tool, result: Result) -> None:
+        self._results[tool] += 1
+        self._learner.add(tool.name, result.value, result.call.arguments, on_wire=result.on_wire)
+        if (known := tool.contract.returns) and known.confirmed:
+            wider = widened(known, tool, result.value, result.call.arguments, result.on_wire)
+            self._misfits[tool] += wider.schema != known.schema
+
+    def _tool_named(self, name: str) -> Tool | None:
+        """Hosts put the server's name in front, as in `mcp__github__list_issues`."""
+        starts = [0, *(separator.end() for separator in re.finditer(r"__|[./:]", name[:200]))]
+        return next(filter(None, (self._registry.get(name[start:]) for start in starts)), None)
+
+    def _outcome(self, tool: Tool) -> str:
+        known = tool.contract.returns
+        if tool.name in self._learner.changed:
+            return "widened" if known else "learned"
+        if known and known.confirmed:
+            misfits = self._misfits[tool]
+            return (
+                f"confirmed, so left alone, but it does not cover {counted(misfits, 'result')}"
+                if misfits
+                else "confirmed"
+            )
+        return "already declared" if not tool.has_vague_output else "unchanged" if known else "nothing learned"
+
+
+def refuse_to_lose_comments(path: Path) -> None:
+    if os.path.lexists(path) and "/" in _STRING.sub("", read_text(path)):
+        raise InputError(
+            f"{path}: has comments, which writing it again would lose; "
+            'move them into a schema\'s "description", or print the new overlay with --dry-run'
+        )
