@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
 from contractcheck.program.source import Span
-from contractcheck.report import Report
+from contractcheck.report import Finding, Report
+from contractcheck.reporting.wiring import Wiring
 
 # The details that take work. A format lists those it wants as `NEEDS`.
 Need = Literal["fixes", "graph"]
@@ -37,8 +38,13 @@ class Detailed(Report):
     shuts_gate: bool = False
     task: str | None = None
     fixes: tuple[Suggestion, ...] = ()
+    graph: Wiring | None = None
 
     @classmethod
     def of(cls, report: Report, **details: Any) -> Self:
         """The report with more details; those that it has are kept."""
         return cls(**{"shuts_gate": report.verdict in ("fail", "error"), **vars(report), **details})
+
+    def fix_for(self, finding: Finding) -> Suggestion | None:
+        place = (finding.rule, finding.line, finding.column)
+        return next((fix for fix in self.fixes if (fix.rule, fix.line, fix.column) == place), None)

@@ -1,0 +1,39 @@
+"""Each finding's fix on its own, for the tools that let a person pick among them."""
+
+from collections.abc import Iterator
+from os.path import commonprefix
+
+from contractcheck.checker import Checker
+from contractcheck.program.editing import Edit, Edits
+from contractcheck.program.source import LINE_END, Source, Span
+from contractcheck.repair.fixes._fixpoint import MAX_CHARACTERS_CHECKED, MAX_TRIALS, _Draft, _Trials
+from contractcheck.reporting.details import Replacement, Suggestion
+
+
+def suggestions(checker: Checker, code: str, task: str | None) -> Iterator[Suggestion]:
+    """As with `fix`, a new check must bear each one out. Together with what it relies on, it applies to `code`."""
+    trials = _Trials(checker, task, min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(code) + 1)))
+    draft = _Draft(code, trials.assess(code))
+    source = draft.assessment.facts.analysis.source
+    line_end = found[0] if (found := LINE_END.search(code)) else "\n"
+    for error, proposal in draft.proposals.items():
+        if mended := trials.attempt(draft, error):
+            steps = [step for _, step in mended.history]
+            edits = proposal.edits if len(steps) == 1 else _as_one(source.text, mended.assessment.report.code)
+            replacements = tuple(
+                Replacement(Span(*_place(source, start), *_place(source, end)), text.replace("\n", line_end))
+                for start, end, text in sorted(edits, key=lambda edit: edit[:2])
+            )
+            description = "; ".join(step.description for step in steps)
+            is_safe = all(step.safe for step in steps)
+            yield Suggestion(error.rule, *_place(source, error.offset), description, is_safe, replacements)
+
+
+def _as_one(old: str, new: str) -> Edits:
+    start = len(commonprefix([old, new]))
+    kept = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    return (Edit(start, len(old) - kept, new[start : len(new) - kept]),)
+
+
+def _place(source: Source, offset: int) -> tuple[int, int]:
+    return source.line_at(offset), offset - source.text.rfind("\n", 0, offset)
