@@ -29,7 +29,8 @@ def report_lines(report: Report, paint: Paint) -> Iterator[str]:
     for finding in report.findings:
         yield from diagnostic(finding, name, report.code, paint)
         yield ""
-    yield f"{name}: {paint(report.verdict, _STYLES[report.verdict])} ({printable(report.error or report_tally(report))})"
+    tally = printable(report.error or report_tally(report))
+    yield f"{name}: {paint(report.verdict, _STYLES[report.verdict])} ({tally})"
     warned = {finding.rule for finding in report.findings}
     for item in report.items:
         if item.verdict == "undecided" and item.id not in warned and report.verdict == "undecided":
