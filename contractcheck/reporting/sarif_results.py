@@ -34,10 +34,8 @@ class Results:
     def __iter__(self) -> Iterator[Json]:
         report = self._report
         for notice in notices(report):
-            text = (
-                f"record {report.id}: {notice.message}" if report.record_line and not report.error else notice.message
-            )
-            yield self._result(notice.kind, "error", message(text), None, notice.message)
+            where = f"record {report.id}: " if report.record_line and not report.error else ""
+            yield self._result(notice.kind, "error", message(where + notice.message), None, notice.message)
         for finding, fingerprint in zip(report.findings, fingerprints(report), strict=True):
             yield self._finding(finding, fingerprint)
 
@@ -108,8 +106,6 @@ def _artifact(path: str | None, root: Path) -> Json:
     if path is None:
         return {"uri": "-", "description": message("standard input")}
     file = from_root(path, root)
-    return (
-        {"uri": file.as_uri()}
-        if file.is_absolute()
-        else {"uri": quote(os.fsencode(file.as_posix())), "uriBaseId": ROOT}
-    )
+    if file.is_absolute():
+        return {"uri": file.as_uri()}
+    return {"uri": quote(os.fsencode(file.as_posix())), "uriBaseId": ROOT}

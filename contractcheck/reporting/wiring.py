@@ -1,5 +1,6 @@
 """The tool-call graph as plain data for drawing: a card for each call, and wires into its rows."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from contractcheck.dataflow.provenance import Foregone
@@ -92,7 +93,7 @@ def _values(facts: Facts) -> dict[object, dict[str, list[tuple[Snapshot, Site]]]
     """For each node and each of its rows, the values that go there, with the places where they are passed."""
     values: dict[object, dict[str, list[tuple[Snapshot, Site]]]] = {}
 
-    def add(node: object, names: set[str | None], value: Snapshot, sites: list[Site | None]) -> None:
+    def add(node: object, names: Iterable[str | None], value: Snapshot, sites: list[Site | None]) -> None:
         for path, part in value.parts():
             for name in filter(None, names):
                 row = values.setdefault(node, {}).setdefault(name + dotted(path), [])

@@ -41,9 +41,8 @@ def _outcome(report: Detailed) -> str | None:
 
 
 def _case(report: Detailed, outcome: str | None) -> Markup:
-    causes = [*notices(report)] or [
-        (finding.rule, finding.message) for finding in sorted(report.findings, key=lambda f: f.severity != "error")
-    ]
+    errors_first = sorted(report.findings, key=lambda finding: finding.severity != "error")
+    causes = [*notices(report), *((finding.rule, finding.message) for finding in errors_first)]
     kind, message = causes[0] if causes else (report.verdict, report_tally(report))
     text = "\n".join(report_lines(report, Paint(io.StringIO())))
     if outcome == "skipped":

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from importlib import import_module
 from typing import Any, TextIO
 
 from contractcheck.report import Report
@@ -19,6 +18,8 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 
 def write(reports: Iterable[Report], out: TextIO) -> None:
+    from importlib.metadata import version
+
     root, unfinished = repository_root(), 0
     rules: dict[str, dict[str, Any]] = {}
 
@@ -34,9 +35,10 @@ def write(reports: Iterable[Report], out: TextIO) -> None:
     # The results come first, so that they need not be held until the rules they use are known.
     out.write(f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{"results": ')
     write_array(results(), out)
-    version = import_module("contractcheck").__version__
     rest = {
-        "tool": {"driver": {"name": "contractcheck", "version": version, "rules": list(rules.values())}},
+        "tool": {
+            "driver": {"name": "contractcheck", "version": version("contractcheck"), "rules": list(rules.values())}
+        },
         "invocations": [_invocation(unfinished)],
         "originalUriBaseIds": {ROOT: {"uri": root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "utf16CodeUnits",

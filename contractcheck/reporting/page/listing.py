@@ -35,9 +35,11 @@ def listing(report: Detailed) -> Markup:
     def rows() -> Iterator[Markup]:
         shown = _lines_shown(report.findings, len(source.lines))
         for is_shown, run in groupby(range(1, len(source.lines) + 1), key=shown.__contains__):
+            numbers = list(run)
             if not is_shown:
-                yield tag("div", f"{counted(len(list(run)), 'line')} not shown", class_="gap")
-            for number in run:
+                yield tag("div", f"{counted(len(numbers), 'line')} not shown", class_="gap")
+                continue
+            for number in numbers:
                 code = _line(source.lines[number - 1], number, report.findings, tools)
                 yield tag("div", tag("code", code), class_="line", data_line=number)
                 yield from (_explained(finding, source, report.fix_for(finding)) for finding in below[number])
@@ -48,8 +50,8 @@ def listing(report: Detailed) -> Markup:
 def _lines_shown(findings: list[Finding], count: int) -> set[int]:
     if count <= MAX_LINES or not findings:
         return set(range(1, MAX_LINES + 1))
-    marked = {min(place.line, count) for finding in findings for place in (finding, *finding.trace)}
-    return {line + offset for line in marked for offset in range(-CONTEXT_LINES, CONTEXT_LINES + 1)}
+    marked = {line for finding in findings for line in (finding.line, *(step.line for step in finding.trace))}
+    return {min(line, count) + offset for line in marked for offset in range(-CONTEXT_LINES, CONTEXT_LINES + 1)}
 
 
 def _line(whole: str, number: int, findings: list[Finding], tools: set[str]) -> Iterator[Markup]:
