@@ -30,7 +30,7 @@ def with_breaks(wiring: Wiring, findings: list[Finding]) -> tuple[Wiring, Breaks
         producers = [number for number, card in enumerate(wiring.cards) if card.span in trace[: split + 1]]
         if producers and not ports:
             # The value goes wrong on its way, before it reaches any call.
-            row = Row("", finding.trace[split].note if own in trace else finding.message)
+            row = Row("", finding.message.replace("`", ""))
             cards.append(Card(finding.rule, "use", f"line {finding.line}", own, (row,)))
             ports = [Port(len(cards) - 1, row.name)]
         for port in ports:
