@@ -112,19 +112,30 @@ class Checker:
         """For an agent's loop, so a step's own ignore comments never count in it."""
         return Session(self._without_ignore_comments(), task)
 
+    @property
+    def _rule_ids(self) -> set[str]:
+        return {rule.id for rule in (*self._rules, *(self._rubrics.given or Rubric()).rules)}
+
+    def _has_work_for_model(self, static: Report, task: str | None) -> bool:
+        """No model is paid to read a program that the analysis has already refused."""
+        needs_rubric = bool(task) and not self._rubrics.given
+        return bool(self._model) and (static.verdict == "undecided" or (static.verdict == "pass" and needs_rubric))
+
+    def _without_model(self) -> "Checker":
+        return self._twin(_model=None, _given_model=None)
+
     def _without_ignore_comments(self) -> "Checker":
-        twin = copy.copy(self)
-        twin._allow_ignore_comments = False
-        return twin
+        return self._twin(_allow_ignore_comments=False)
 
     def _reviewed_by(self, review: Review) -> "Checker":
-        twin = copy.copy(self)
-        twin._review = review
-        return twin
+        return self._twin(_review=review)
 
     def _on_loop(self, loop: "asyncio.AbstractEventLoop") -> "Checker":
+        return self._twin(_model=as_model(self._given_model, loop) if self._given_model else None)
+
+    def _twin(self, **changes: object) -> "Checker":
         twin = copy.copy(self)
-        twin._model = as_model(self._given_model, loop) if self._given_model else None
+        vars(twin).update(changes)
         return twin
 
     def _replay(self, code: Code, task: str | None, observations: Observations) -> tuple["Session", str]:
@@ -154,9 +165,9 @@ class Session:
         if checker._review and (accepted := list(checker._review(assessment.report, waivers))):
             waivers.accept(accepted)
             assessment = self._judge(facts, None, waivers)
-        if checker._model is None or assessment.report.verdict == "fail":
-            return assessment.report
         model = checker._model
+        if model is None or not checker._has_work_for_model(assessment.report, self._task):
+            return assessment.report
         if self._task and not checker._rubrics.given:
             written = checker._rubrics.for_task(self._task, model)
             if written.value is None:

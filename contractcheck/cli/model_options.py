@@ -1,6 +1,6 @@
 """The flags that choose a model, its server and its cache."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from urllib.parse import urlsplit
 
 from contractcheck.errors import InputError
@@ -10,7 +10,9 @@ from contractcheck.models.model import Model
 from contractcheck.models.resolve import OPENAI_PREFIX, named_model
 
 
-def add_model_flags(parser: ArgumentParser, purpose: str, required: bool = False, grader: bool = False) -> None:
+def add_model_flags(
+    parser: ArgumentParser, purpose: str, required: bool = False, grader: bool = False
+) -> _ArgumentGroup:
     group = parser.add_argument_group("model", "NAME is an Anthropic model, or openai:NAME for Chat Completions")
     group.add_argument("--model", metavar="NAME", required=required, help=purpose)
     group.add_argument("--base-url", metavar="URL", help="another server for the model's API")
@@ -21,6 +23,7 @@ def add_model_flags(parser: ArgumentParser, purpose: str, required: bool = False
         )
     group.add_argument("--cache", metavar="DIR", help="keep replies in this folder, and reuse them")
     group.add_argument("--offline", action="store_true", help="answer from --cache only; a miss is an error")
+    return group
 
 
 def model_of(options: Namespace) -> Model | None:

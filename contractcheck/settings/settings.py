@@ -31,7 +31,7 @@ class Settings:
 
     def overridden_by(self, other: "Settings") -> "Settings":
         said = {each.name: value for each in fields(other) if (value := getattr(other, each.name)) is not None}
-        return replace(self, **said | {"selections": self.selections + other.selections})
+        return replace(replace(self, **said), selections=self.selections + other.selections)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("path", nargs="?", metavar="PATH", help="the program, or - for standard input; left out, the model drafts one")
     flags.add_context(parser)
     flags.add_rubric(parser)
+    flags.add_selection(parser)
     add_model_flags(parser, "the model that repairs, and by default grades", required=True, grader=True)
     add("--max-rounds", type=int, default=DEFAULT_ROUNDS, metavar="N", help="repairs at most (default: %(default)s)")
     add(

@@ -1,0 +1,122 @@
+"""Takes one candidate to its result. It prints nothing, so it can run in any process."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from contractcheck.checker import Checker
+from contractcheck.cli import options as flags
+from contractcheck.cli.candidates import Candidate, report_on
+from contractcheck.cli.details import with_details
+from contractcheck.cli.fixing import diff_of, fixes_for, write_back
+from contractcheck.cli.setups import Setup, Setups
+from contractcheck.errors import InputError
+from contractcheck.report import Finding, Report
+from contractcheck.reporting.details import Detailed, Need
+from contractcheck.rubric.waivers import Waivers
+from contractcheck.settings.baseline import Comparison
+from contractcheck.words import counted
+
+
+@dataclass
+class Result:
+    report: Detailed = field(default_factory=Detailed)
+    # For standard error.
+    messages: list[str] = field(default_factory=list)
+    # For standard output: a diff, or the fixed program.
+    output: bytes | str = ""
+    # The settings that would have let the program's own header or ignore comments count.
+    passed_over: set[str] = field(default_factory=set)
+    comparison: Comparison | None = None
+    # The candidate as it stands after any fixes, if a model has yet to see it.
+    ungraded: Candidate | None = None
+
+
+class Job:
+    def __init__(self, options: Namespace, setups: Setups, needs: frozenset[Need]) -> None:
+        self._options, self._setups, self._needs = options, setups, needs
+        self._task = flags.task_of(options)
+
+    def check(self, candidate: Candidate | Report) -> Result:
+        """All but what a model does. A candidate that could not be read comes as its report."""
+        if isinstance(candidate, Report):
+            return Result(Detailed.of(candidate))
+        return _guarded(candidate, partial(self._check, candidate))
+
+    def grading(self, result: Result) -> Callable[[], Result]:
+        """The rest of the work, for any thread. The checker is found here, so that threads share its rubrics."""
+        if (candidate := result.ungraded) is None:
+            return lambda: result
+        try:
+            setup = self._setups.for_candidate(candidate, self._task)
+        except InputError as error:
+            return partial(failure, candidate, str(error))
+
+        def graded() -> Result:
+            return replace(result, report=self._judge(candidate, setup, setup.checker, Result()), ungraded=None)
+
+        return partial(_guarded, candidate, graded)
+
+    def _check(self, candidate: Candidate) -> Result:
+        setup = self._setups.for_candidate(candidate, self._task)
+        result = Result(passed_over={"allow-headers"} if setup.passes_over_header else set())
+        if self._options.fix or self._options.diff:
+            candidate = self._fixed(candidate, setup, result)
+        result.report = self._judge(candidate, setup, setup.checker._without_model(), result)
+        if setup.checker._has_work_for_model(result.report, setup.task):
+            result.ungraded = candidate
+        return result
+
+    def _judge(self, candidate: Candidate, setup: Setup, checker: Checker, result: Result) -> Detailed:
+        if setup.baseline:
+            result.comparison = Comparison(setup.baseline, candidate, setup.rules_off, self._options.update_baseline)
+
+        def review(report: Report, waivers: Waivers) -> Iterable[Finding]:
+            if waivers.comments and not waivers.allow_comments:
+                result.passed_over.add("allow-ignore-comments")
+            elif waivers.comments:
+                remarks = waivers.remarks(checker._rule_ids, setup.rules_off)
+                result.messages += [f"{candidate.place}: {remark}" for remark in remarks]
+            return result.comparison.accepted_in(report) if result.comparison else ()
+
+        report = report_on(candidate, checker._reviewed_by(review), setup.task)
+        report = with_details(report, self._needs, checker, candidate.code, setup.task, candidate.observations)
+        return Detailed.of(report, path=candidate.path, record_line=candidate.record_line)
+
+    def _fixed(self, candidate: Candidate, setup: Setup, result: Result) -> Candidate:
+        """Apply or show the fixes. Returns the program as it now stands, which is what the gate judges."""
+        fixed = fixes_for(candidate, setup.checker, setup.task, unsafe=self._options.unsafe_fixes)
+        name, path = candidate.place, Path(candidate.path) if candidate.path else None
+        if self._options.diff:
+            result.output = diff_of(path, str(candidate.code), fixed.code)
+        elif path:
+            write_back(path, fixed.code)
+        else:
+            result.output = fixed.code
+        done = "would fix" if self._options.diff else "fixed"
+        for each in fixed.applied:
+            safety = "safe" if each.safe else "unsafe"
+            result.messages.append(f"{name}:{each.line}: {done} ({safety}): {each.description}")
+        if fixed.withheld:
+            more = counted(len(fixed.withheld), "more finding")
+            result.messages.append(f"{name}: {more} can be fixed with --unsafe-fixes")
+        return candidate if self._options.diff else replace(candidate, code=fixed.code)
+
+
+def failure(candidate: Candidate | Report, cause: str) -> Result:
+    if isinstance(candidate, Report):
+        return Result(Detailed.of(candidate))
+    error = f"{candidate.place}: {cause}"
+    return Result(Detailed(candidate.id, error=error, path=candidate.path, record_line=candidate.record_line))
+
+
+def _guarded(candidate: Candidate, work: Callable[[], Result]) -> Result:
+    try:
+        return work()
+    except InputError as error:
+        return failure(candidate, str(error))
+    except Exception as error:  # A bug, ours or a rule's, must keep the gate shut, and must not end the batch.
+        where = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
+        return failure(candidate, f"internal error{where}: {type(error).__name__}: {error}")
