@@ -82,7 +82,8 @@ class Job:
             return result.comparison.accepted_in(report) if result.comparison else ()
 
         report = report_on(candidate, checker._reviewed_by(review), setup.task)
-        report = with_details(report, self._needs, checker, candidate.code, setup.task, candidate.observations)
+        needs = frozenset() if candidate.is_notebook else self._needs
+        report = with_details(report, needs, checker, candidate.code, setup.task, candidate.observations)
         return Detailed.of(report, path=candidate.path, record_line=candidate.record_line)
 
     def _fixed(self, candidate: Candidate, setup: Setup, result: Result) -> Candidate:

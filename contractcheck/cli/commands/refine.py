@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--token-budget", type=int, metavar="N", help="start no further request once this many tokens are spent")
     add("--unsafe-fixes", action="store_true", help="also use the unsafe deterministic fixes")
+    add("--static-only", action="store_true", help="write no rubric and grade nothing; repair until no finding is left")
     add("--format", choices=("text", "json"), default="text")
 
 
@@ -72,6 +73,7 @@ def run(options: Namespace) -> Status:
         threshold=options.threshold,
         token_budget=options.token_budget,
         unsafe_fixes=options.unsafe_fixes,
+        static_only=options.static_only,
         on_evaluation=show_progress if sys.stderr.isatty() else None,
     )
     if options.format == "json":
