@@ -1,35 +1,39 @@
 """Translates Python annotations to JSON Schema. What it does not know becomes `{}`, which allows anything."""
 
 import ast
-from collections.abc import Iterator
-from typing import Any
 
-Json = dict[str, Any]
+from contractcheck.registry.python.classes import Classes, View
+from contractcheck.registry.python.fields import QUALIFIERS, Json, constrained, options_in
+from contractcheck.registry.python.module import Module, keywords_of, literal_or, unquoted
 
 _PLAIN = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "LiteralString": "string"}
+_PLAIN |= {"StrictStr": "string", "StrictInt": "integer", "StrictBool": "boolean", "EmailStr": "string"}
+_PLAIN |= dict.fromkeys(("PositiveInt", "NonNegativeInt"), "integer")
+_PLAIN |= dict.fromkeys(("PositiveFloat", "NonNegativeFloat"), "number")
+_TEXT_IN_JSON = {"datetime": "date-time", "date": "date", "UUID": "uuid", "AnyUrl": "uri", "HttpUrl": "uri"}
 _LISTS = frozenset({"list", "List", "Sequence", "MutableSequence"})
 _SETS = frozenset({"set", "Set", "frozenset", "FrozenSet"})
 _MAPS = frozenset({"dict", "Dict", "Mapping", "MutableMapping"})
-_TRANSPARENT = frozenset({"Annotated", "Required", "NotRequired", "ReadOnly", "Final"})
+# With these, what is passed or sent need not be of the annotated type.
+_CONVERTERS = frozenset({"BeforeValidator", "PlainValidator", "WrapValidator", "PlainSerializer", "WrapSerializer"})
 
 
 class Annotations:
-    """The TypedDicts and aliases of one module."""
+    """The annotations of one module, as the program that calls its tools meets them."""
 
-    def __init__(self, module: ast.Module) -> None:
-        self._classes = {node.name: node for node in module.body if isinstance(node, ast.ClassDef)}
-        self._aliases = dict(_aliases(module))
+    def __init__(self, module: Module, view: View) -> None:
+        self._module, self._view = module, view
+        self._classes = Classes(module, view, self.schema)
         self._definitions: dict[str, Json] = {}
-        self._imported = {
-            alias.asname: alias.name
-            for node in module.body
-            if isinstance(node, ast.ImportFrom)
-            for alias in node.names
-            if alias.asname
-        }
+        # Classes and aliases that are referred to and not yet translated. A queue, as they may form long chains.
+        self._pending: list[str] = []
 
     def document(self, root: Json) -> Json:
         """`root` with the definitions that it refers to."""
+        while self._pending:
+            name = self._pending.pop()
+            own = self._module.classes.get(name)
+            self._definitions[name] = self._classes.schema(own) if own else self.schema(self._module.values[name])
         used: dict[str, Json] = {}
         pending: list[object] = [root]
         while pending:
@@ -45,129 +49,61 @@ class Annotations:
         return {**root, "$defs": used} if used else root
 
     def schema(self, node: ast.expr | None) -> Json:
-        match _unquoted(node):
+        match unquoted(node):
             case ast.Constant(value=None):
                 return {"type": "null"}
             case ast.BinOp(left=left, op=ast.BitOr(), right=right):
                 return {"anyOf": [self.schema(left), self.schema(right)]}
             case ast.Subscript(value=generic, slice=ast.Tuple(elts=arguments)):
-                return self._named(self._name(generic), arguments)
+                return self._named(generic, arguments)
             case ast.Subscript(value=generic, slice=argument):
-                return self._named(self._name(generic), [argument])
+                return self._named(generic, [argument])
             case ast.Name() | ast.Attribute() as name:
-                return self._named(self._name(name), [])
-            case ast.Call(func=function, args=[_, ast.Dict(keys=keys, values=values)], keywords=keywords):
-                if self._name(function) == "TypedDict":
-                    members = [(str(literal_or(key, "")), value) for key, value in zip(keys, values, strict=True)]
-                    return self._record(members, keywords, {})
-            case ast.Call(func=function, args=[_, base]) if self._name(function) == "NewType":
+                return self._named(name, [])
+            case ast.Call(args=[_, ast.Dict() as members]) as call if self._module.name(call) == "TypedDict":
+                return self._classes.typed_dict([(keywords_of(members), keywords_of(call))])
+            case ast.Call(args=[_, base]) as call if self._module.name(call) == "NewType":
                 return self.schema(base)
         return {}
 
-    def _name(self, node: ast.expr) -> str:
-        return self._imported.get(last_name(node), last_name(node))
-
-    def _named(self, name: str, arguments: list[ast.expr]) -> Json:
-        if name in self._classes or name in self._aliases:
-            if name not in self._definitions:
-                self._definitions[name] = {}  # A recursive reference finds the name taken.
-                is_class = name in self._classes
-                self._definitions[name] = self._class(name) if is_class else self.schema(self._aliases[name])
-            return {"$ref": f"#/$defs/{name}"}
+    def _named(self, node: ast.expr, arguments: list[ast.expr]) -> Json:
+        module, name = self._module, self._module.name(node)
+        if isinstance(node, ast.Name) and (node.id in module.classes or node.id in module.values):
+            if node.id not in self._definitions:
+                self._definitions[node.id] = {}
+                self._pending.append(node.id)
+            return {"$ref": f"#/$defs/{node.id}"}
         if name in _PLAIN:
             return {"type": _PLAIN[name]}
+        if name in _TEXT_IN_JSON and self._view.is_json:
+            # Pydantic reads more spellings than it writes, and a timestamp for a date.
+            return {} if self._view.is_input else {"type": "string", "format": _TEXT_IN_JSON[name]}
         if name == "Literal":
             values = [literal_or(argument, ...) for argument in arguments]
-            return {} if ... in values else {"enum": values}
+            return {"enum": values} if values and ... not in values else {}
+        if name == "Annotated" and arguments:
+            is_converted = not _CONVERTERS.isdisjoint(map(module.name, arguments[1:]))
+            inner = {} if is_converted else self.schema(arguments[0])
+            return constrained(module, inner, options_in(module, arguments[1:]))
         parts = [self.schema(argument) for argument in arguments]
-        first = parts[0] if parts else {}
-        if name in _TRANSPARENT:
-            notes = [note for argument in arguments[1:] if isinstance(note := literal_or(argument, None), str)]
-            return {**first, "description": notes[0]} if notes else first
+        if name in QUALIFIERS and parts:
+            return parts[0]
         if name in ("Optional", "Union") and parts:
             return {"anyOf": [*parts, {"type": "null"}] if name == "Optional" else parts}
-        if name in _LISTS or name in _SETS:
-            return {"type": "array", "items": first} | ({"x-python-type": "set"} if name in _SETS else {})
-        if name in _MAPS:
-            keys = {} if first == {"type": "string"} else {"x-python-keys": first}
-            return {"type": "object", "additionalProperties": parts[1] if len(parts) == 2 else {}} | keys
-        if name in ("tuple", "Tuple"):
-            if not arguments or (isinstance(arguments[-1], ast.Constant) and arguments[-1].value is ...):
-                return {"type": "array", "items": first, "x-python-type": "tuple"}
-            size = len(parts)
-            return {"type": "array", "prefixItems": parts, "minItems": size, "maxItems": size, "x-python-type": "tuple"}
-        return {}
-
-    def _class(self, name: str, heirs: tuple[str, ...] = ()) -> Json:
-        node = self._classes[name]
-        inherited: Json = {"properties": {}, "required": []}
-        bases = [self._name(base.value if isinstance(base, ast.Subscript) else base) for base in node.bases]
-        for base in bases:
-            if base in ("TypedDict", "Generic"):
-                continue
-            parent = self._class(base, (*heirs, name)) if base in self._classes and base not in (*heirs, name) else {}
-            if not parent:
-                return {}
-            inherited["properties"] |= parent["properties"]
-            inherited["required"] += parent["required"]
-        if not set(bases) - {"Generic"}:
-            return {}
-        members = [
-            (member.target.id, member.annotation)
-            for member in node.body
-            if isinstance(member, ast.AnnAssign) and isinstance(member.target, ast.Name)
-        ]
-        return self._record(members, node.keywords, inherited)
-
-    def _record(self, members: list[tuple[str, ast.expr]], keywords: list[ast.keyword], inherited: Json) -> Json:
-        options = {keyword.arg: keyword.value for keyword in keywords}
-        total = literal_or(options.get("total"), True)
-        required = [name for name, annotation in members if self._is_required(annotation, bool(total))]
-        return {
-            "type": "object",
-            "properties": inherited.get("properties", {}) | {name: self.schema(part) for name, part in members},
-            "required": list(dict.fromkeys([*inherited.get("required", []), *required])),
-            "additionalProperties": self.schema(options["extra_items"]) if "extra_items" in options else False,
-        }
-
-    def _is_required(self, annotation: ast.expr, total: bool) -> bool:
-        node = _unquoted(annotation)
-        while isinstance(node, ast.Subscript) and (wrapper := self._name(node.value)) in _TRANSPARENT:
-            if wrapper in ("Required", "NotRequired"):
-                return wrapper == "Required"
-            node = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) and node.slice.elts else node.slice
-        return total
+        schema = _container(name, arguments, parts)
+        return {key: part for key, part in schema.items() if not (self._view.is_json and key.startswith("x-python"))}
 
 
-def last_name(node: ast.expr) -> str:
-    """`List` for both `List` and `typing.List`."""
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
-
-
-def literal_or(node: ast.expr | None, otherwise: object) -> Any:
-    """The value of a JSON scalar written as a literal."""
-    try:
-        value = ast.literal_eval(node) if node else otherwise
-    except (ValueError, TypeError):
-        return otherwise
-    return value if isinstance(value, str | int | float | None) else otherwise
-
-
-def _unquoted(node: ast.expr | None) -> ast.expr | None:
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        try:
-            return ast.parse(node.value.strip(), mode="eval").body
-        except (SyntaxError, ValueError):
-            return None
-    return node
-
-
-def _aliases(module: ast.Module) -> Iterator[tuple[str, ast.expr]]:
-    for node in module.body:
-        match node:
-            case ast.Assign(targets=[ast.Name(id=name)], value=value):
-                yield name, value
-            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
-                yield name, value
-            case _ if type(node).__name__ == "TypeAlias":  # The `type` statement of Python 3.12.
-                yield vars(node)["name"].id, vars(node)["value"]
+def _container(name: str, arguments: list[ast.expr], parts: list[Json]) -> Json:
+    first = parts[0] if parts else {}
+    if name in _LISTS or name in _SETS:
+        return {"type": "array", "items": first} | ({"x-python-type": "set"} if name in _SETS else {})
+    if name in _MAPS:
+        keys = {} if first == {"type": "string"} else {"x-python-keys": first}
+        return {"type": "object", "additionalProperties": parts[1] if len(parts) == 2 else {}} | keys
+    if name in ("tuple", "Tuple"):
+        if not arguments or (isinstance(arguments[-1], ast.Constant) and arguments[-1].value is ...):
+            return {"type": "array", "items": first, "x-python-type": "tuple"}
+        size = len(parts)
+        return {"type": "array", "prefixItems": parts, "minItems": size, "maxItems": size, "x-python-type": "tuple"}
+    return {}

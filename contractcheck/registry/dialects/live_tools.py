@@ -1,0 +1,90 @@
+"""Live callables, and the tools of smolagents and LangChain. They are told by their attributes; none is imported."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from contractcheck.errors import InputError
+from contractcheck.registry.dialects import Dialect, RegistrySource
+from contractcheck.registry.schema_tools import Entry, tool_from_schemas
+from contractcheck.registry.tool import Tool
+
+_SMOLAGENTS_ATTRIBUTES = ("description", "inputs", "output_type", "output_schema")
+
+
+def _is_langchain(thing: object) -> bool:
+    return hasattr(type(thing), "tool_call_schema")
+
+
+def _is_smolagents(thing: object) -> bool:
+    """A tool, or a managed agent."""
+    return callable(thing) and isinstance(getattr(thing, "inputs", None), dict) and hasattr(thing, "output_type")
+
+
+def _is_live(thing: object) -> bool:
+    return callable(thing) or _is_langchain(thing)
+
+
+def _entries(data: object) -> list[tuple[object, Any]]:
+    """Each tool, with the name that it is given under, if any."""
+    if isinstance(data, Mapping):
+        return list(data.items())
+    return [(None, each) for each in (data if isinstance(data, list | tuple) else [data])]
+
+
+def _read(source: RegistrySource) -> Iterator[Tool]:
+    for index, (key, thing) in enumerate(_entries(source.data)):
+        place = f"{source.name}: at /{index if key is None else key}"
+        if not _is_live(thing):
+            advice = "; give tools that are JSON as a further argument" if isinstance(thing, Mapping) else ""
+            raise InputError(f"{place}: expected a function or a tool, not a `{type(thing).__name__}`{advice}")
+        name = key or _own_name(thing)
+        if not isinstance(name, str) or name == "<lambda>":
+            raise InputError(f'{place}: this tool has no name; give the tools as {{"name": tool}}')
+        yield (_langchain_tool if _is_langchain(thing) else _callable_tool)(name, thing, source.name)
+
+
+def _own_name(thing: Any) -> object:
+    return getattr(thing, "name", None) or getattr(getattr(thing, "func", thing), "__name__", None)
+
+
+def _callable_tool(name: str, thing: Any, origin: str) -> Tool:
+    from contractcheck.registry.python.live import Stubs
+    from contractcheck.registry.python.marks import Declaration
+    from contractcheck.registry.python.module import Module
+    from contractcheck.registry.python.signatures import Signatures
+
+    stubs, is_smolagents = Stubs(), _is_smolagents(thing)
+    try:
+        text = stubs.function(getattr(thing, "forward", thing) if is_smolagents else thing)
+        module = Module(ast.parse("\n".join([text, *stubs.classes()])))
+    except (ValueError, TypeError, SyntaxError):  # No call of it can be called wrong, then.
+        module = Module(ast.parse(""))
+    declaration = Declaration(name, next(iter(module.functions), None))
+    if is_smolagents:
+        values = {key: getattr(thing, key, None) for key in _SMOLAGENTS_ATTRIBUTES}
+        declaration = replace(declaration, options={}, values=values)
+    return Signatures(module, origin).tool(declaration)
+
+
+def _langchain_tool(name: str, thing: Any, origin: str) -> Tool:
+    function = getattr(thing, "func", None) or getattr(thing, "coroutine", None) or thing._run
+    inner = _callable_tool(name, function, origin)
+    if thing.args_schema is None and hasattr(thing, "func"):  # It takes one text, under any name.
+        tool = replace(inner, description=thing.description, parameters=(), lists_parameters=False)
+    else:
+        schema = thing.tool_call_schema
+        try:
+            schema = schema if isinstance(schema, Mapping) else schema.model_json_schema()
+        except Exception as error:  # Pydantic has several errors for a type that JSON cannot hold.
+            raise InputError(f"{origin}: tool `{name}`: its arguments have no JSON Schema: {error}") from error
+        entry = Entry(origin, f"/{name}", {"name": name, "description": thing.description, "args_schema": schema})
+        tool = tool_from_schemas(entry, "args_schema", "output_schema", {})
+    # LangChain runs either kind of function either way, so only the host knows whether a program awaits it.
+    return replace(tool, is_async=None, output=inner.output if thing.response_format == "content" else None)
+
+
+DIALECT = Dialect(
+    "live functions or tools", lambda source: any(_is_live(each) for _, each in _entries(source.data)), _read
+)

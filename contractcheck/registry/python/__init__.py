@@ -1,0 +1,1 @@
+"""Reads tools out of Python: from source that is never run, and from live objects."""
