@@ -1,0 +1,119 @@
+"""The methods that are compared. Each starts from the same first draft.
+
+A method yields the program that it would hand in: once before it asks for another, and again after each round.
+"""
+
+from collections.abc import Callable, Iterator
+
+from contractcheck.checker import Checker
+from contractcheck.errors import ModelError
+from contractcheck.evaluation import judges
+from contractcheck.evaluation.bench import Bench
+from contractcheck.evaluation.execution import Run
+from contractcheck.repair.loop import refine
+from contractcheck.repair.results import Round
+
+_MOST_OUTPUT_SHOWN = 2000
+
+Method = Callable[[Bench, str], Iterator[str]]
+
+
+def one_pass(bench: Bench, code: str) -> Iterator[str]:
+    yield code
+
+
+def self_refine(bench: Bench, code: str) -> Iterator[str]:
+    yield code
+    for _ in range(bench.max_rounds):
+        if not (feedback := judges.critique(bench, code)):
+            return
+        yield (code := bench.rewrite(program=code, findings=feedback) or code)
+
+
+def self_debug(bench: Bench, code: str) -> Iterator[str]:
+    """The model sees what the program printed and raised, but is not told whether the answer is right."""
+    yield code
+    for _ in range(bench.max_rounds):
+        run = bench.execute(code)
+        execution = _described(run)
+        feedback = "It did not run to its end." if run.error else judges.critique(bench, code, execution)
+        if not feedback:
+            return
+        yield (code := bench.rewrite(program=code, execution=execution, findings=feedback) or code)
+
+
+def best_of_n(bench: Bench, code: str) -> Iterator[str]:
+    """N is one more than the rounds, so that every method may write as many programs."""
+    return _by_score(bench, code, bench.max_rounds, lambda rubric, best: bench.rewrite())
+
+
+def rubric_refine(bench: Bench, code: str) -> Iterator[str]:
+    def repair(rubric: str, best: judges.Scored) -> str | None:
+        return bench.rewrite(requirements=rubric, program=best.code, findings=best.feedback)
+
+    return _by_score(bench, code, bench.patience, repair)
+
+
+def static_only(bench: Bench, code: str) -> Iterator[str]:
+    return _refined(bench, Checker(bench.runner.registry, host=bench.runner.host), code, static_only=True)
+
+
+def contractcheck(bench: Bench, code: str) -> Iterator[str]:
+    checker = Checker(bench.runner.registry, host=bench.runner.host, model=bench.judge)
+    try:
+        checker.rubric(bench.task)  # Written first, so that every later request to the judge is an escalation.
+    except ModelError:
+        return one_pass(bench, code)
+    return _refined(bench, checker, code, static_only=False)
+
+
+METHODS: dict[str, Method] = {
+    method.__name__.replace("_", "-"): method
+    for method in (one_pass, self_refine, self_debug, best_of_n, rubric_refine, static_only, contractcheck)
+}
+
+
+def _by_score(
+    bench: Bench, code: str, patience: int, write: Callable[[str, judges.Scored], str | None]
+) -> Iterator[str]:
+    yield code
+    if not bench.max_rounds or not (rubric := judges.write_rubric(bench)):
+        return
+    best, stalled = judges.score(bench, rubric, code), 0
+    while bench.rounds < bench.max_rounds and best.score < judges.TOP_SCORE and stalled < patience:
+        written = write(rubric, best)
+        latest = judges.score(bench, rubric, written) if written else best
+        best, stalled = (latest, 0) if latest.score > best.score else (best, stalled + 1)
+        yield best.code
+
+
+def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> Iterator[str]:
+    leaders, judged = [code], bench.judge.usage
+
+    def follow(latest: Round) -> None:
+        nonlocal judged
+        bench.escalations += bench.judge.usage != judged
+        judged = bench.judge.usage
+        if latest.written_by == "model":
+            bench.rounds += 1
+            leaders.append(leaders[-1])
+        if latest.is_best:
+            leaders[-1] = latest.code
+
+    result = refine(
+        checker,
+        bench.task,
+        model=bench.writer,
+        code=code,
+        max_rounds=bench.max_rounds,
+        patience=bench.patience,
+        static_only=static_only,
+        on_evaluation=follow,
+    )
+    yield from [*leaders[:-1], result.code]
+
+
+def _described(run: Run) -> str:
+    parts = {"It printed": run.output.strip(), "Its answer": run.answer, "It failed": run.error}
+    shown = [f"{heading}:\n{text[-_MOST_OUTPUT_SHOWN:]}" for heading, text in parts.items() if text]
+    return "\n".join(shown) or "It gave no answer."
