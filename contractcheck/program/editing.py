@@ -189,16 +189,17 @@ def add_await(site: Site) -> Edits:
 def add_import(source: Source, module: str) -> Edits:
     """Below the docstring and `__future__` imports, and above the comment that belongs to the next statement."""
     assert source.module is not None
-    preamble_end = 0
+    preamble_end, lines = 0, source.excerpt.code.split("\n")
     for statement in source.module.body:
         if not _is_preamble(statement):
             line = source.span_of((getattr(statement, "decorators", None) or [statement])[0]).line
-            while line - 1 > preamble_end and (above := source.lines[line - 2]).startswith("#"):
+            while line - 1 > preamble_end and (above := lines[line - 2]).startswith("#"):
                 if line <= 3 and _SHEBANG_OR_ENCODING.match(above):
                     break
                 line -= 1
-            offset = source.offset_of(line, 1)
-            return (Edit(offset, offset, f"import {module}\n"),)
+            offset = source.offset_of(line, source.column_of(line, 1))
+            margin = source.text[source.offset_of(line, 1) : offset]
+            return (Edit(offset, offset, f"import {module}\n{margin if margin.isspace() else ''}"),)
         preamble_end = source.span_of(statement).end_line
     return ()
 

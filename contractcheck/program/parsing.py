@@ -4,11 +4,12 @@ import ast
 import keyword
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import libcst as cst
 
+from contractcheck.program.excerpts import excerpt_of
 from contractcheck.program.guard import MAX_CHARACTERS, MAX_DEPTH, too_deep_at
 from contractcheck.program.lower_expressions import InvalidSyntax
 from contractcheck.program.lower_statements import Lowering
@@ -16,6 +17,9 @@ from contractcheck.program.nodes import Program
 from contractcheck.program.source import Site, Source, Span
 
 _RESERVED_ARGUMENT = re.compile(rf"[(,]\s*({'|'.join(keyword.kwlist)})\s*=(?!=)")
+_STRING_OR_DELIMITER = re.compile(r"'''|\"\"\"|\\\n|^[ \t]*+(?P<delimiter>```|</code>|End Action)", re.MULTILINE)
+_SENTENCE = re.compile(r"[A-Z][a-z',]*+(?: [A-Za-z',]++){2}")
+_GIVE_A_BLOCK = "give the program in a fenced code block, or alone"
 
 
 @dataclass(frozen=True)
@@ -27,17 +31,40 @@ class Refusal:
 
 
 def parse(source: Source) -> Program | Refusal:
-    text = source.text
-    if len(text) > MAX_CHARACTERS:
-        message = f"the program has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
+    """Only a text that is surely not Python is searched for code, so a valid program is never read as another."""
+    if len(source.text) > MAX_CHARACTERS:
+        message = f"the program has {len(source.text):,} characters; the limit is {MAX_CHARACTERS:,}"
         return Refusal("limit", _site_at(source, 0), message, "split it into steps")
-    if (offset := too_deep_at(text)) is not None:
+    whole = _parsed(source)
+    if isinstance(whole, Program) or source.module or (whole.kind == "limit" and not _is_surely_a_reply(source.text)):
+        return whole
+    excerpt = excerpt_of(source.text)
+    if excerpt is None:
+        return whole
+    source.excerpt = excerpt
+    if not excerpt.code.strip():
+        return Refusal("syntax", Site(source, Span(1, 1, 1, 2)), "the reply holds no Python code", _GIVE_A_BLOCK)
+    part = _parsed(source)
+    if isinstance(part, Refusal) and part.kind == "syntax" and excerpt.is_cut_off and not part.help:
+        return replace(part, help="the reply ends inside its code block; give the whole program")
+    return part
+
+
+def _is_surely_a_reply(text: str) -> bool:
+    """Prose can look too deep to be parsed. Then only a line that no Python has, and no string can hide, will do."""
+    found = _STRING_OR_DELIMITER.search(text)
+    return found is not None and found["delimiter"] is not None
+
+
+def _parsed(source: Source) -> Program | Refusal:
+    code = source.excerpt.code
+    if (offset := too_deep_at(code)) is not None:
         message = f"the program nests or chains more than {MAX_DEPTH} levels deep"
         return Refusal("limit", _site_at(source, offset), message, "break the expression into statements")
-    if "\0" in text:
-        return Refusal("syntax", _site_at(source, text.index("\0")), "the program holds a null character")
+    if "\0" in code:
+        return Refusal("syntax", _site_at(source, code.index("\0")), "the program holds a null character")
     try:
-        source.module = cst.parse_module(text)
+        source.module = cst.parse_module(code)
         return Lowering(source).program(source.module)
     except InvalidSyntax as error:
         return Refusal("syntax", error.site, str(error))
@@ -53,30 +80,32 @@ def _explained(source: Source, error: Exception) -> Refusal:
     """libcst lists every token that could have come next; CPython says what is wrong."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(source.text)
+            ast.parse(source.excerpt.code)
     except SyntaxError as explained:
         line, column = explained.lineno or 1, max(explained.offset or 1, 1)
         # On 3.11 a newer f-string is refused first, and is not the fault.
         if not explained.msg.startswith("f-string") or not isinstance(error, cst.ParserSyntaxError):
-            site = Site(source, Span(line, column, line, column + 1))
-            return Refusal("syntax", site, explained.msg, _advice(source, line))
+            return Refusal("syntax", _point(source, line, column), explained.msg, _advice(source, line))
     except (ValueError, RecursionError, MemoryError):
         pass
     line, column = (error.raw_line, error.raw_column + 1) if isinstance(error, cst.ParserSyntaxError) else (1, 1)
-    line = min(line, len(source.lines))
-    return Refusal(
-        "syntax", Site(source, Span(line, column, line, column + 1)), "invalid syntax", _advice(source, line)
-    )
+    return Refusal("syntax", _point(source, line, column), "invalid syntax", _advice(source, line))
 
 
 def _advice(source: Source, line: int) -> str | None:
     text = "".join(source.lines[line - 1 : line])
     if reserved := _RESERVED_ARGUMENT.search(f",{text}"):
         return f'`{reserved[1]}` is a Python keyword; pass it as `**{{"{reserved[1]}": ...}}`'
-    return "give the code alone, without Markdown fences" if text.lstrip().startswith("```") else None
+    return _GIVE_A_BLOCK if _SENTENCE.match(text) else None
 
 
 def _site_at(source: Source, offset: int) -> Site:
-    line = source.text.count("\n", 0, offset) + 1
-    column = offset - source.text.rfind("\n", 0, offset)
+    code = source.excerpt.code
+    return _point(source, code.count("\n", 0, offset) + 1, offset - code.rfind("\n", 0, offset))
+
+
+def _point(source: Source, line: int, column: int) -> Site:
+    """For a place in the excerpt."""
+    line = min(line, len(source.lines))
+    column = source.column_of(line, column)
     return Site(source, Span(line, column, line, column + 1))

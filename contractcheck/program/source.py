@@ -3,9 +3,14 @@
 import re
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
+
+from contractcheck.program.excerpts import Excerpt
+
+if TYPE_CHECKING:
+    from libcst.metadata import CodePosition
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -20,8 +25,11 @@ class Span(NamedTuple):
 
 
 class Source:
+    """Every place is in `text`, which is the user's. What is parsed is `excerpt`: all of it, or the code within it."""
+
     def __init__(self, text: str, step: int = 1) -> None:
         self.text = LINE_END.sub("\n", text.removeprefix("\ufeff"))
+        self.excerpt = Excerpt(self.text)
         self.step = step
         self.module: cst.Module | None = None
 
@@ -32,6 +40,10 @@ class Source:
     def span_of(self, node: cst.CSTNode) -> Span:
         return self._spans.get(node, Span(1, 1, 1, 2))
 
+    def column_of(self, line: int, column: int) -> int:
+        """For a column of the excerpt."""
+        return column + self.excerpt.margins.get(line, 0)
+
     def text_of(self, span: Span) -> str:
         lines = self.lines[span.line - 1 : span.end_line] or [""]
         lines[-1] = lines[-1][: span.end_column - 1]
@@ -39,7 +51,7 @@ class Source:
         return " ".join(line.strip() for line in lines)
 
     def offset_of(self, line: int, column: int) -> int:
-        return self._line_starts[min(line, len(self.lines)) - 1] + column - 1
+        return self.line_starts[min(line, len(self.lines)) - 1] + column - 1
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
@@ -50,10 +62,10 @@ class Source:
     @property
     def is_editable(self) -> bool:
         """Positions are those of the text that libcst prints, which for a few odd layouts is not the text it read."""
-        return self.module is not None and bool(self._spans) and self.module.code == self.text
+        return self.module is not None and bool(self._spans) and self.module.code == self.excerpt.code
 
     @cached_property
-    def _line_starts(self) -> list[int]:
+    def line_starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     @cached_property
@@ -69,10 +81,10 @@ class Source:
             ranges = MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
         except RecursionError:  # The caller's own stack is deep; a finding without its place still shuts the gate.
             return {}
-        return {
-            node: Span(at.start.line, at.start.column + 1, at.end.line, at.end.column + 1)
-            for node, at in ranges.items()
-        }
+        return {node: Span(*self._placed(at.start), *self._placed(at.end)) for node, at in ranges.items()}
+
+    def _placed(self, at: "CodePosition") -> tuple[int, int]:
+        return at.line, self.column_of(at.line, at.column + 1)
 
 
 class Site:
