@@ -122,7 +122,6 @@ def test_a_pattern_that_backtracks_is_undecided():
         ("f(a=1, 2)", 1),
         ("x = 'a' b'b'", 1),
         ("x = 'open", 1),
-        ("```python\nx = 1\n```", 1),
     ],
 )
 def test_invalid_python_is_one_located_error(code, line):

@@ -1,49 +1,40 @@
 """Finds the candidates on the command line: files, folders, standard input and `.jsonl` batches."""
 
-import io
 import os
 import sys
-import tokenize
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from contractcheck.checker import Checker
+from contractcheck.cli.notebooks import check_notebook
 from contractcheck.errors import InputError
-from contractcheck.files import decode, read_bytes
 from contractcheck.reading.batches import Record, candidate_of, id_of, records
 from contractcheck.reading.candidate import Candidate
-from contractcheck.reading.context import header_of
+from contractcheck.reading.programs import STDIN_NAME, from_file, from_stream, programs_in
 from contractcheck.report import Report
 from contractcheck.reporting.details import Detailed
 
-__all__ = [
-    "STDIN",
-    "Candidate",
-    "candidates",
-    "expand",
-    "is_batch",
-    "name_of",
-    "read_candidate",
-    "read_program",
-    "report_on",
-]
+__all__ = ["STDIN", "Candidate", "candidates", "expand", "is_batch", "name_of", "read_program", "report_on"]
 
 STDIN = "-"
 
 
 def is_batch(path: str) -> bool:
-    return path.lower().endswith(".jsonl")
+    return path.lower().endswith((".jsonl", ".ndjson"))
+
+
+def name_of(path: str) -> str:
+    return STDIN_NAME if path == STDIN else path
 
 
 def expand(paths: Iterable[str]) -> list[str]:
-    """Folders become their Python files. Done first, so that a mistyped path stops the run before it starts."""
+    """Folders become their programs. Done first, so that a mistyped path stops the run before it starts."""
     files = []
     for path in paths:
-        if Path(path).is_dir() and path != STDIN:
-            if not (found := sorted(_python_files(path))):
-                raise InputError(f"{path}: the folder holds no .py file")
+        if os.path.isdir(path) and path != STDIN:  # noqa: PTH112 - `Path.is_dir` raises for a name that is too long.
+            if not (found := sorted(programs_in(path))):
+                raise InputError(f"{path}: the folder holds no .py file and no notebook")
             files += found
         elif path == STDIN or os.path.lexists(path):
             files.append(path)
@@ -52,38 +43,31 @@ def expand(paths: Iterable[str]) -> list[str]:
     return files
 
 
-def _python_files(folder: str) -> Iterator[str]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [
-            name for name in folders if not name.startswith(".") and not Path(parent, name, "pyvenv.cfg").exists()
-        ]
-        yield from (str(Path(parent, name)) for name in files if name.lower().endswith(".py"))
-
-
-def read_program(path: str) -> str:
-    data = sys.stdin.buffer.read() if path == STDIN else read_bytes(Path(path))
-    encoding = "utf-8-sig"
-    with suppress(SyntaxError):
-        encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    return decode(data, name_of(path), encoding)
-
-
-def read_candidate(path: str) -> Candidate:
-    text = read_program(path)
-    return Candidate(name_of(path), text, path=None if path == STDIN else path, header=header_of(text))
-
-
-def name_of(path: str) -> str:
-    return "<stdin>" if path == STDIN else path
-
-
 def candidates(files: Iterable[str]) -> Iterator[Candidate | Report]:
     """A candidate that cannot be read comes as its report, and the rest go on."""
     for path in files:
         try:
-            yield from map(_from_record, records(Path(path))) if is_batch(path) else [read_candidate(path)]
+            yield from map(_from_record, records(Path(path))) if is_batch(path) else [_read(path)]
         except InputError as error:
             yield Detailed.of(Report(name_of(path), error=str(error)), path=None if path == STDIN else path)
+
+
+def read_program(path: str) -> str:
+    """For the commands that take one program."""
+    candidate = _read(path)
+    if candidate.is_notebook:
+        raise InputError(f"{name_of(path)}: this command takes a program, not a notebook")
+    return str(candidate.code)
+
+
+def report_on(candidate: Candidate, checker: Checker, task: str | None) -> Report:
+    if candidate.is_notebook:
+        return replace(check_notebook(str(candidate.code), checker, task), id=candidate.id)
+    return replace(checker.check(candidate.code, task, observations=candidate.observations), id=candidate.id)
+
+
+def _read(path: str) -> Candidate:
+    return from_stream(sys.stdin.buffer) if path == STDIN else from_file(path)
 
 
 def _from_record(record: Record) -> Candidate | Report:
@@ -91,13 +75,5 @@ def _from_record(record: Record) -> Candidate | Report:
     try:
         return candidate_of(record, data := record.data())
     except InputError as error:
-        return Detailed.of(
-            Report(id_of(record, data), error=str(error)), path=str(record.path), record_line=record.line
-        )
-
-
-def report_on(
-    candidate: Candidate, checker: Checker, task: str | None, amend: Callable[[Report], Report] = lambda report: report
-) -> Report:
-    """`amend` sees a report while its `code` is still the program: for a notebook, once for each cell."""
-    return replace(amend(checker.check(candidate.code, task, observations=candidate.observations)), id=candidate.id)
+        report = Report(id_of(record, data), error=str(error))
+        return Detailed.of(report, path=str(record.path), record_line=record.line)

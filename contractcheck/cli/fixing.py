@@ -4,18 +4,14 @@ import argparse
 import codecs
 import difflib
 import io
-import tokenize
-from contextlib import suppress
 from pathlib import Path
 
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
-from contractcheck.files import decode, read_bytes, write_atomically
-from contractcheck.program.source import LINE_END
+from contractcheck.files import read_bytes, write_atomically
 from contractcheck.reading.candidate import Candidate
+from contractcheck.reading.storage import encoded_like, encoding_of
 from contractcheck.repair.fixes import Fixed, fix
-
-_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def add_fix_flags(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +24,8 @@ def add_fix_flags(parser: argparse.ArgumentParser) -> None:
 
 def fixes_for(candidate: Candidate, checker: Checker, task: str | None, *, unsafe: bool) -> Fixed:
     """The new text of the candidate's whole file, with the fixes placed in it. Nothing is written."""
+    if candidate.is_notebook:
+        return Fixed(str(candidate.code), [], [])
     return fix(checker, str(candidate.code), task, unsafe=unsafe)
 
 
@@ -37,16 +35,16 @@ def write_back(path: str | Path, new_text: str) -> None:
     if old is None:
         cause = "it is not a regular file" if Path(path).exists() else "no such file or directory"
         raise InputError(f"{path}: cannot be written: {cause}")
-    if (new := _encoded_like(old, new_text, str(path))) != old:
+    if (new := encoded_like(old, new_text, str(path))) != old:
         write_atomically(Path(path), new)
 
 
 def diff_of(path: Path | None, old: str, new: str) -> bytes:
     """A diff that applies to the file as it is stored, BOM and encoding included; UTF-16 is shown as UTF-8."""
-    bom, encoding = _encoding_of(read_bytes(path)) if path else (b"", "utf-8")
+    bom, encoding = encoding_of(read_bytes(path)) if path else (b"", "utf-8")
     start = "\ufeff" if bom == codecs.BOM_UTF8 else ""
     diff = unified_diff(str(path or "-"), start + old, start + new)
-    return diff.encode("utf-8" if bom else encoding, errors="backslashreplace")
+    return diff.encode("utf-8" if encoding.startswith("utf") else encoding, errors="backslashreplace")
 
 
 def unified_diff(name: str, old: str, new: str) -> str:
@@ -60,28 +58,3 @@ def unified_diff(name: str, old: str, new: str) -> str:
 def _lines(text: str) -> list[str]:
     """As `patch` counts them; `str.splitlines` also breaks at a form feed or a lone carriage return."""
     return io.StringIO(text, newline="\n").readlines()
-
-
-def _encoding_of(data: bytes) -> tuple[bytes, str]:
-    """The BOM, if any, and the encoding of what follows it."""
-    for bom, encoding in _BOMS.items():
-        if data.startswith(bom):
-            return bom, encoding
-    with suppress(SyntaxError):
-        return b"", tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    return b"", "utf-8"
-
-
-def _encoded_like(old: bytes, text: str, name: str) -> bytes:
-    bom, encoding = _encoding_of(old)
-    text = text.removeprefix("\ufeff")
-    # With mixed line ends there is no one style to restore, and a fix has kept each line's own.
-    if len(line_ends := set(LINE_END.findall(decode(old, name, encoding)))) == 1:
-        text = LINE_END.sub(line_ends.pop(), text)
-    try:
-        new = bom + text.encode(encoding)
-    except UnicodeEncodeError as error:
-        raise InputError(f"{name}: cannot be written: {encoding} has no {text[error.start]!r}") from error
-    if not text.isascii() and codecs.lookup(_encoding_of(new)[1]).name != codecs.lookup(encoding).name:
-        raise InputError(f"{name}: cannot be written: the file is {encoding}, which the new text does not declare")
-    return new

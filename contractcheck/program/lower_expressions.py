@@ -154,6 +154,12 @@ class ExpressionLowering:
     def FormattedString(self, node: cst.FormattedString, site: Site) -> n.Expression:
         return self._formatted(node.parts, site, raw="r" in node.prefix)
 
+    def TemplatedString(self, node: cst.TemplatedString, site: Site) -> n.Expression:
+        """Not text but an object, made from the values in its fields."""
+        parts = (part for part in node.parts if isinstance(part, cst.TemplatedStringExpression))
+        values = tuple(n.Argument(self.site(part), self.expression(part.expression), None, None, 0) for part in parts)
+        return n.Call(site, n.Unmodelled(self.site(node), "a template string"), values)
+
     def _formatted(self, contents: Sequence[cst.BaseFormattedStringContent], site: Site, raw: bool) -> n.Expression:
         parts: list[str | n.Interpolation] = []
         for part in contents:

@@ -30,15 +30,18 @@ class Refusal:
     help: str | None = None
 
 
-def parse(source: Source) -> Program | Refusal:
-    """Only a text that is surely not Python is searched for code, so a valid program is never read as another."""
+def parse(source: Source, verbatim: bool = False) -> Program | Refusal:
+    """Only a text that is surely not Python is searched for code, so a valid program is never read as another.
+
+    `verbatim` is for a text that its host will run exactly as it is.
+    """
     if len(source.text) > MAX_CHARACTERS:
         message = f"the program has {len(source.text):,} characters; the limit is {MAX_CHARACTERS:,}"
         return Refusal("limit", _site_at(source, 0), message, "split it into steps")
     whole = _parsed(source)
-    if isinstance(whole, Program) or source.module or (whole.kind == "limit" and not _is_surely_a_reply(source.text)):
+    if verbatim or isinstance(whole, Program) or source.module:
         return whole
-    excerpt = excerpt_of(source.text)
+    excerpt = excerpt_of(source.text) if whole.kind == "syntax" or _is_surely_a_reply(source.text) else None
     if excerpt is None:
         return whole
     source.excerpt = excerpt

@@ -11,7 +11,7 @@ from contractcheck.report import Finding, Item, Report, TraceStep
 Placed = TypeVar("Placed", Finding, TraceStep)
 
 _WORST_FIRST = ("fail", "undecided", "pass")
-_STEP = re.compile(r"\bstep (\d+)\b")
+_STEP = re.compile(r"^step (\d+)(?=, line)")
 
 
 def joined(cells: Sequence[Cell], reports: Sequence[Report]) -> Report:
