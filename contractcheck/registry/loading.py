@@ -1,62 +1,124 @@
-"""Loads a registry from a file or from data, in whichever dialect recognises it."""
+"""Loads registries, in whichever dialects recognise them, and merges them."""
 
+import logging
 import os
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from contractcheck.discovery import modules_in
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
-from contractcheck.registry import dialects
-from contractcheck.registry.contracts import Contract, read_overlay
-from contractcheck.registry.declarations import check_contracts, with_overlay
-from contractcheck.registry.dialects import Dialect, RegistrySource
-from contractcheck.registry.registry import Registry
+from contractcheck.registry.contracts import FROM_TASK, Contract, read_overlay
+from contractcheck.registry.declarations import check_contracts, producer_of, with_overlay
+from contractcheck.registry.dialects import RegistrySource, tools_in
+from contractcheck.registry.flaws import Flaw, Reporter, refuse_if_fatal
+from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, check_tool_count
+from contractcheck.registry.registry import Registry, distinct, in_namespace
+from contractcheck.registry.sources import open_data, open_file
+from contractcheck.registry.sources import relative_to as relative_to
+from contractcheck.registry.sources import split_prefix as split_prefix
 from contractcheck.registry.tool import Tool
-from contractcheck.words import listing
 
-PathOrData = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+PathOrData = str | os.PathLike[str] | Registry | Mapping[str, Any] | Sequence[Any] | Callable[..., Any]
 
 
-def load_registry(path_or_data: PathOrData, *more: PathOrData) -> Registry:
+def load_registry(path_or_data: PathOrData, *more: PathOrData, prefix: str = "") -> Registry:
     """Read one registry, or merge several. Raises `InputError` with the file, the tool and the place.
 
-    Beside a file `NAME.json` or `NAME.pyi`, an overlay `NAME.contracts.json` is read too.
+    With `prefix="crm"`, or a path written `crm=FILE`, the tool `find` becomes `crm.find`.
+    Beside a file `NAME.json`, or of any other suffix, an overlay `NAME.contracts.json` is read too.
     """
-    sources = [_open(each) for each in (path_or_data, *more)]
-    tools = [tool for source in sources for tool in with_overlay(_read(source), _overlay_of(source))]
-    registry = Registry(tools, " + ".join(source.name for source in sources))
-    check_contracts(registry)
+    registry = _merge((path_or_data, *more), prefix, refuse_if_fatal)
+    for flaw in registry.flaws:
+        if flaw.kind == "left-out":
+            logging.getLogger("contractcheck").warning("%s", "".join(filter(str.isprintable, flaw.message)))
     return registry
 
 
-def _overlay_of(source: RegistrySource) -> dict[str, Contract]:
-    path = source.path and source.path.with_suffix(".contracts.json")
-    return read_overlay(parse_json(read_text(path), str(path)), str(path)) if path and os.path.lexists(path) else {}
+def survey_registry(path_or_data: PathOrData, *more: PathOrData) -> Registry:
+    """As `load_registry`, but what that refuses is left out or made unknown, and is among the registry's `flaws`."""
+    return _merge((path_or_data, *more), "", lambda _: None)
 
 
-def _open(path_or_data: PathOrData) -> RegistrySource:
-    if not isinstance(path_or_data, str | os.PathLike):
-        return RegistrySource("registry", data=path_or_data)
-    path = Path(path_or_data)
-    text = read_text(path)
-    if path.suffix.lower() in (".pyi", ".py"):
-        return RegistrySource(str(path), python=text, path=path)
-    return RegistrySource(str(path), data=parse_json(text, str(path)), path=path)
+def overlay_path(path: Path) -> Path:
+    return path.with_suffix(".contracts.json")
 
 
-def _read(source: RegistrySource) -> list[Tool]:
-    for dialect in _dialects():
-        if dialect.recognises(source):
-            try:
-                return list(dialect.read(source))
-            except RecursionError:
-                raise InputError(f"{source.name}: nested too deeply to read") from None
-    raise InputError(f"{source.name}: not a registry; expected {listing((d.looks_like for d in _dialects()), 'or')}")
+def _merge(givens: Sequence[PathOrData], prefix: str, on_flaw: Reporter) -> Registry:
+    flaws: list[Flaw] = []
+
+    def report(flaw: Flaw) -> None:
+        on_flaw(flaw)
+        flaws.append(flaw)
+
+    parts = [_read(given, report) for given in givens]
+    origin = " + ".join(name for name, _ in parts)
+    check_tool_count(sum(len(tools) for _, tools in parts), origin)
+    tools = list(distinct(((name, tool) for name, tools in parts for tool in tools), report))
+    registry = Registry(_prefixed(tools, prefix), origin)
+    with _reporting_contracts(report):
+        check_contracts(registry)
+    registry.flaws = tuple(dict.fromkeys(flaws))
+    return registry
 
 
-@cache
-def _dialects() -> list[Dialect]:
-    return [module.DIALECT for module in modules_in(dialects.__name__)]
+def _read(given: PathOrData, report: Reporter) -> tuple[str, list[Tool]]:
+    if isinstance(given, Registry):
+        for flaw in given.flaws:
+            report(flaw)
+        return "registry", list(given)
+    prefix, path = split_prefix(given) if isinstance(given, str | os.PathLike) else ("", None)
+    source = replace(open_file(path) if path else open_data(given), report=report)
+    tools = _tools_of(source)
+    with _reporting_contracts(report):
+        tools = with_overlay(tools, _overlay_of(path) if path else {})
+    return source.name, _prefixed(tools, prefix)
+
+
+def _tools_of(source: RegistrySource) -> list[Tool]:
+    try:
+        tools = list(islice(tools_in(source), MAX_TOOLS + 1))
+    except RecursionError:
+        raise InputError(f"{source.name}: nested too deeply to read") from None
+    check_tool_count(len(tools), source.name)
+    uses = Counter(tool.name for tool in tools)
+    return [tool if uses[tool.name] == 1 else in_namespace(tool) for tool in tools]
+
+
+def _overlay_of(registry_path: Path) -> dict[str, Contract]:
+    path = overlay_path(registry_path)
+    if not os.path.lexists(path):
+        return {}
+    return read_overlay(parse_json(read_text(path, MAX_BYTES), str(path)), str(path))
+
+
+@contextmanager
+def _reporting_contracts(report: Reporter) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        report(Flaw("invalid-contract", "", str(error), is_fatal=True))
+
+
+def _prefixed(tools: list[Tool], prefix: str) -> list[Tool]:
+    """The tools under their new names, also where their contracts name each other."""
+    if not prefix:
+        return tools
+    lead = prefix if prefix.endswith(("_", ".", "-")) else f"{prefix}."
+    own = Registry({tool.python_name: tool for tool in tools}.values())
+
+    def renamed(name: str) -> str:
+        return lead + name if name != FROM_TASK and producer_of(own, name) else name
+
+    def moved(contract: Contract) -> Contract:
+        values = {
+            path: replace(value, sources=tuple(map(renamed, value.sources)))
+            for path, value in contract.parameters.items()
+        }
+        return replace(contract, requires=tuple(map(renamed, contract.requires)), parameters=values)
+
+    return [replace(tool, name=lead + tool.name, contract=moved(tool.contract)) for tool in tools]

@@ -1,28 +1,37 @@
 """A set of tools, indexed by the names that programs call them by."""
 
+import json
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from contractcheck.errors import InputError
+from contractcheck.registry.flaws import Flaw, Reporter, refuse_if_fatal
 from contractcheck.registry.tool import Parameter, Tool
-from contractcheck.words import stems_of
+from contractcheck.words import listing, stems_of, words_of
+
+# The annotation of a tool that may be called with or without the name of its group.
+NAMESPACE = "namespace"
 
 
 class Registry:
     """The tools that a program may call. Make one with `load_registry`."""
 
-    def __init__(self, tools: Iterable[Tool] = (), origin: str = "registry") -> None:
-        self._tools: dict[str, Tool] = {}
-        self._namespaces: set[str] = set()
-        for tool in tools:
-            if other := self._tools.get(tool.python_name):
-                cause = "is declared twice" if other.name == tool.name else f"and `{other.name}` have one Python name"
-                raise InputError(f"{origin}: tool `{tool.name}` {cause}")
-            self._tools[tool.python_name] = tool
-            parts = tool.python_name.split(".")
-            self._namespaces.update(".".join(parts[:end]) for end in range(1, len(parts)))
-        self._flattened = {name.replace(".", "_"): tool for name, tool in self._tools.items() if "." in name}
-        self._published = {tool.name: tool for tool in self._tools.values()}
+    def __init__(self, tools: Iterable[Tool] = (), origin: str = "registry", flaws: Iterable[Flaw] = ()) -> None:
+        self._tools = {tool.python_name: tool for tool in distinct(((origin, tool) for tool in tools), refuse_if_fatal)}
+        self._origin, self.flaws = origin, tuple(flaws)
+        qualified = {in_namespace(tool).python_name: tool for tool in self} | self._tools
+        dotted = {name: tool for name, tool in qualified.items() if "." in name}
+        self._namespaces = {name[:at] for name in dotted for at, character in enumerate(name) if character == "."}
+        flattened = {name.replace(".", "_"): tool for name, tool in dotted.items()}
+        self._spellings = flattened | {tool.name: tool for tool in self} | qualified
+        self._by_words = _by_words(tool for tool in self if tool.name != tool.python_name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Registry, (tuple(self), self._origin, self.flaws)
+
+    def __repr__(self) -> str:
+        return f"<Registry of {listing(tool.signature for tool in self) or 'no tools'}>"
 
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
@@ -31,8 +40,11 @@ class Registry:
         return len(self._tools)
 
     def get(self, name: str) -> Tool | None:
-        """The tool of that published or Python name. Hosts without namespaces write `a.b` as `a_b`."""
-        return self._tools.get(name) or self._published.get(name) or self._flattened.get(name)
+        """The tool of that published or Python name. Hosts without namespaces write `a.b` as `a_b`.
+
+        A name that Python forbids, such as `GET /user-list`, is respelled by each host in its own way.
+        """
+        return self._spellings.get(name) or (self._by_words.get(words_of(name)) if self._by_words else None)
 
     def is_namespace(self, name: str) -> bool:
         return name in self._namespaces
@@ -48,6 +60,14 @@ class Registry:
         return self._by_signature[_outline(tool)]
 
     @cached_property
+    def text(self) -> str:
+        """All that the registry says, in lower case. Definitions that tools share stand in it once."""
+        roots = [schema.document.root for tool in self for schema in (tool.input, tool.output) if schema]
+        parts = {id(part): part for root in roots if isinstance(root, dict) for part in root.values()}
+        said = [(tool.name, tool.description, dict(tool.annotations)) for tool in self]
+        return json.dumps([said, *parts.values()], ensure_ascii=False, default=str, skipkeys=True).casefold()
+
+    @cached_property
     def _name_stems(self) -> frozenset[str]:
         return frozenset(word for tool in self for word in stems_of(tool.name))
 
@@ -61,6 +81,38 @@ class Registry:
         for tool in self:
             groups.setdefault(_outline(tool), []).append(tool)
         return groups
+
+
+def distinct(tools: Iterable[tuple[str, Tool]], report: Reporter) -> Iterator[Tool]:
+    """Of tools with their origins, the first of each Python name."""
+    seen: dict[str, tuple[str, Tool]] = {}
+    for origin, tool in tools:
+        if tool.python_name not in seen:
+            seen[tool.python_name] = origin, tool
+            yield tool
+            continue
+        first_origin, first = seen[tool.python_name]
+        cause = "is declared twice" if first.name == tool.name else f"and `{first.name}` have one Python name"
+        if first_origin != origin:
+            cause += f", here and in {first_origin}; give one of them a prefix, as in `NAME={origin}`"
+        report(Flaw("name-collision", tool.name, f"{origin}: tool `{tool.name}` {cause}", is_fatal=True))
+
+
+def in_namespace(tool: Tool) -> Tool:
+    """The tool under its full name."""
+    if not isinstance(namespace := tool.annotations.get(NAMESPACE), str):
+        return tool
+    annotations = {key: value for key, value in tool.annotations.items() if key != NAMESPACE}
+    return replace(tool, name=f"{namespace}.{tool.name}", annotations=annotations)
+
+
+def _by_words(tools: Iterable[Tool]) -> dict[tuple[str, ...], Tool | None]:
+    """Words that two tools share name neither, and one word alone is as likely a variable."""
+    index: dict[tuple[str, ...], Tool | None] = {}
+    for tool in tools:
+        if len(words := words_of(tool.name)) > 1:
+            index[words] = None if words in index else tool
+    return index
 
 
 def _outline(tool: Tool) -> Hashable:

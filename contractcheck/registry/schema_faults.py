@@ -4,21 +4,21 @@ The meta-schema is not used: it refuses harmless habits of real registries (draf
 differs by draft, and costs milliseconds a tool. Only the keywords that the analysis reads are held to their form.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.shape import literal_text
-from contractcheck.words import closest, names
+from contractcheck.words import closest, names, shortened
 
-_TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
-_ONE_SCHEMA = (
+TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
+ONE_SCHEMA = (
     *("additionalProperties", "unevaluatedProperties", "additionalItems", "propertyNames", "contains"),
-    *("not", "if", "then", "else", "contentSchema", "x-python-keys"),
+    *("not", "if", "then", "else", "contentSchema", "unevaluatedItems", "x-python-keys"),
 )
-_SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
-_SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions")
+SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
+SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
 
 
 def _is_number(value: object) -> bool:
@@ -31,11 +31,15 @@ def _is_name_list(value: object) -> bool:
 
 _FORMS: dict[str, tuple[str, Callable[[object], bool]]] = {
     "required": ("a list of names", _is_name_list),
-    **dict.fromkeys(("enum", *_SCHEMA_LISTS), ("a list", lambda value: isinstance(value, list))),
-    **dict.fromkeys(_SCHEMA_MAPS, ("an object", lambda value: isinstance(value, dict))),
+    **dict.fromkeys(("enum", *SCHEMA_LISTS), ("a list", lambda value: isinstance(value, list))),
+    **dict.fromkeys(SCHEMA_MAPS, ("an object", lambda value: isinstance(value, dict))),
     **dict.fromkeys(("$ref", "pattern", "format"), ("text", lambda value: isinstance(value, str))),
     **dict.fromkeys(("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"), ("a number", _is_number)),
 }
+
+
+def json_pointer(steps: Iterable[object]) -> str:
+    return "".join("/" + shortened(str(step), 200).replace("~", "~0").replace("/", "~1") for step in steps)
 
 
 def schema_faults(document: Document) -> Iterator[tuple[str, str]]:
@@ -51,7 +55,7 @@ def schema_faults(document: Document) -> Iterator[tuple[str, str]]:
             continue
         seen.add(id(node))
         document.has_contracts |= KEYWORD in node
-        if faults := list(_own_faults(node)):
+        if faults := list(own_faults(node)):
             yield from ((f"{pointer}/{keyword}", cause) for keyword, cause in faults)
             continue
         if node.get("$ref", "").startswith("#"):
@@ -62,24 +66,24 @@ def schema_faults(document: Document) -> Iterator[tuple[str, str]]:
         pending += reversed([(f"{pointer}/{step}", child) for step, child in _children(node)])
 
 
-def _own_faults(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def own_faults(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for keyword, value in node.items():
         if keyword in _FORMS and not _FORMS[keyword][1](value):
             yield keyword, f"expected {_FORMS[keyword][0]}, found {literal_text(value)}"
     declared = node.get("type", [])
     for name in declared if isinstance(declared, list) else [declared]:
-        if name not in _TYPES:
-            near = closest(str(name), _TYPES)
-            advice = f"did you mean `{near}`?" if near else f"the types are {names(_TYPES)}"
+        if name not in TYPES:
+            near = closest(str(name), TYPES)
+            advice = f"did you mean `{near}`?" if near else f"the types are {names(TYPES)}"
             yield "type", f"{literal_text(name)} is no JSON Schema type; {advice}"
 
 
 def _children(node: dict[str, Any]) -> Iterator[tuple[str, object]]:
     for keyword, value in node.items():
-        if keyword in _SCHEMA_MAPS:
+        if keyword in SCHEMA_MAPS:
             for name, child in value.items():
-                yield f"{keyword}/{str(name).replace('~', '~0').replace('/', '~1')}", child
-        elif keyword in _SCHEMA_LISTS or (keyword == "items" and isinstance(value, list)):
+                yield f"{keyword}{json_pointer([name])}", child
+        elif keyword in SCHEMA_LISTS or (keyword == "items" and isinstance(value, list)):
             yield from ((f"{keyword}/{index}", child) for index, child in enumerate(value))
-        elif keyword in _ONE_SCHEMA or keyword == "items":
+        elif keyword in ONE_SCHEMA or keyword == "items":
             yield keyword, value

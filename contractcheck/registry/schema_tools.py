@@ -1,16 +1,20 @@
 """Builds a tool from JSON Schemas, for every dialect that uses them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from contractcheck.errors import InputError
 from contractcheck.registry.contracts import KEYWORD, Contract, read_contract
 from contractcheck.registry.declarations import contracts_in_schema
-from contractcheck.registry.schema_faults import schema_faults
+from contractcheck.registry.dialects import RegistrySource
+from contractcheck.registry.flaws import Flaw, Kind
+from contractcheck.registry.limits import MAX_NAME
+from contractcheck.registry.schema_reader import Json, SchemaReader, Translation
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
-from contractcheck.shapes.document import Node
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import Record, Unknown
+from contractcheck.shapes.validation import Node
 
 T = TypeVar("T")
 
@@ -18,22 +22,30 @@ T = TypeVar("T")
 class Entry:
     """One tool's JSON object, and where it stands, so that an error can say."""
 
-    def __init__(self, file: str, pointer: str, data: object) -> None:
-        self._file, self._pointer, self.name = file, pointer, ""
-        if not isinstance(data, Mapping):
+    def __init__(self, source: RegistrySource, translate: Translation | None = None, name: str | None = None) -> None:
+        self.source, self._translate, self.name = source, translate, ""
+        if not isinstance(source.data, Mapping):
             raise self.error("", "expected an object that describes a tool")
-        self.data: Mapping[str, Any] = data
-        if not isinstance(name := data.get("name"), str) or not name:
+        self.data: Mapping[str, Any] = source.data
+        if not isinstance(name := name or self.data.get("name"), str) or not name.strip():
             raise self.error("/name", "a tool needs a name")
+        if len(name) > MAX_NAME:
+            raise self.error("/name", f"longer than the limit of {MAX_NAME:,} characters")
         self.name = name
 
     @property
-    def place(self) -> str:
+    def description(self) -> str:
+        return self.optional("description", str, "text") or ""
+
+    def place(self, pointer: str = "") -> str:
         tool = f"tool `{self.name}` " if self.name else ""
-        return f"{self._file}: {tool}at {self._pointer}"
+        return f"{self.source.name}: {tool}at {self.source.pointer}{pointer}"
 
     def error(self, pointer: str, cause: str) -> InputError:
-        return InputError(f"{self.place}{pointer}: {cause}")
+        return InputError(f"{self.place(pointer)}: {cause}")
+
+    def complain(self, kind: Kind, pointer: str, cause: str, is_fatal: bool = False) -> None:
+        self.source.report(Flaw(kind, self.name, f"{self.place(pointer)}: {cause}", is_fatal))
 
     def optional(self, key: str, cls: type[T], expected: str) -> T | None:
         value = self.data.get(key)
@@ -41,57 +53,79 @@ class Entry:
             return value
         raise self.error(f"/{key}", f"expected {expected}")
 
+    def first_of(self, *keys: str) -> str:
+        """The spelling of a key that this entry uses."""
+        return next((key for key in keys if self.data.get(key) is not None), keys[0])
+
     def schema(self, key: str, prose: str = "") -> Schema | None:
-        if self.data.get(key) is None:
+        """`key` may name a key within a key, as `inputSchema/json`."""
+        given: Any = self.data
+        for step in key.split("/"):
+            given = given.get(step) if isinstance(given, Mapping) else None
+        if given is None:
             return None
-        schema = Schema.of(self.data[key], prose)
-        for pointer, cause in schema_faults(schema.document):
-            raise self.error(f"/{key}{pointer}", cause)
-        return schema
 
+        def complain(kind: Kind, pointer: str, cause: str, is_fatal: bool) -> None:
+            self.complain(kind, f"/{key}{pointer}", cause, is_fatal)
 
-def tool_from_schemas(entry: Entry, input_key: str, output_key: str, annotations: Mapping[str, Any]) -> Tool:
-    description = entry.optional("description", str, "text") or ""
-    inputs = entry.schema(input_key)
-    if inputs is None:
-        raise entry.error(
-            f"/{input_key}", 'missing; a tool with no parameters has {"type": "object", "properties": {}}'
+        reader = SchemaReader(given, complain, self._translate)
+        return reader.schema(reader.read(given), prose)
+
+    def annotations(self) -> Json:
+        """MCP's hints, also as its Python SDK spells them."""
+        given = self.optional("annotations", dict, "an object") or {}
+        return {camel_case(str(key)): value for key, value in given.items() if value is not None}
+
+    def contract(self, inputs: Schema, output: Schema | None, input_key: str, output_key: str) -> Contract:
+        in_schemas = Contract(
+            parameters=contracts_in_schema(inputs, self.place(f"/{input_key}")),
+            outputs=contracts_in_schema(output, self.place(f"/{output_key}")),
+            written_at=self.place(),
         )
-    records = [shape for shape in inputs.shapes if isinstance(shape, Record)]
-    if not records and not any(isinstance(shape, Unknown) for shape in inputs.shapes):
-        raise entry.error(f"/{input_key}/type", "the arguments must be an object")
+        if KEYWORD not in self.data:
+            return in_schemas
+        return in_schemas.amended(read_contract(self.data[KEYWORD], self.place(f"/{KEYWORD}")))
+
+
+def tool_from_schemas(entry: Entry, input_key: str, output_key: str, may_omit_input: bool = False) -> Tool:
+    """With `may_omit_input`, an entry that has no input schema takes no arguments."""
+    inputs = entry.schema(input_key)
+    if inputs is None and not may_omit_input:
+        advice = 'a tool with no parameters has {"type": "object", "properties": {}}'
+        raise entry.error(f"/{input_key}", f"missing; {advice}")
+    inputs = inputs or Schema.of({"type": "object", "properties": {}})
+    if not any(isinstance(shape, Record | Unknown) for shape in inputs.shapes):
+        entry.complain("invalid-schema", f"/{input_key}/type", "the arguments must be an object", is_fatal=True)
     listed = bool(inputs.values_of("properties") or inputs.values_of("additionalProperties"))
-    parameters = tuple(_parameters(inputs, records))
-    output = entry.schema(output_key, prose=description)
-    in_schemas = Contract(
-        parameters=contracts_in_schema(inputs, f"{entry.place}/{input_key}"),
-        outputs=contracts_in_schema(output, f"{entry.place}/{output_key}"),
-        written_at=entry.place,
-    )
-    contract = (
-        in_schemas.amended(read_contract(entry.data[KEYWORD], f"{entry.place}/{KEYWORD}"))
-        if KEYWORD in entry.data
-        else in_schemas
-    )
-    return Tool(entry.name, description, parameters, inputs, output, None, annotations, listed, contract)
+    output = entry.schema(output_key, prose=entry.description)
+    contract = entry.contract(inputs, output, input_key, output_key)
+    parameters = tuple(parameters_of(inputs))
+    return Tool(entry.name, entry.description, parameters, inputs, output, None, entry.annotations(), listed, contract)
 
 
-def _parameters(inputs: Schema, records: list[Record]) -> Iterator[Parameter]:
+def tool_without_schema(entry: Entry) -> Tool:
+    """Nothing is known of its arguments, so no call of it can be called wrong."""
+    inputs = Schema.of({})
+    contract = entry.contract(inputs, None, "", "")
+    return Tool(entry.name, entry.description, (), inputs, lists_parameters=False, contract=contract)
+
+
+def parameters_of(inputs: Schema) -> Iterator[Parameter]:
     """With several alternatives, a parameter is what any allows, and required if all require it."""
+    records = [shape for shape in inputs.shapes if isinstance(shape, Record)]
     for name in dict.fromkeys(name for record in records for name in record.fields):
         places = [place for record in records if isinstance(place := record.fields.get(name), Schema)]
-        schema = places[0] if len(set(places)) == 1 else _any_of(inputs, places)
+        schema = places[0] if len(set(places)) == 1 else inputs.below({"anyOf": list(map(node_of, places))})
         yield Parameter(str(name), schema, all(name in record.required for record in records))
     further = [node for node in inputs.values_of("additionalProperties") if node is not False]
     if further or inputs.values_of("patternProperties"):
-        schema = (
-            inputs.below(*further)
-            if len(records) == 1 and not inputs.values_of("patternProperties")
-            else inputs.below()
-        )
-        yield Parameter("keywords", schema, required=False, kind=VAR_KEYWORD)
+        is_one_schema = len(records) == 1 and not inputs.values_of("patternProperties")
+        yield Parameter("keywords", inputs.below(*further if is_one_schema else ()), required=False, kind=VAR_KEYWORD)
 
 
-def _any_of(inputs: Schema, places: list[Schema]) -> Schema:
-    alternatives: list[Node] = [{"allOf": list(place.nodes)} for place in places]
-    return inputs.below({"anyOf": alternatives})
+def node_of(place: Schema) -> Node:
+    return place.nodes[0] if len(place.nodes) == 1 else {"allOf": list(place.nodes)} if place.nodes else True
+
+
+def camel_case(key: str) -> str:
+    return re.sub(r"(?<=[a-z])_([a-z])", lambda letter: letter[1].upper(), key) if "_" in key else key

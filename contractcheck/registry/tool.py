@@ -3,7 +3,7 @@
 import keyword
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import Parameter as PythonParameter
 from inspect import _ParameterKind
@@ -11,6 +11,7 @@ from typing import Any
 
 from contractcheck.registry.contracts import Contract
 from contractcheck.registry.effects import Effect, effect_of
+from contractcheck.registry.schema_reader import standalone
 from contractcheck.shapes.paths import descendants
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import Record, Scalar, Shapes, describe, unknown_reason
@@ -68,6 +69,13 @@ class Tool:
     contract: Contract = field(default_factory=Contract)
     # An output shape that was learned and is not yet confirmed. Only a second opinion reads it.
     learned: Schema | None = None
+    # Other parameter lists that a call may follow, where hosts present the tool in several ways.
+    overloads: tuple[tuple[Parameter, ...], ...] = ()
+
+    @cached_property
+    def forms(self) -> tuple["Tool", ...]:
+        """The tool itself, then as it is with each of its `overloads`."""
+        return (self, *(replace(self, parameters=each, overloads=()) for each in self.overloads))
 
     @cached_property
     def python_name(self) -> str:
@@ -113,9 +121,13 @@ class Tool:
         return parameter.schema.description or " ".join(re.findall(after_name, self.description))
 
     def as_json(self) -> dict[str, Any]:
-        entry = {"name": self.name, "description": self.description, "inputSchema": self.input.document.root}
+        entry = {
+            "name": self.name,
+            "description": self.description,
+            "inputSchema": standalone(self.input.document.root),
+        }
         if self.output:
-            entry["outputSchema"] = self.output.document.root
+            entry["outputSchema"] = standalone(self.output.document.root)
         return entry | ({"annotations": dict(self.annotations)} if self.annotations else {})
 
 

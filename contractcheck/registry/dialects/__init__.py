@@ -1,21 +1,50 @@
-"""Registry dialects. Each module here defines `DIALECT`, and is found by being here."""
+"""Registry dialects. Each module here defines `DIALECT`, and is found by being here.
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+A dialect reads a whole registry, one tool, or a wrapper. A wrapper hands each of its parts back to `tools_in`,
+so that any dialect may stand in any wrapper.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from contractcheck.discovery import modules_in
+from contractcheck.errors import InputError
+from contractcheck.registry.flaws import Flaw, Kind, Reporter, refuse_if_fatal
+from contractcheck.registry.schema_faults import json_pointer
 from contractcheck.registry.tool import Tool
+from contractcheck.words import listing
 
 
 @dataclass(frozen=True)
 class RegistrySource:
-    """A registry as it was given: parsed JSON, or Python text."""
+    """A registry, or a part of one, as it was given: parsed data, live objects, or Python text."""
 
     name: str
     data: Any = None
     python: str | None = None
     path: Path | None = None
+    pointer: str = ""
+    report: Reporter = refuse_if_fatal
+
+    @property
+    def place(self) -> str:
+        return f"{self.name}: at {self.pointer or 'the top'}"
+
+    def at(self, key: str | int) -> "RegistrySource":
+        return replace(self, data=self.data[key], pointer=self.pointer + json_pointer([key]))
+
+    def get(self, key: str) -> Any:
+        """The value of a key, whatever the data is. None if there is none."""
+        return self.data.get(key) if isinstance(self.data, Mapping) else None
+
+    def has(self, *keys: str) -> bool:
+        return isinstance(self.data, Mapping) and any(key in self.data for key in keys)
+
+    def note(self, kind: Kind, cause: str, tool: str = "") -> None:
+        self.report(Flaw(kind, tool, f"{self.place}: {cause}"))
 
 
 @dataclass(frozen=True)
@@ -23,3 +52,24 @@ class Dialect:
     looks_like: str
     recognises: Callable[[RegistrySource], bool]
     read: Callable[[RegistrySource], Iterable[Tool]]
+    # Where several recognise a source, the one of the highest rank reads it. General forms rank below zero.
+    rank: int = 0
+
+
+def dialect_of(source: RegistrySource, least_rank: int | None = None) -> Dialect | None:
+    for dialect in _dialects():
+        if (least_rank is None or dialect.rank >= least_rank) and dialect.recognises(source):
+            return dialect
+    return None
+
+
+def tools_in(source: RegistrySource) -> Iterable[Tool]:
+    if dialect := dialect_of(source):
+        return dialect.read(source)
+    forms = listing(dict.fromkeys(dialect.looks_like for dialect in _dialects()), "or", most=20)
+    raise InputError(f"{source.place if source.pointer else source.name}: not a registry; expected {forms}")
+
+
+@cache
+def _dialects() -> list[Dialect]:
+    return sorted((module.DIALECT for module in modules_in(__name__)), key=lambda dialect: -dialect.rank)

@@ -1,0 +1,202 @@
+"""OpenAPI 3 and Swagger 2: each operation is a tool, and its HTTP method says whether it writes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from contractcheck.errors import InputError
+from contractcheck.registry.dialects import Dialect, RegistrySource
+from contractcheck.registry.dialects._http_calls import Body, Request, object_of
+from contractcheck.registry.flaws import Flaw, Kind
+from contractcheck.registry.limits import TooLarge, check_tool_count
+from contractcheck.registry.schema_faults import json_pointer
+from contractcheck.registry.schema_reader import Json, SchemaReader, referred_to, steps_of
+from contractcheck.registry.schema_tools import Entry
+from contractcheck.registry.tool import Parameter, Tool
+from contractcheck.shapes.schema import Schema
+from contractcheck.shapes.validation import Node
+
+# A `$ref` lets a small file give each of many operations thousands of parameters.
+MAX_PARAMETERS = 1_000_000
+_COST_OF_READING = 8
+
+_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_JSON = re.compile(r"[/+]json\b|\*/\*", re.IGNORECASE)
+_NOT_SCHEMA = frozenset({"name", "in", "required", "allowEmptyValue", "style", "explode", "allowReserved", "content"})
+_LONGEST_CHAIN = 16
+
+
+class _Description:
+    """Such documents are large, and seldom the user's own: a flaw makes one place unknown, and refuses nothing."""
+
+    def __init__(self, source: RegistrySource) -> None:
+        self._source, self._tool, self._spent = source, "", 0
+        self._schemas = SchemaReader(source.data, self._complain, self._translate)
+        self._parameters: dict[int, Parameter] = {}
+        self._bodies: dict[object, Body] = {}
+        self._results: dict[int, Node] = {}
+
+    def tools(self) -> Iterator[Tool]:
+        paths = self._source.get("paths") or {}
+        if not isinstance(paths, dict):
+            raise InputError(f"{self._source.at('paths').place}: expected an object")
+        check_tool_count(len(paths), self._source.name)
+        operations: list[tuple[str, str, RegistrySource]] = []
+        for path in (path for path in paths if not str(path).startswith("x-")):
+            given = self._source.at("paths").at(path)
+            if item := self._followed(given):
+                operations += [(path, key, item) for key in item.data if key in _METHODS]
+            else:
+                given.note("left-out", "the operations of this path are left out: they are not in this file")
+        check_tool_count(len(operations), self._source.name)
+        for path, method, item in operations:
+            if operation := self._followed(item.at(method)):
+                yield self._operation(path, method.upper(), item, operation)
+            else:
+                item.at(method).note("left-out", "this operation is left out: it is not in this file")
+
+    def _operation(self, path: str, method: str, item: RegistrySource, operation: RegistrySource) -> Tool:
+        entry = Entry(operation, name=str(operation.get("operationId") or f"{method} {path}"))
+        self._tool = entry.name
+        texts = (operation.get("summary"), operation.get("description"))
+        description = "\n".join(dict.fromkeys(text.strip() for text in texts if isinstance(text, str) and text))
+        request = self._request(path, item, operation)
+        parameters, overloads = request.signatures(self._schemas)
+        self._spend(len(parameters))
+        inputs = object_of(parameters, self._schemas)
+        output = self._output(operation)
+        contract = entry.contract(inputs, output, "parameters", "responses")
+        tool = Tool(entry.name, description, parameters, inputs, output, None, {"method": method}, request.is_complete)
+        return replace(tool, contract=contract, overloads=overloads)
+
+    def _request(self, path: str, item: RegistrySource, operation: RegistrySource) -> Request:
+        request = Request()
+        for given in (*self._parts(item, "parameters"), *self._parts(operation, "parameters")):
+            declared = self._followed(given)
+            if declared is None or not isinstance(declared.get("name"), str):
+                request.is_complete = False
+            elif declared.get("in") == "body":
+                request.set_body(self._body(declared), declared.get("required") is True, declared.get("name"))
+            else:
+                request.add(str(declared.get("in")), self._parameter(declared))
+        for name in re.findall(r"\{([^{}]+)\}", path[:2_000]):
+            if ("path", name) not in request.parameters:
+                request.add("path", Parameter(name, self._schemas.schema({}), required=False))
+        if operation.has("requestBody"):
+            if body := self._followed(operation.at("requestBody")):
+                request.set_body(self._body(body), body.get("required") is True)
+            else:
+                request.is_complete = False
+        return request
+
+    def _parameter(self, declared: RegistrySource) -> Parameter:
+        if id(declared.data) not in self._parameters:
+            self._spend(_COST_OF_READING)
+            # Swagger 2 writes the schema's keywords into the parameter.
+            own = replace(declared, data={key: value for key, value in declared.data.items() if key not in _NOT_SCHEMA})
+            node = self._read(next(self._schemas_in(declared), own))
+            if isinstance(node, dict):
+                node |= {key: declared.data[key] for key in ("description", "x-contract") if declared.get(key)}
+            # Hosts fill in headers, cookies and defaults themselves.
+            is_supplied = declared.get("in") in ("header", "cookie") or (isinstance(node, dict) and "default" in node)
+            required = not is_supplied and (declared.get("required") is True or declared.get("in") == "path")
+            self._parameters[id(declared.data)] = Parameter(declared.data["name"], self._schemas.schema(node), required)
+        return self._parameters[id(declared.data)]
+
+    def _body(self, declared: RegistrySource) -> Body:
+        found = sorted(self._schemas_in(declared), key=lambda schema: not _JSON.search(_media_type(schema)))
+        # Many operations take one named schema, and share the work.
+        reference = found[0].get("$ref") if found and len(found[0].data or ()) == 1 else None
+        key = reference if isinstance(reference, str) else id(declared.data)
+        if key not in self._bodies:
+            self._bodies[key] = Body.of(self._schemas.schema(self._read(found[0]) if found else {}))
+            self._spend(_COST_OF_READING * len(self._bodies[key].fields))
+        return self._bodies[key]
+
+    def _output(self, operation: RegistrySource) -> Schema | None:
+        """What any success gives, where each that has content declares it as JSON."""
+        responses = {code: self._followed(part) for code, part in self._entries(operation, "responses")}
+        successes = [response for code, response in responses.items() if str(code).startswith("2")]
+        nodes = []
+        for response in filter(None, successes):
+            for schema in self._schemas_in(response):
+                if response.has("schema") or _JSON.search(_media_type(schema)):
+                    if id(schema.data) not in self._results:
+                        self._results[id(schema.data)] = self._read(schema)
+                    nodes.append(self._results[id(schema.data)])
+                    break
+        if not nodes or None in successes:
+            return None
+        return self._schemas.schema(nodes[0] if len(nodes) == 1 else {"anyOf": nodes})
+
+    def _schemas_in(self, holder: RegistrySource) -> Iterator[RegistrySource]:
+        for part in (holder, *(media for _, media in self._entries(holder, "content"))):
+            if isinstance(part.get("schema"), dict):
+                yield part.at("schema")
+
+    def _entries(self, holder: RegistrySource, key: str) -> list[tuple[str, RegistrySource]]:
+        names = holder.get(key) if isinstance(holder.get(key), dict) else ()
+        self._spend(_COST_OF_READING * len(names))
+        inner = holder.at(key) if names else holder
+        return [(name, inner.at(name)) for name in names]
+
+    def _parts(self, holder: RegistrySource, key: str) -> list[RegistrySource]:
+        count = len(holder.get(key)) if isinstance(holder.get(key), list) else 0
+        self._spend(_COST_OF_READING * count)
+        return list(map(holder.at(key).at, range(count))) if count else []
+
+    def _followed(self, part: RegistrySource) -> RegistrySource | None:
+        """The object that stands at a place, or that its `$ref` names."""
+        for _ in range(_LONGEST_CHAIN):
+            if not isinstance(reference := part.get("$ref"), str):
+                break
+            if (target := referred_to(self._source.data, reference)) is None:
+                is_local = reference.startswith("#")
+                cause = f"`{reference}` " + ("points at nothing" if is_local else "is never fetched")
+                part.note("invalid-schema" if is_local else "remote-ref", cause, self._tool)
+                return None
+            part = replace(part, data=target, pointer=json_pointer(steps_of(reference)))
+        return part if isinstance(part.data, dict) and not part.has("$ref") else None
+
+    def _read(self, schema: RegistrySource) -> Node:
+        return self._schemas.read(schema.data, steps_of(schema.pointer))
+
+    def _translate(self, node: Json) -> None:
+        if node.pop("x-nullable", None) is True:
+            node["nullable"] = True
+        if node.get("type") == "file" or node.get("format") == "binary":
+            node.pop("type", None)  # Hosts take a path, bytes or an open file.
+        if "discriminator" in node and "properties" in node:
+            node.setdefault("additionalProperties", True)  # It stands for its subtypes, which have more fields.
+        if isinstance(required := node.get("required"), list) and isinstance(fields := node.get("properties"), dict):
+            node["required"] = [name for name in required if not self._goes_one_way(fields.get(str(name)))]
+
+    def _goes_one_way(self, field: Any) -> bool:
+        """Such a field is required in requests only, or in responses only, and both use the one schema."""
+        reference = field.get("$ref") if isinstance(field, dict) else None
+        nodes = (field, referred_to(self._source.data, reference) if isinstance(reference, str) else None)
+        return any(isinstance(node, dict) and (node.get("readOnly") or node.get("writeOnly")) for node in nodes)
+
+    def _complain(self, kind: Kind, pointer: str, cause: str, _: bool) -> None:
+        self._source.report(Flaw(kind, self._tool, f"{self._source.name}: tool `{self._tool}` at {pointer}: {cause}"))
+
+    def _spend(self, count: int) -> None:
+        self._spent += count
+        if self._spent > MAX_PARAMETERS:
+            raise TooLarge(f"{self._source.name}: its operations expand, through `$ref`, to too many parameters")
+
+
+def _media_type(schema: RegistrySource) -> str:
+    return steps_of(schema.pointer)[-2]
+
+
+def _read(source: RegistrySource) -> Iterator[Tool]:
+    return _Description(source).tools()
+
+
+def _recognises(source: RegistrySource) -> bool:
+    return any(isinstance(source.get(key), str | float | int) for key in ("openapi", "swagger"))
+
+
+DIALECT = Dialect("OpenAPI", _recognises, _read, rank=1)

@@ -1,0 +1,32 @@
+"""How large a registry may be. The limits on nesting and on values are those of any JSON file."""
+
+from contractcheck.errors import InputError
+from contractcheck.files import MAX_NESTING, MAX_VALUES
+
+MAX_BYTES = 50_000_000
+MAX_TOOLS = 20_000
+MAX_NAME = 1_000
+
+_CONTAINERS = (dict, list, tuple)
+
+
+class TooLarge(InputError):
+    """Unlike the fault of one tool, this ends the reading."""
+
+
+def check_tool_count(count: int, name: str) -> None:
+    if count > MAX_TOOLS:
+        raise TooLarge(f"{name}: holds more than the limit of {MAX_TOOLS:,} tools")
+
+
+def check_data(data: object, name: str) -> None:
+    """Hold data from memory, whose parts may be shared or contain themselves, to the limits of a file."""
+    level, count = [data], 0
+    for _ in range(MAX_NESTING + 1):
+        containers = [each for each in level if isinstance(each, _CONTAINERS)]
+        if not containers:
+            return
+        if (count := count + sum(map(len, containers))) > MAX_VALUES:
+            raise TooLarge(f"{name}: holds more than the limit of {MAX_VALUES:,} values, or contains itself")
+        level = [part for each in containers for part in (each.values() if isinstance(each, dict) else each)]
+    raise TooLarge(f"{name}: nested more than the limit of {MAX_NESTING} levels, or contains itself")

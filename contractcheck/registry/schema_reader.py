@@ -1,0 +1,205 @@
+"""Rewrites a published schema as plain JSON Schema, in which a node that cannot be understood is unknown."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from contractcheck.registry.contracts import KEYWORD
+from contractcheck.registry.flaws import Kind
+from contractcheck.registry.schema_faults import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, TYPES, json_pointer, own_faults
+from contractcheck.shapes.document import Document
+from contractcheck.shapes.schema import OPAQUE, Schema
+from contractcheck.shapes.shape import literal_text
+from contractcheck.shapes.validation import Node
+from contractcheck.words import closest
+
+Json = dict[str, Any]
+Steps = tuple[object, ...]
+# A dialect's habits, undone for one node. The node is a copy, and may be changed.
+Translation = Callable[[Json], None]
+# Takes a flaw's kind, its pointer, its cause, and whether the schema is broken there.
+Complaint = Callable[[Kind, str, str, bool], None]
+
+_DEFINITION = "#/$defs/"
+_UNDERSTOOD = frozenset({*ONE_SCHEMA, *SCHEMA_LISTS, *SCHEMA_MAPS}) | frozenset(
+    """$ref items type enum const required nullable format pattern multipleOf minimum maximum exclusiveMinimum
+    exclusiveMaximum minLength maxLength minItems maxItems uniqueItems minContains maxContains minProperties
+    maxProperties dependentRequired contentEncoding contentMediaType
+    $schema $id $anchor $dynamicAnchor $comment $vocabulary id name title description default example examples
+    deprecated readOnly writeOnly discriminator xml externalDocs collectionFormat propertyOrdering optional strict
+    enumNames enumDescriptions markdownDescription errorMessage""".split()
+)
+# Every `$ref` is rewritten to name a definition of the root, so these have no more work to do.
+_SPENT = ("$defs", "definitions", "$id", "$anchor")
+_VALUE_CLASSES = {"string": str, "integer": int | float, "number": int | float, "boolean": bool, "array": list}
+
+
+class SchemaReader:
+    """Reads the schemas of one document. What they refer to is read once, when first named, and shared."""
+
+    def __init__(self, document: Any, complain: Complaint, translate: Translation | None = None) -> None:
+        self._document, self._complain, self._translate = document, complain, translate
+        self._definitions: dict[str, Node] = {}
+        self._names: dict[int, str] = {}
+        self._pending: list[tuple[str, object, Steps, object]] = []
+        self._has_contracts = False
+
+    def read(self, node: object, steps: Steps = ()) -> Node:
+        plain = self._node(node, steps, self._document)
+        while self._pending:
+            name, target, place, scope = self._pending.pop()
+            self._definitions[name] = self._node(target, place, scope)
+        return plain
+
+    def schema(self, plain: Node, prose: str = "") -> Schema:
+        """The schema of a node that `read` gave, or of one that is made of such."""
+        has_definitions = isinstance(plain, dict) and self._definitions
+        document = Document({**plain, "$defs": self._definitions} if has_definitions else plain)  # type: ignore[dict-item]
+        document.has_contracts = self._has_contracts
+        return Schema(document, (plain,), prose)
+
+    def _node(self, given: object, steps: Steps, scope: object) -> Node:
+        if isinstance(given, bool):
+            return given
+        if not isinstance(given, dict):
+            self._complain(
+                "invalid-schema", json_pointer(steps), f"expected a schema, found {literal_text(given)}", True
+            )
+            return _unknown({}, "its schema is invalid")
+        node = self._translated(given)
+        if faults := list(own_faults(node)):
+            for keyword, cause in faults:
+                is_broken = keyword != "type" or not _is_foreign_type(node["type"])
+                self._complain("invalid-schema", json_pointer((*steps, keyword)), cause, is_broken)
+            return _unknown(node, f"its schema's `{faults[0][0]}` is not understood")
+        scope = given if "$id" in node else scope
+        self._has_contracts |= KEYWORD in node
+        self._read_parts(node, steps, scope)
+        if "$ref" in node and not self._link(node, steps, scope):
+            return _unknown(node, f"its schema is at {literal_text(node['$ref'])}, which is not in the registry")
+        if "enum" in node and _contradicts_type(node):
+            cause = f"none of its values is of the type `{node['type']}`, so it is not applied"
+            self._complain("invalid-schema", json_pointer((*steps, "enum")), cause, False)
+            del node["enum"]
+        return node if node.keys() <= _UNDERSTOOD else self._with_other_keywords(node, steps)
+
+    def _translated(self, given: Json) -> Json:
+        # SDKs write `null` for a keyword that is not set.
+        node = {
+            key: list(value) if type(value) is tuple else value
+            for key, value in given.items()
+            if value is not None or key in ("const", "default")
+        }
+        if isinstance(declared := node.get("type"), str):
+            node["type"] = declared.lower()
+        elif isinstance(declared, list):  # YAML reads the type `null` as the value.
+            node["type"] = ["null" if name is None else name for name in declared]
+        if self._translate:
+            self._translate(node)
+        return node
+
+    def _read_parts(self, node: Json, steps: Steps, scope: object) -> None:
+        for key, value in list(node.items()):
+            if key in _SPENT:
+                del node[key]
+            elif key in SCHEMA_MAPS:
+                node[key] = {str(name): self._node(part, (*steps, key, name), scope) for name, part in value.items()}
+            elif key in SCHEMA_LISTS or (key == "items" and isinstance(value, list)):
+                node[key] = [self._node(part, (*steps, key, index), scope) for index, part in enumerate(value)]
+            elif key in ONE_SCHEMA or key == "items":
+                node[key] = self._node(value, (*steps, key), scope)
+
+    def _link(self, node: Json, steps: Steps, scope: object) -> bool:
+        reference = node["$ref"]
+        for base in (scope, self._document):
+            if (target := referred_to(base, reference)) is not None:
+                node["$ref"] = _DEFINITION + self._name_of(target, steps_of(reference), base)
+                return True
+        place = json_pointer((*steps, "$ref"))
+        if reference.startswith("#"):
+            self._complain("invalid-schema", place, f"`{reference}` points at nothing", True)
+        else:
+            self._complain("remote-ref", place, f"`{reference}` is never fetched, so this value is unknown", False)
+        return False
+
+    def _name_of(self, target: object, place: Steps, scope: object) -> str:
+        if id(target) not in self._names:
+            name = "".join(c if c.isalnum() and c.isascii() else "_" for c in str(place[-1] if place else "Root")[:200])
+            while name in self._definitions:
+                name += f"_{len(self._definitions)}"
+            self._names[id(target)], self._definitions[name] = name, True
+            self._pending.append((name, target, place, scope))
+        return self._names[id(target)]
+
+    def _with_other_keywords(self, node: Json, steps: Steps) -> Json:
+        for key in node:
+            if key not in _UNDERSTOOD and not str(key).lower().startswith("x-"):
+                cause = "this keyword is not understood, so the value that it describes is unknown"
+                self._complain("unknown-keyword", json_pointer((*steps, key)), cause, False)
+                if "properties" in node:  # The fields are nodes of their own, and stay known.
+                    return _remarks(node) | {"properties": node["properties"], "additionalProperties": True}
+                return _unknown(node, f"its schema's {literal_text(key)} is not understood")
+        return node
+
+
+def standalone(root: Node) -> Node:
+    """A schema without the definitions that only other schemas of its document use."""
+    if not isinstance(root, dict) or not isinstance(definitions := root.get("$defs"), dict):
+        return root
+    own = {key: value for key, value in root.items() if key != "$defs"}
+    used: Json = {}
+    pending = [own]
+    while pending:
+        for reference in _references(pending.pop()):
+            name = reference.removeprefix(_DEFINITION).partition("/")[0]
+            if name in definitions and name not in used:
+                used[name] = definitions[name]
+                pending.append(used[name])
+    return {**own, "$defs": used} if used else own
+
+
+def steps_of(reference: str) -> tuple[str, ...]:
+    steps = unquote(reference.rpartition("#")[2]).removeprefix("/")
+    return tuple(step.replace("~1", "/").replace("~0", "~") for step in steps.split("/")) if steps else ()
+
+
+def referred_to(document: Any, reference: str) -> Any:
+    """What a `$ref` names within `document`, or None. Nothing is ever fetched."""
+    if not reference.startswith("#/") and reference != "#":
+        # An anchor or an `$id`. Only the library knows those, and it searches the whole document for them.
+        is_schema = isinstance(document, dict) and not document.keys().isdisjoint(("$id", "$defs", "properties"))
+        return Document(document).resolve(reference) if is_schema else None
+    with suppress(LookupError, TypeError, ValueError):
+        for step in steps_of(reference):
+            document = document[int(step) if isinstance(document, list) else step]
+        return document
+    return None
+
+
+def _references(value: object) -> Iterator[str]:
+    if isinstance(value, dict) and isinstance(value.get("$ref"), str):
+        yield value["$ref"]
+    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        if isinstance(part, dict | list):
+            yield from _references(part)
+
+
+def _is_foreign_type(declared: object) -> bool:
+    """A type of some other language, such as `decimal`, as against a slip of the pen."""
+    names = declared if isinstance(declared, list) else [declared]
+    return all(name in TYPES or (isinstance(name, str) and not closest(name, TYPES)) for name in names)
+
+
+def _unknown(node: Json, reason: str) -> Json:
+    return {OPAQUE: reason, **_remarks(node)}
+
+
+def _remarks(node: Json) -> Json:
+    return {key: node[key] for key in ("description", KEYWORD) if key in node}
+
+
+def _contradicts_type(node: Json) -> bool:
+    """As in `type: string, enum: [1, 2]`, which no value meets, and which its author cannot have meant."""
+    cls = _VALUE_CLASSES.get(node["type"]) if isinstance(node.get("type"), str) else None
+    return cls is not None and not any(isinstance(value, cls) for value in node["enum"])

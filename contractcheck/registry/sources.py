@@ -1,0 +1,71 @@
+"""Opens a registry: a file of JSON, JSON Lines, YAML or Python, told apart by content, or data from memory."""
+
+import io
+import os
+import re
+import tokenize
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from contractcheck.errors import InputError
+from contractcheck.files import decode, parse_json_values, read_bytes, read_text
+from contractcheck.registry.dialects import RegistrySource
+from contractcheck.registry.limits import MAX_BYTES, check_data
+
+_PREFIXED = re.compile(r"([^\W\d][\w.-]*)=(.+)", re.DOTALL)
+_OPENS_AS_JSON = re.compile(r"[\s\ufeff]*+[\[{/]")
+
+
+def split_prefix(argument: str | os.PathLike[str], folder: Path = Path()) -> tuple[str, Path]:
+    """`crm=tools.json` as a prefix and a file, unless there is a file of that very name."""
+    prefixed = _PREFIXED.fullmatch(text := os.fspath(argument))
+    if prefixed and not os.path.lexists(folder / text):
+        return prefixed[1], folder / prefixed[2]
+    return "", folder / text
+
+
+def relative_to(folder: Path, argument: str) -> str:
+    """A registry argument that was written in `folder`, as it reads from here."""
+    prefix, path = split_prefix(argument, folder)
+    return f"{prefix}={path}" if prefix else str(path)
+
+
+def open_data(data: object) -> RegistrySource:
+    check_data(data, "registry")
+    return RegistrySource("registry", data=data)
+
+
+def open_file(path: Path) -> RegistrySource:
+    if path.suffix.lower() in (".pyi", ".py"):
+        return RegistrySource(str(path), python=_python_text(path), path=path)
+    values = _values_in(read_text(path, MAX_BYTES), path)
+    if not values:
+        raise InputError(f"{path}: not a registry; the file is empty")
+    return RegistrySource(str(path), data=values[0] if len(values) == 1 else values, path=path)
+
+
+def _python_text(path: Path) -> str:
+    data, encoding = read_bytes(path, MAX_BYTES), "utf-8-sig"
+    with suppress(SyntaxError):  # Decoding says better what is wrong.
+        encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+    return decode(data, str(path), encoding)
+
+
+def _values_in(text: str, path: Path) -> list[Any]:
+    """The name of the file only says whose error to give, when it is neither JSON nor YAML."""
+    suffix = path.suffix.lower()
+    if _OPENS_AS_JSON.match(text):
+        try:
+            return parse_json_values(text, str(path))
+        except InputError:
+            if suffix not in (".yaml", ".yml"):
+                raise
+    from contractcheck.registry.yaml_data import parse_yaml_documents
+
+    try:
+        return parse_yaml_documents(text, str(path))
+    except InputError as error:
+        if suffix.startswith(".json") and "not valid YAML" in str(error):
+            return parse_json_values(text, str(path))
+        raise
