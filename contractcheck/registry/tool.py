@@ -71,6 +71,8 @@ class Tool:
     learned: Schema | None = None
     # Other parameter lists that a call may follow, where hosts present the tool in several ways.
     overloads: tuple[tuple[Parameter, ...], ...] = ()
+    # A prompt may list one of Python's own functions, such as `min`, under a simpler signature.
+    may_be_builtin: bool = False
 
     @cached_property
     def forms(self) -> tuple["Tool", ...]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from contractcheck.registry.schema_reader import Json, SchemaReader
 from contractcheck.registry.schema_tools import node_of, parameters_of
-from contractcheck.registry.tool import VAR_KEYWORD, Parameter
+from contractcheck.registry.tool import KEYWORD_ONLY, VAR_KEYWORD, Parameter
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import Record, unknown_reason
 
@@ -58,7 +58,7 @@ class Request:
         rest = tuple(each for (where, _), each in self.parameters.items() if where not in ("path", "formData"))
         body = self.body or (Body(object_of(form, reader), form) if form else None)
         groups = [
-            Parameter(name, object_of(members, reader), any(each.required for each in members))
+            Parameter(name, object_of(members, reader), any(each.required for each in members), KEYWORD_ONLY)
             for location, name in _GROUP_NAMES.items()
             if (members := self._in(location))
         ]
@@ -68,7 +68,7 @@ class Request:
         taken = {each.name for each in (*path, *rest)}
         names = [name for name in dict.fromkeys((self.body_name, *_BODY_NAMES)) if name not in taken]
         whole = [(*path, Parameter(name, body.schema, required), *rest) for name in names]
-        grouped = [(*groups, Parameter("body", body.schema, required))] if groups else []
+        grouped = [(*groups, Parameter("body", body.schema, required, KEYWORD_ONLY))] if groups else []
         if not body.fields:
             anything = Parameter("keywords", reader.schema({}), required=False, kind=VAR_KEYWORD)
             spread = [(*path, *rest, anything)] if body.may_have_any_field else []

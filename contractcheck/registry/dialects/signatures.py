@@ -1,6 +1,7 @@
 """A tool as a prompt shows it: a `name`, a Python-like `signature` and a `description`."""
 
 import ast
+import builtins
 import re
 from dataclasses import replace
 
@@ -32,6 +33,7 @@ def _read(source: RegistrySource) -> list[Tool]:
     (tool,) = tools_in(RegistrySource(entry.place("/signature"), python=ast.unparse(function)))
     # A signature in a prompt often leaves `async` out.
     tool = replace(tool, name=entry.name, is_async=tool.is_async or None, contract=plain.contract)
+    tool = replace(tool, may_be_builtin=hasattr(builtins, entry.name))
     described = _described_parameters(tool)
     if described and not {each.name for each in described} <= {each.name for each in tool.parameters}:
         cause = f"the description lists {names(each.name for each in described)}; a call may follow either"
