@@ -37,10 +37,10 @@ def page_of(*reports):
         ('cancel_order(get_order()["order_id"])', ["get_order"]),
         ("print(get_order())", ["get_order"]),
         ('search_products(qury="kettle")', ["search_products.qury"]),
-        (ORDER + 'order["zzz"]', ["get_order > undeclared-output-field.", "undeclared-output-field."]),
+        (ORDER + 'x = order["zzz"]', ["get_order > undeclared-output-field.", "undeclared-output-field."]),
         (
             ORDER + 'place_order(order["customer_id"], [{"sku": order["zzz"], "quantity": 1}])',
-            ["get_order > place_order.items[].sku", "place_order.items[].sku"],
+            ["get_order > place_order.items[0].sku", "place_order.items[0].sku"],
         ),
         (
             [ORDER, "refund_order(order['order_id'], order['status'])"],
@@ -62,7 +62,7 @@ def test_what_a_finding_breaks(code, broken):
 
 
 def test_a_long_program_shows_the_surroundings_of_its_findings():
-    code = "x = 1\n" * 400 + f'y = "{"y" * 5000}"; ' + FAULTY
+    code = "x = 1\n" * 400 + f"{'y' * 5000} = 1; " + FAULTY
     page = page_of(replace(check(code), id="long.py"))
     assert "392 lines not shown" in page
     assert '<mark class="error"><span class="string">&quot;totals&quot;' in page
@@ -71,7 +71,7 @@ def test_a_long_program_shows_the_surroundings_of_its_findings():
 
 def test_a_large_graph_is_cut_but_keeps_its_broken_calls():
     page = page_of(detailed(ORDER * 40 + 'cancel_order(order["zzz"])'))
-    assert "9 more calls not drawn" in page
+    assert ">10 more calls not drawn" in page
     assert page.count('class="wire error"') == 1
 
 

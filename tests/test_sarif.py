@@ -88,7 +88,7 @@ def test_an_item_of_the_users_rubric_is_described_by_its_text():
     [
         ('print("🛒🛒", get_order("A-1")["totals"])\n', 'print("🛒🛒", get_order("A-1")["total"])\n'),
         ('x = 1\nprint(get_order("A-1").total)', 'x = 1\nprint(get_order("A-1")["total"])'),
-        ('export_orders("C-7")[0]["total"]\n', 'import json\njson.loads(export_orders("C-7"))[0]["total"]\n'),
+        ('daily_sales("2030-01-31")["a"]\n', 'import json\njson.loads(daily_sales("2030-01-31"))["a"]\n'),
         (f"Here it is:\n\n```python\n{FAULTY}```\n", f"Here it is:\n\n```python\n{SOUND}```\n"),
     ],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from contractcheck.checker import Checker, Code, Observations
+from contractcheck.cli.cell_view import as_cells
 from contractcheck.repair.fixes._suggestions import suggestions
 from contractcheck.report import Report
 from contractcheck.reporting.details import Detailed, Need
@@ -20,3 +21,10 @@ def with_details(
         graph = None if facts.refusal else wiring_of(facts)
     fixes = tuple(suggestions(checker, code, task)) if is_fixable and isinstance(code, str) else ()
     return Detailed.of(report, task=task, graph=graph, fixes=fixes)
+
+
+def with_notebook_details(report: Report, needs: Collection[Need], checker: Checker, task: str | None) -> Detailed:
+    if "cells" not in needs:
+        return Detailed.of(report, task=task)
+    view, python = as_cells(report)
+    return with_details(view, {"graph"} if "graph" in needs else (), checker, python, task, ())

@@ -8,7 +8,7 @@ from contractcheck.report import Finding, Report
 from contractcheck.reporting.wiring import Wiring
 
 # The details that take work. A format lists those it wants as `NEEDS`.
-Need = Literal["fixes", "graph"]
+Need = Literal["fixes", "graph", "cells"]
 
 
 class Replacement(NamedTuple):
