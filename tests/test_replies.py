@@ -177,6 +177,9 @@ def test_a_repair_takes_the_last_block():
         "class Box[T = int]:\n    pass\nprint(get_order('A-1')['price'])",
         "try:\n    print(get_order('A-1')['price'])\nexcept ValueError, OSError:\n    pass",
         "print(t\"{get_order('A-1')['price']}\")",
+        "lazy import json\nprint(json.dumps(get_order('A-1')['price']))",
+        "print({**get_order(id)['price'] for id in ['A-1']})",
+        "print([*get_order(id)['price'] for id in ['A-1']])",
         "# coding: ascii\nprint('é→', get_order('A-1')['price'])",
     ],
 )

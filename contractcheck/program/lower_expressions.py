@@ -1,7 +1,6 @@
 """Lowers libcst's expressions."""
 
 import unicodedata
-import warnings
 from ast import literal_eval
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ import libcst as cst
 
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site, Source
+from contractcheck.quiet import quietly
 
 OPERATORS = {
     **{"Add": "+", "Subtract": "-", "Multiply": "*", "Divide": "/", "FloorDivide": "//", "Modulo": "%", "Power": "**"},
@@ -157,8 +157,7 @@ class ExpressionLowering:
     def TemplatedString(self, node: cst.TemplatedString, site: Site) -> n.Expression:
         """Not text but an object, made from the values in its fields."""
         parts = (part for part in node.parts if isinstance(part, cst.TemplatedStringExpression))
-        values = tuple(n.Argument(self.site(part), self.expression(part.expression), None, None, 0) for part in parts)
-        return n.Call(site, n.Unmodelled(self.site(node), "a template string"), values)
+        return _made_from(site, "a template string", *(self.expression(part.expression) for part in parts))
 
     def _formatted(self, contents: Sequence[cst.BaseFormattedStringContent], site: Site, raw: bool) -> n.Expression:
         parts: list[str | n.Interpolation] = []
@@ -254,6 +253,11 @@ class ExpressionLowering:
     def DictComp(self, node: cst.DictComp, site: Site) -> n.Expression:
         return self._comprehension(site, "dict", node.key, node.value, node.for_in)
 
+    def StarredDictComp(self, node: cst.StarredDictComp, site: Site) -> n.Expression:
+        return _made_from(
+            site, "a merge of dicts", self._comprehension(self.site(node), "list", None, node.value, node.for_in)
+        )
+
     def _comprehension(
         self,
         site: Site,
@@ -262,6 +266,8 @@ class ExpressionLowering:
         element: cst.BaseExpression,
         loop: cst.CompFor | None,
     ) -> n.Expression:
+        if isinstance(element, cst.StarredElement):
+            return _made_from(site, "a flattening", self._comprehension(site, "list", None, element.value, loop))
         bound: set[str] = set()
         clauses = []
         while loop:
@@ -298,13 +304,18 @@ class ExpressionLowering:
         return n.Yield(site, self.optional(node.value), delegates=False)
 
 
+def _made_from(site: Site, what: str, *values: n.Expression) -> n.Expression:
+    """An unknown value whose parts are still checked."""
+    return n.Call(site, n.Unmodelled(site, what), tuple(n.Argument(each.site, each, None, None, 0) for each in values))
+
+
 def _identifier(node: cst.Name) -> str:
     return node.value if node.value.isascii() else unicodedata.normalize("NFKC", node.value)
 
 
 def _literal(text: str, site: Site) -> object:
     try:
-        with warnings.catch_warnings(action="ignore"):  # An escape such as "\d" only warns.
+        with quietly():  # An escape such as "\d" only warns.
             return literal_eval(text)
     except SyntaxError as error:
         raise InvalidSyntax(site, error.msg) from error
@@ -312,7 +323,7 @@ def _literal(text: str, site: Site) -> object:
 
 def _unescaped(text: str) -> str:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with quietly():
             return text.encode("latin-1", "backslashreplace").decode("unicode_escape")
     except UnicodeDecodeError:  # A backslash before a replacement field.
         return text

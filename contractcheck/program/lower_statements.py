@@ -89,6 +89,8 @@ class Lowering(ExpressionLowering):
             target = self.name_target(alias.asname.name if alias.asname else alias.name)
             yield n.Import(site, module, alias.evaluated_name, target, aliased=bool(alias.asname))
 
+    LazyImport, LazyImportFrom = Import, ImportFrom
+
     def Return(self, node: cst.Return, site: Site) -> Lowered:
         yield n.Return(site, self.optional(node.value))
 

@@ -3,7 +3,6 @@
 import ast
 import keyword
 import re
-import warnings
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -15,6 +14,7 @@ from contractcheck.program.lower_expressions import InvalidSyntax
 from contractcheck.program.lower_statements import Lowering
 from contractcheck.program.nodes import Program
 from contractcheck.program.source import Site, Source, Span
+from contractcheck.quiet import quietly
 
 _RESERVED_ARGUMENT = re.compile(rf"[(,]\s*({'|'.join(keyword.kwlist)})\s*=(?!=)")
 _STRING_OR_DELIMITER = re.compile(r"'''|\"\"\"|\\\n|^[ \t]*+(?P<delimiter>```|</code>|End Action)", re.MULTILINE)
@@ -82,7 +82,7 @@ def _parsed(source: Source) -> Program | Refusal:
 def _explained(source: Source, error: Exception) -> Refusal:
     """libcst lists every token that could have come next; CPython says what is wrong."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with quietly():
             ast.parse(source.excerpt.code)
     except SyntaxError as explained:
         line, column = explained.lineno or 1, max(explained.offset or 1, 1)

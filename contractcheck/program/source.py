@@ -1,16 +1,15 @@
-"""A candidate's text, and places in it. Positions cost several parses, so they are worked out on first use."""
+"""A candidate's text, and places in it. Positions cost most of a parse, so they are worked out on first use."""
 
 import re
+from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import libcst as cst
 
 from contractcheck.program.excerpts import Excerpt
-
-if TYPE_CHECKING:
-    from libcst.metadata import CodePosition
+from contractcheck.program.layout import Layout
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -38,7 +37,8 @@ class Source:
         return self.text.split("\n")
 
     def span_of(self, node: cst.CSTNode) -> Span:
-        return self._spans.get(node, Span(1, 1, 1, 2))
+        extent = self._layout and self._layout.extent_of(node)
+        return Span(*self._placed(extent[0]), *self._placed(extent[1])) if extent else Span(1, 1, 1, 2)
 
     def column_of(self, line: int, column: int) -> int:
         """For a column of the excerpt."""
@@ -51,10 +51,14 @@ class Source:
         return " ".join(line.strip() for line in lines)
 
     def offset_of(self, line: int, column: int) -> int:
-        return self.line_starts[min(line, len(self.lines)) - 1] + column - 1
+        return self._line_starts[min(line, len(self.lines)) - 1] + column - 1
+
+    def place_at(self, offset: int) -> tuple[int, int]:
+        """The line and the column."""
+        return _place_at(self._line_starts, offset)
 
     def line_at(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + 1
+        return self.place_at(offset)[0]
 
     def parent_of(self, node: cst.CSTNode) -> cst.CSTNode | None:
         return self._parents.get(node)
@@ -62,29 +66,40 @@ class Source:
     @property
     def is_editable(self) -> bool:
         """Positions are those of the text that libcst prints, which for a few odd layouts is not the text it read."""
-        return self.module is not None and bool(self._spans) and self.module.code == self.excerpt.code
+        return self._layout is not None and self._layout.text == self.excerpt.code
 
     @cached_property
-    def line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+    def _line_starts(self) -> list[int]:
+        return _line_starts(self.text)
 
     @cached_property
     def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:
-        return {child: parent for parent in self._spans for child in parent.children}
+        nodes = self._layout.tokens_of if self._layout else ()
+        return {child: parent for parent in nodes for child in parent.children}
 
     @cached_property
-    def _spans(self) -> dict[cst.CSTNode, Span]:
-        from libcst.metadata import MetadataWrapper, PositionProvider
-
-        assert self.module is not None
+    def _layout(self) -> Layout | None:
         try:
-            ranges = MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
+            return self.module and Layout(self.module)
         except RecursionError:  # The caller's own stack is deep; a finding without its place still shuts the gate.
-            return {}
-        return {node: Span(*self._placed(at.start), *self._placed(at.end)) for node, at in ranges.items()}
+            return None
 
-    def _placed(self, at: "CodePosition") -> tuple[int, int]:
-        return at.line, self.column_of(at.line, at.column + 1)
+    @cached_property
+    def _printed_line_starts(self) -> list[int]:
+        return _line_starts(self._layout.text if self._layout else "")
+
+    def _placed(self, printed_offset: int) -> tuple[int, int]:
+        line, column = _place_at(self._printed_line_starts, printed_offset)
+        return line, self.column_of(line, column)
+
+
+def _line_starts(text: str) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+
+
+def _place_at(line_starts: list[int], offset: int) -> tuple[int, int]:
+    line = bisect_right(line_starts, offset)
+    return line, offset - line_starts[line - 1] + 1
 
 
 class Site:

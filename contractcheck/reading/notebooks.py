@@ -3,7 +3,6 @@
 import json
 import json.scanner
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,9 +42,7 @@ class Cell:
         """A stand-in for a magic can be longer than the magic, so a column stops at the end of its line."""
         cell = self._lines
         length = len(cell.lines[min(line, len(cell.lines)) - 1])
-        offset = self._offsets[cell.offset_of(line, min(column, length + 1))]
-        file_line = bisect_right(self.file.line_starts, offset)
-        return file_line, offset - self.file.line_starts[file_line - 1] + 1
+        return self.file.place_at(self._offsets[cell.offset_of(line, min(column, length + 1))])
 
     def edit_to(self, text: str) -> Edit:
         """The change to the file that gives the cell this text, in the layout that it had."""

@@ -1,0 +1,24 @@
+"""Our own count of places agrees with libcst's."""
+
+import libcst as cst
+import pytest
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from contractcheck.program.source import Source
+from tests.support import ROOT
+
+ODD = "if (a):  # é\n\tx = ( 1 ,\\\n 2 ) ; y = f'''{a!r:>{w}}\n'''\n\n# c\nelse: pass\nfrom a import (b,\n c)"
+OWN = [(ROOT / "contractcheck" / name).read_text("utf-8") for name in ("files.py", "reading/notebooks.py")]
+
+
+@pytest.mark.parametrize("code", [ODD, "", "# only", *OWN], ids=range(5))
+def test_every_node_is_where_libcst_puts_it(code):
+    source = Source(code)
+    source.module = cst.parse_module(code)
+    ranges = MetadataWrapper(source.module, unsafe_skip_copy=True).resolve(PositionProvider)
+    expected = {
+        node: (at.start.line, at.start.column + 1, at.end.line, at.end.column + 1) for node, at in ranges.items()
+    }
+    del expected[source.module]
+    assert {node: source.span_of(node) for node in expected} == expected
+    assert source.is_editable
