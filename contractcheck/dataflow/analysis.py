@@ -49,10 +49,10 @@ class Analysis:
 class Interpreter:
     """Analyses steps that share one namespace. `analyse` changes nothing; `commit` makes a step part of the past."""
 
-    def __init__(self, registry: Registry, host: Host, is_session: bool = False) -> None:
+    def __init__(self, registry: Registry, host: Host, is_session: bool = False, verbatim: bool = False) -> None:
         _load_semantics()
         self._world = World(registry, host, is_session)
-        self._steps = 0
+        self._steps, self._verbatim = 0, verbatim
 
     def analyse(self, code: str) -> Analysis:
         return self._run(code, replace(self._world, replaced=dict(self._world.replaced)))[0]
@@ -67,7 +67,7 @@ class Interpreter:
 
     def _run(self, code: str, world: World, has_raised: bool = False) -> tuple[Analysis, State | None]:
         source = Source(code, self._steps + 1)
-        program = parse(source)
+        program = parse(source, self._verbatim)
         if isinstance(program, Refusal):
             if program.kind == "limit":
                 world.hidden_names = "a step that was too large to analyse may define it"

@@ -8,6 +8,7 @@ from contractcheck.grading.replies import UnusableReply
 from contractcheck.hosts.host import Host
 from contractcheck.models.model import Request
 from contractcheck.models.prompts import DATA_NOTICE, sections, tools_section
+from contractcheck.program.excerpts import last_block_of
 from contractcheck.registry.registry import Registry
 from contractcheck.repair.results import Round
 from contractcheck.rubric.language import Rubric
@@ -26,7 +27,6 @@ task needs, and do not hide a fault in `try`.
 Reply with the whole program in one fenced code block. Only if no program at all can meet the requirements with these \
 tools, reply with "{_IMPOSSIBLE}" and the reason."""
 
-_FENCED = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*(\w*)[^\n]*\n(.*?)^ {0,3}\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _ANSWERS = {
     "print": "Print the answer last.",
     "any": "Print the answer last.",
@@ -84,6 +84,9 @@ def read_draft(reply: str) -> str | Impossible:
         raise UnusableReply("the reply is empty")
     if reply.lstrip().startswith(_IMPOSSIBLE):
         return Impossible(reply.strip().removeprefix(_IMPOSSIBLE).strip())
-    blocks: list[tuple[str, str, str]] = _FENCED.findall(reply.replace("\r\n", "\n"))
-    labelled = [code for _, language, code in blocks if language.lower() in ("python", "py", "python3")]
-    return (labelled or [code for _, _, code in blocks] or [reply])[-1].strip("\n") + "\n"
+    last = last_block_of(reply.replace("\r\n", "\n"))
+    if last.is_cut_off:
+        raise UnusableReply("the reply ends inside its code block")
+    if not last.code.strip():
+        raise UnusableReply("the reply holds no Python code")
+    return last.code.strip("\n") + "\n"

@@ -46,7 +46,11 @@ def fix(checker: Checker, code: str, task: str | None = None, *, unsafe: bool = 
     """Mend the errors that have one evident remedy. Runs nothing and calls no model."""
     if not isinstance(code, str):
         raise InputError("fix: `code` must be text")
-    trials = _Trials(checker, task, min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(code) + 1)))
+    return fix_step(Session(checker, task, in_steps=False), code, unsafe=unsafe)
+
+
+def fix_step(session: Session, code: str, *, unsafe: bool) -> Fixed:
+    trials = _Trials(session, min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(code) + 1)))
     draft = _Draft(code, trials.assess(code))
     while together := trials.attempt_together(draft, draft.offered(unsafe)):
         draft = together
@@ -132,12 +136,11 @@ class _Draft:
 
 @dataclass
 class _Trials:
-    checker: Checker
-    task: str | None
+    session: Session
     left: int
 
     def assess(self, code: str) -> Assessment:
-        return Session(self.checker, self.task, in_steps=False)._assess(code)
+        return self.session._assess(code)
 
     def attempt_together(self, draft: _Draft, errors: list[_Error]) -> _Draft | None:
         """A short cut: one check for many fixes that lie apart. It must show them all gone and no new error at all."""
