@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from contractcheck.dataflow.binding import Binding, bind
-from contractcheck.dataflow.callables import Passed, ToolFunction
+from contractcheck.dataflow.callables import Library, Passed, ToolFunction
 from contractcheck.dataflow.calls import spread_keywords
 from contractcheck.dataflow.facts import Argument, ToolCall
 from contractcheck.dataflow.functions import pending
@@ -18,6 +18,7 @@ from contractcheck.dataflow.values import Value, is_settled
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
+from contractcheck.shapes.fit import fit
 from contractcheck.shapes.shape import Record, Scalar, Shapes, Unknown
 
 Style = Literal["python", "keywords", "dict", "dispatcher"]
@@ -26,13 +27,17 @@ Style = Literal["python", "keywords", "dict", "dispatcher"]
 @calls(ToolFunction)
 def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site: Site) -> Value:
     tool, style = function.tool, m.host.arguments
+    if tool.may_be_builtin and _is_call_of_builtin(m, tool, arguments):
+        return m.call(Value((Library(tool.name),)), arguments, site)
     wanted: Style | None = "dispatcher" if m.host.dispatcher else None
     takes_one_dict = [parameter.kind for parameter in tool.parameters] == [POSITIONAL_ONLY]
-    if _is_dict_of_arguments(m, tool, arguments) and not takes_one_dict:
-        wanted = wanted or (None if style in (None, "dict") else style)
-        return invoke(
-            m, tool, list(spread_keywords(m, arguments[0].value, arguments[0].site)), site, wanted, by_dict=True
-        )
+    if any(_is_dict_of_arguments(m, form, arguments) for form in tool.forms) and not takes_one_dict:
+        spread = list(spread_keywords(m, arguments[0].value, arguments[0].site))
+        # The dict may also be a request's body, passed whole.
+        may_be_body = style != "dict" and tool.overloads and _suits(m, tool, arguments)
+        if not may_be_body or (style is None and _suits(m, tool, spread)):
+            wanted = wanted or (None if style in (None, "dict") else style)
+            return invoke(m, tool, spread, site, wanted, by_dict=True)
     if style == "dict" and arguments and not takes_one_dict:
         wanted = wanted or "dict"
     elif (
@@ -42,6 +47,11 @@ def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site:
     ):
         wanted = wanted or "keywords"
     return invoke(m, tool, arguments, site, wanted)
+
+
+def _is_call_of_builtin(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
+    is_iterable = len(arguments) == 1 and not arguments[0].stars and any(each.is_variadic for each in tool.parameters)
+    return is_iterable or not _suits(m, tool, arguments)
 
 
 def _is_dict_of_arguments(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
@@ -72,7 +82,8 @@ def invoke(
     m: Machine, tool: Tool, arguments: Sequence[Passed], site: Site, wanted: Style | None = None, by_dict: bool = False
 ) -> Value:
     invocation = _invocation(m, tool, site)
-    binding = _bind(m, tool, arguments)
+    form = min(tool.forms, key=lambda form: _faults(m, form, arguments)) if tool.overloads else tool
+    binding = _bind(m, form, arguments)
     m.record(_fact(m, invocation, binding, wanted))
     m.state.maybe_called |= 1 << invocation.number
     m.state.surely_called |= 1 << invocation.number
@@ -104,6 +115,18 @@ def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parame
     if m.host.unknown_keywords == "ignore" and not binding.missing:
         return replace(binding, unknown=[])
     return binding
+
+
+def _faults(m: Machine, form: Tool, arguments: Sequence[Passed]) -> tuple[int, int, bool]:
+    """How far a call is from one form of a tool. It is judged by the nearest."""
+    binding = bind(form.parameters, arguments, form.by_keyword)
+    values = ((m.freeze(m.opened(passed.value, objects=True), passed.site), each) for each, passed in binding.bound)
+    misfits = sum(fit(value, parameter.schema).fails for value, parameter in values)
+    return len([*binding.unknown, *binding.surplus, *binding.repeated]), misfits, bool(binding.missing)
+
+
+def _suits(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
+    return any(not any(_faults(m, form, arguments)) for form in tool.forms)
 
 
 def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wanted: Style | None) -> ToolCall:

@@ -1,17 +1,13 @@
 """Everything that the program's author could have copied a value from."""
 
-import json
 import re
 from enum import StrEnum
-from weakref import WeakKeyDictionary
 
 from contractcheck.grounding.numbers import numbers_in
 from contractcheck.grounding.observed import Observed
 from contractcheck.grounding.text import Text
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Parameter
-
-_REGISTRY_TEXTS: WeakKeyDictionary[Registry, str] = WeakKeyDictionary()
 
 
 class Source(StrEnum):
@@ -62,11 +58,7 @@ class Evidence:
                 return True
             if isinstance(value, int | float):
                 return abs(value) in numbers_in(schema.description)
-        if self._registry not in _REGISTRY_TEXTS:
-            _REGISTRY_TEXTS[self._registry] = json.dumps(
-                [tool.as_json() for tool in self._registry], ensure_ascii=False, default=str
-            ).casefold()
-        text = _REGISTRY_TEXTS[self._registry]
+        text = self._registry.text
         return (
             isinstance(value, str)
             and value.casefold() in text

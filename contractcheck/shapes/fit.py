@@ -125,8 +125,8 @@ def _fit_variant(shape: Shape, schema: Schema, variant: Variant, depth: int) -> 
         return FITS
     if isinstance(shape, Unknown):
         return undecided_fit(shape.reason)
-    if OPAQUE in variant[0]:
-        return undecided_fit(variant[0][OPAQUE])
+    if reasons := [node[OPAQUE] for node in variant if OPAQUE in node]:
+        return undecided_fit(str(reasons[0]))
     types = allowed_types(variant)
     by_type = _fit_type(shape, types, variant)
     if by_type.fails:
