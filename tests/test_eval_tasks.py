@@ -133,6 +133,11 @@ def test_a_deterministic_fix_counts_in_the_first_pass(evaluate):
     assert (attempt["outcomes"], attempt["calls"]) == (["right"], 1)
 
 
+def test_a_repair_that_brings_no_program_is_a_round(evaluate):
+    _, attempt = evaluate(Scripted(RAISES, "", ""), "static-only")["attempts"]
+    assert (attempt["outcomes"], attempt["rounds"], attempt["calls"]) == (["raises"], 1, 3)
+
+
 def test_patience_and_unusable_rubrics_end_a_method(evaluate):
     replies = [WRONG, "no", "rubric", SENTENCES, scores(5), RIGHT, scores(5), "no", "rubric"]
     result = evaluate(Scripted(*replies), "best-of-n,rubric-refine,contractcheck", "--patience", "1")

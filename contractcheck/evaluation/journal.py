@@ -4,10 +4,10 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from contractcheck.errors import InputError
 from contractcheck.files import decode, parse_json
@@ -87,11 +87,10 @@ class Journal:
                 "use the same again, or name another folder with --out"
             )
         for number, entry in enumerate(entries, 2):
-            try:
-                attempt = Attempt(**entry)
-                self.attempts[attempt.key] = attempt
-            except TypeError:
-                raise InputError(f"{name}:{number}: not an attempt; delete the line to have it made again") from None
+            if not _is_attempt(entry):
+                raise InputError(f"{name}:{number}: not an attempt; delete the line to have it made again")
+            attempt = Attempt(**entry)
+            self.attempts[attempt.key] = attempt
 
 
 @contextmanager
@@ -106,6 +105,15 @@ def open_journal(path: Path, settings: dict[str, Any]) -> Iterator[Journal]:
         except BlockingIOError:
             raise InputError(f"{path}: another run is using this journal") from None
         yield Journal(path, file, settings)
+
+
+def _is_attempt(entry: object) -> bool:
+    kinds = {field.name: list if field.type == list[str] else cast(type, field.type) for field in fields(Attempt)}
+    return (
+        isinstance(entry, dict)
+        and entry.keys() == kinds.keys()
+        and all(isinstance(entry[name], kind) and entry[name] != [] for name, kind in kinds.items())
+    )
 
 
 def _line(entry: dict[str, Any]) -> bytes:

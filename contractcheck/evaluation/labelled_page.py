@@ -59,7 +59,9 @@ def _breakdowns(result: Json) -> list[Section]:
 
 
 def _scores(result: Json) -> list[Section]:
-    calibration, thresholds = result["calibration"], result["thresholds"]
+    calibration = result["calibration"]
+    # Lower ones block nothing.
+    thresholds = [row for row in result["thresholds"] if row["threshold"] >= min(calibration["bins"][0]["from"], 0.9)]
     reliability = (
         f"Read as the chance that a program is correct, the score has an expected calibration error (ECE) of "
         f"{_estimate(calibration['ece'])}. It is the share of items that hold, so one fatal fault lowers it little."

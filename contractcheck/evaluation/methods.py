@@ -88,12 +88,12 @@ def _by_score(
 
 
 def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> Iterator[str]:
-    leaders, judged = [code], bench.judge.usage
+    leaders, judged, written = [code], bench.judge.usage, bench.writer.usage
 
     def follow(latest: Round) -> None:
-        nonlocal judged
+        nonlocal judged, written
         bench.escalations += bench.judge.usage != judged
-        judged = bench.judge.usage
+        judged, written = bench.judge.usage, bench.writer.usage
         if latest.written_by == "model":
             bench.rounds += 1
             leaders.append(leaders[-1])
@@ -110,6 +110,7 @@ def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> It
         static_only=static_only,
         on_evaluation=follow,
     )
+    bench.rounds += bench.writer.usage != written  # The last request may have brought no program.
     yield from [*leaders[:-1], result.code]
 
 
