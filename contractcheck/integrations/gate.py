@@ -1,0 +1,108 @@
+"""The gate of one REPL, whatever framework runs it."""
+
+import keyword
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from operator import methodcaller
+
+from contractcheck.checker import Checker, Session
+from contractcheck.errors import InputError
+from contractcheck.integrations.policy import Decision, GateStopped, Policy, blocking_part, lets_through, log_decision
+from contractcheck.program.parsing import parse
+from contractcheck.program.source import Source
+from contractcheck.report import Report
+from contractcheck.words import counted
+
+REFUSAL = "This code was not run: a check before execution refused it."
+MOST_FINDINGS = 5
+
+_NOT_PLAIN = "Send the Python code alone: no Markdown fence, tags, prose or indentation around it."
+
+
+class Gate:
+    """`review` each step before it runs, and `record` it once it has."""
+
+    def __init__(self, checker: Checker, task: str | None = None, policy: Policy | None = None) -> None:
+        require_checker(checker)
+        self._policy, self._task = policy or Policy(), task
+        self._refusals = 0
+        # All that the session has been told, so that it can be made again: for other tools, or after a fault.
+        self._past: list[Callable[[Session], object]] = [methodcaller("begin", task)]
+        self._use(checker)
+
+    def review(self, code: str) -> str | None:
+        """None if exactly this text may run; else the feedback for the model. Raises `GateStopped` at the limit."""
+        report = self._check(code)
+        blocking = blocking_part(self._policy, report)
+        decision: Decision = "run"
+        if blocking.findings or report.verdict in ("fail", "error"):
+            is_at_limit = self._refusals >= self._policy.max_refusals
+            decision = "refuse" if not is_at_limit else "let-through" if lets_through(self._policy, report) else "stop"
+        refusals = self._refusals
+        self._refusals = refusals + 1 if decision == "refuse" else 0
+        log_decision(self._policy, decision, refusals, self._task, report)
+        if decision == "stop":
+            raise GateStopped(f"stopped after {counted(refusals, 'refusal')} in a row:\n{blocking.feedback()}", report)
+        return _feedback(blocking) if decision == "refuse" else None
+
+    def record(self, code: str, output: str | None = None) -> None:
+        """`output` is what the step printed, with the exception if it raised; None if that is not known."""
+        self._past.append(methodcaller("record", code, output))
+
+    def begin(self, task: str | None) -> None:
+        """Go on to another task in the same REPL."""
+        self._task, self._refusals = task, 0
+        self._past.append(methodcaller("begin", task))
+
+    def define(self, names: Iterable[str] | None) -> None:
+        """The host has put these variables into the REPL; with None, variables whose names are not known."""
+        if names is None:
+            self.record("from earlier_steps import *", "")
+        elif usable := [name for name in names if name.isidentifier() and not keyword.iskeyword(name)]:
+            # To the analysis, a name between double underscores is a value that only the host knows.
+            self.record("\n".join(f"{name} = __given__" for name in usable), "")
+
+    def learn(self, tool: str, result: object) -> None:
+        """Take the shape of what a tool returned into account. Learned shapes give only warnings."""
+        with suppress(Exception):  # This is called within the agent's code, which a fault of ours must not break.
+            self._session.learn(tool, result)
+
+    def _use(self, checker: Checker) -> None:
+        """Go on with other tools. What was learned about the earlier ones is forgotten."""
+        self._checker, self._session, self._told = checker, checker.session(), 0
+
+    def _check(self, code: object) -> Report:
+        if not isinstance(code, str):
+            return Report(error="The code must be given as text.", code=repr(code))
+        try:
+            if not _is_plain(code):
+                return Report(error=_NOT_PLAIN, code=code)
+            for event in self._past[self._told :]:
+                event(self._session)
+            self._told = len(self._past)
+            report = self._session.check(code)
+        except Exception as error:
+            self._use(self._checker)
+            return Report(error=f"The check itself failed ({type(error).__name__}: {error}).", code=code)
+        error_text = report.grader_error and f"The grader gave no usable answer ({report.grader_error})."
+        return replace(report, code=code, error=report.error or error_text)
+
+
+def require_checker(checker: object) -> None:
+    if not isinstance(checker, Checker):
+        raise InputError(f"a gate needs a `Checker`, not a `{type(checker).__name__}`")
+
+
+def _is_plain(code: str) -> bool:
+    """A checker finds the code within a reply, but an executor might take another part of it."""
+    source = Source(code)
+    parse(source)
+    return source.excerpt.code == source.text
+
+
+def _feedback(blocking: Report) -> str:
+    shown = replace(blocking, findings=blocking.findings[:MOST_FINDINGS])
+    hidden = len(blocking.findings) - len(shown.findings)
+    more = f"There are {counted(hidden, 'more finding')}. " if hidden else ""
+    return f"{REFUSAL}\n\n{shown.feedback()}\n\n{more}None of it took effect, so send the whole step again, corrected."

@@ -1,0 +1,146 @@
+"""The gate for smolagents' `CodeAgent`. It stands in front of the agent's executor."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from contractcheck.checker import Checker
+from contractcheck.errors import InputError
+from contractcheck.hosts.host import Host, load_host
+from contractcheck.integrations.extras import needing
+from contractcheck.integrations.gate import Gate
+from contractcheck.integrations.policy import Policy
+from contractcheck.registry.loading import load_registry
+from contractcheck.registry.registry import Registry
+
+with needing("smolagents"):
+    from smolagents import ActionStep, CodeAgent, LocalPythonExecutor  # type: ignore[import-untyped]
+    from smolagents.utils import BASE_BUILTIN_MODULES  # type: ignore[import-untyped]
+
+__all__ = ["gated"]
+
+Agent = TypeVar("Agent")
+
+
+def gated(agent: Agent, policy: Policy | None = None, **checker_options: Any) -> Agent:
+    """Check each step of this agent, and of the code agents that it manages, before it runs. Returns the agent.
+
+    `checker_options` are those of `Checker`, but for the registry and the host, which come from each agent.
+    """
+    coders = [each for each in _team(agent) if isinstance(each, CodeAgent)]
+    if not coders:
+        raise InputError(f"gated: expected a `CodeAgent` or an agent that manages one, not a `{type(agent).__name__}`")
+    if isinstance(getattr(agent, "python_executor", None), _GatedExecutor):
+        raise InputError("gated: this agent has a gate already")
+    for coder in coders:
+        if not isinstance(coder.python_executor, _GatedExecutor):
+            # A rubric is about the task and the tools of the agent that it was written for.
+            options = {key: value for key, value in checker_options.items() if coder is agent or key != "rubric"}
+            coder.python_executor = _GatedExecutor(coder, policy, options)
+            coder.step_callbacks.register(ActionStep, coder.python_executor.raise_if_stopped)
+    return agent
+
+
+def _team(agent: Any) -> list[Any]:
+    team = [agent]
+    for member in team:
+        team += [each for each in getattr(member, "managed_agents", {}).values() if each not in team]
+    return team
+
+
+class _Refused(Exception):
+    """The agent shows its text to the model."""
+
+
+class _GatedExecutor:
+    def __init__(self, agent: Any, policy: Policy | None, options: Mapping[str, Any]) -> None:
+        self._agent, self._inner, self._options = agent, agent.python_executor, options
+        self._is_local = isinstance(self._inner, LocalPythonExecutor)
+        self._tools = {**agent.tools, **agent.managed_agents}
+        self._gate = Gate(self._checker(), policy=policy)
+        self._gate.record("", agent.instructions or "")
+        self._variables: dict[str, object] = {}
+        self._stop: Exception | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_inner"), name)
+
+    def send_variables(self, variables: dict[str, Any]) -> None:
+        self._inner.send_variables(variables=variables)
+        if not self._is_local:
+            self._gate.define(variables)
+
+    def send_tools(self, tools: dict[str, Any]) -> None:
+        """The agent calls this as each run starts."""
+        if tools != self._tools:
+            self._tools = dict(tools)
+            self._gate._use(self._checker())
+        self._gate.begin(self._agent.task)
+        watched = {name: _Watched(name, tool, self._gate) for name, tool in tools.items()}
+        self._inner.send_tools(watched if self._is_local else tools)
+
+    def __call__(self, code_action: str) -> Any:
+        # Were the last step's prints left there, the agent would show them again with a refusal.
+        getattr(self._inner, "state", {}).pop("_print_outputs", None)
+        now = self._namespace()
+        self._gate.define(name for name in now if name not in self._variables or now[name] is not self._variables[name])
+        self._variables = now
+        try:
+            feedback = self._gate.review(code_action)
+        except Exception as error:
+            self._stop = error
+            raise
+        if feedback is not None:
+            raise _Refused(feedback)
+        try:
+            result = self._inner(code_action)
+        except Exception as error:
+            printed = getattr(self._inner, "state", {}).get("_print_outputs", "")
+            self._gate.record(code_action, f"{printed}\nError: {error}")
+            raise
+        finally:
+            self._variables = self._namespace()
+        self._gate.record(code_action, result.logs + ("" if result.output is None else str(result.output)))
+        return result
+
+    def raise_if_stopped(self, _: object) -> None:
+        """The agent turns whatever its executor raises into a retry; what a step's callback raises ends the run."""
+        error, self._stop = self._stop, None
+        if error:
+            raise error
+
+    def _namespace(self) -> dict[str, object]:
+        """All that code can name besides the tools, whoever put it there."""
+        inner = self._inner
+        found = {**inner.additional_functions, **inner.custom_tools, **inner.state} if self._is_local else {}
+        return {
+            name: value
+            for name, value in found.items()
+            if name not in ("__name__", "_print_outputs", "_operations_count")
+        }
+
+    def _checker(self) -> Checker:
+        tools = {name: tool for name, tool in self._tools.items() if name != "final_answer"}
+        return Checker(load_registry(tools) if tools else Registry(), host=self._host(), **self._options)
+
+    def _host(self) -> Host:
+        host = load_host("smolagents")
+        if self._is_local:
+            return replace(host, imports=frozenset(self._inner.authorized_imports))
+        # A remote executor is an ordinary Python, in which the tools' definitions have imported these modules.
+        return replace(host, imports=None, protects_tools=False, predefined=frozenset(BASE_BUILTIN_MODULES))
+
+
+class _Watched:
+    """A tool whose results the gate learns from."""
+
+    def __init__(self, name: str, tool: Any, gate: Gate) -> None:
+        self._name, self._tool, self._gate = name, tool, gate
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_tool"), name)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        result = self._tool(*arguments, **keywords)
+        self._gate.learn(self._name, result)
+        return result
