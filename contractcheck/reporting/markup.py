@@ -38,4 +38,6 @@ def markup(child: Child) -> Markup:
 
 def _escaped(text: str) -> str:
     """ASCII, so that the stream's encoding does not matter. No character that XML forbids is printable."""
+    if text.isascii() and text.isprintable():
+        return escape(text)
     return escape("\n".join(map(printable, text.split("\n")))).encode("ascii", "xmlcharrefreplace").decode()

@@ -13,9 +13,11 @@ from contractcheck.words import counted
 # More than these are drawn only where they are broken or wired.
 MAX_CARDS, MAX_ROWS = 30, 8
 # In pixels. The font is monospaced, so a text's length can be known here.
-CARD_WIDTH, HEAD, ROW, PADDING, GAP, CHARACTER = 392, 30, 20, 10, 12, 6.7
+WIDTH, MIN_CARD_WIDTH = 450, 360
+HEAD, ROW, PADDING, GAP, CHARACTER = 30, 20, 10, 12, 6.7
 LANE, GUTTER, BEND = 11, 24, 7
-_LEGEND = {"data": "data", "control": "decides", "error": "broken", "warning": "suspect"}
+# In the order of drawing: where wires overlap, the later shows.
+_LEGEND = {"control": "decides", "data": "data", "warning": "suspect", "error": "broken"}
 
 # The wires of one style from one card share a lane.
 Bundle = tuple[int, str]
@@ -36,17 +38,23 @@ def drawing(wiring: Wiring, breaks: Breaks) -> Iterator[Markup]:
         if wire.source in cards and Port(wire.target, wire.row) in heights:
             bundles[wire.source, _style(wire, breaks)].append(wire)
     lanes = _lanes(bundles, heights)
-    left = GUTTER + LANE * max(lanes.values(), default=0) + 2
+    left = GUTTER + LANE * max(lanes.values(), default=0) + 2 if lanes else 1
+    across = max(WIDTH - left - 1, MIN_CARD_WIDTH)
     wires = [
         _wire(wire, style, left, left - GUTTER - LANE * lanes[source, style], heights, breaks.get(wire))
         for source, style in sorted(bundles, key=lambda bundle: list(_LEGEND).index(bundle[1]))
         for wire in bundles[source, style]
     ]
     boxes = [
-        tag("g", _card(card, number, breaks), transform=f"translate({left} {tops[number]})", class_=f"card {card.kind}")
+        tag(
+            "g",
+            _card(card, number, across, breaks),
+            transform=f"translate({left} {tops[number]})",
+            class_=f"card {card.kind}",
+        )
         for number, card in cards.items()
     ]
-    size = (left + CARD_WIDTH + 1, bottom - GAP + 1)
+    size = (left + across + 1, bottom - GAP + 1)
     box = f"0 0 {size[0]} {size[1]}"
     yield tag("svg", boxes, wires, viewBox=box, width=size[0], height=size[1], class_="graph", aria_label="Tool calls")
     styles = {style for _, style in bundles}
@@ -104,13 +112,13 @@ def _wire(wire: Wire, style: str, edge: int, lane: int, heights: dict[Port, int]
     return tag("g", _tooltip(finding), tag("path", d=path, class_="run"), outlet, tip, class_=f"wire {style}")
 
 
-def _card(card: Card, number: int, breaks: Breaks) -> Iterator[Markup]:
+def _card(card: Card, number: int, across: int, breaks: Breaks) -> Iterator[Markup]:
     fault = breaks.get(Port(number, "") if card.kind == "use" else Port(number))
     place = f"writes, {card.place}" if card.kind == "write" else card.place
-    room = int((CARD_WIDTH - 2 * PADDING) / CHARACTER)
-    frame = tag("rect", width=CARD_WIDTH, height=_height(card), rx=7, class_="frame")
+    room = int((across - 2 * PADDING) / CHARACTER)
+    frame = tag("rect", width=across, height=_height(card), rx=7, class_="frame")
     title = _text(card.title, room - len(place) - 6, PADDING, HEAD // 2, "title")
-    aside = _text(place, room, CARD_WIDTH - PADDING, HEAD // 2, "place")
+    aside = _text(place, room, across - PADDING, HEAD // 2, "place")
     yield tag("g", _tooltip(fault), frame, title, aside, class_=fault.severity if fault else None)
     name_room = min(max((width(printable(row.name)) for row in card.rows), default=0), room // 3)
     indent = name_room + 2 if name_room else 0
@@ -121,7 +129,7 @@ def _card(card: Card, number: int, breaks: Breaks) -> Iterator[Markup]:
         yield tag(
             "g",
             _tooltip(finding),
-            tag("rect", x=1, y=middle - ROW // 2, width=CARD_WIDTH - 2, height=ROW) if finding else None,
+            tag("rect", x=1, y=middle - ROW // 2, width=across - 2, height=ROW) if finding else None,
             _text(row.name, name_room, PADDING, middle, "parameter"),
             _text(value, room - indent, round(PADDING + indent * CHARACTER), middle, "value"),
             class_=f"row {finding.severity}" if finding else "row",

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 
 from contractcheck.report import Item
 from contractcheck.reporting.details import Detailed
@@ -61,7 +62,17 @@ def _rubric(items: list[Item]) -> Iterator[Markup]:
         yield _table(notable)
     if routine:
         summary = f"{counted(len(routine), 'more item' if notable else 'item')} passed, decided by analysis"
-        yield tag("details", tag("summary", summary), _table(routine), class_="more")
+        rows = (_routine(item.id, item.text, item.weight) for item in routine)
+        yield tag("details", tag("summary", summary), tag("ul", rows), class_="more")
+
+
+@lru_cache(maxsize=256)
+def _routine(id: str, text: str, weight: float) -> Markup:
+    return tag("li", _wording(id, text, weight))
+
+
+def _wording(id: str, text: str, weight: float) -> list[Markup]:
+    return [prose(text), tag("small", id, f", weight {weight:g}" if weight != 1 else None)]
 
 
 def _table(items: list[Item]) -> Markup:
@@ -71,8 +82,7 @@ def _table(items: list[Item]) -> Markup:
             tag("td", tag("span", item.verdict, class_=f"badge {item.verdict}")),
             tag(
                 "td",
-                prose(item.text),
-                tag("small", item.id, f", weight {item.weight:g}" if item.weight != 1 else None),
+                _wording(item.id, item.text, item.weight),
                 (tag("p", prose(reason), class_="aside") for reason in item.reasons),
             ),
             tag("td", _DECIDERS[item.decided_by], class_=f"by-{_DECIDERS[item.decided_by]}"),
