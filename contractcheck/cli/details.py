@@ -14,12 +14,13 @@ def with_details(
     report: Report, needs: Collection[Need], checker: Checker, code: Code, task: str | None, observations: Observations
 ) -> Detailed:
     """`report` is what `checker` said of `code`, less any findings that are ignored."""
-    graph, is_fixable = None, "fixes" in needs and any(finding.severity == "error" for finding in report.findings)
-    if "graph" in needs:
-        session, last = checker._replay(code, task, observations)
-        facts = session._facts(last)
-        graph = None if facts.refusal else wiring_of(facts)
-    fixes = tuple(suggestions(checker, code, task)) if is_fixable and isinstance(code, str) else ()
+    graph, wants_fixes = None, "fixes" in needs and bool(report.findings)
+    if "graph" not in needs and not wants_fixes:
+        return Detailed.of(report, task=task)
+    session, last = checker._replay(code, task, observations)
+    if "graph" in needs and not (facts := session._facts(last)).refusal:
+        graph = wiring_of(facts)
+    fixes = tuple(suggestions(session, last)) if wants_fixes else ()
     return Detailed.of(report, task=task, graph=graph, fixes=fixes)
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from contractcheck.checker import Checker
+from contractcheck.checker import Session
 from contractcheck.program.editing import Edit, Edits
 from contractcheck.program.source import LINE_END, Source, Span
 from contractcheck.repair.fixes._fixpoint import MAX_CHARACTERS_CHECKED, MAX_TRIALS, _Draft, _Trials
 from contractcheck.reporting.details import Replacement, Suggestion
 
 
-def suggestions(checker: Checker, code: str, task: str | None) -> Iterator[Suggestion]:
+def suggestions(session: Session, code: str) -> Iterator[Suggestion]:
     """As with `fix`, a new check must bear each one out. Together with what it relies on, it applies to `code`."""
-    trials = _Trials(checker, task, min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(code) + 1)))
+    trials = _Trials(session, min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(code) + 1)))
     draft = _Draft(code, trials.assess(code))
     source = draft.assessment.facts.analysis.source
     line_end = found[0] if (found := LINE_END.search(code)) else "\n"
