@@ -29,12 +29,15 @@ class Scripted(BaseChatModel):
 
     replies: list
     seen: list = []  # noqa: RUF012
-    _llm_type = "scripted"
+
+    @property
+    def _llm_type(self):
+        return "scripted"
 
     def bind_tools(self, tools, **_):
         return self
 
-    def _generate(self, messages, stop=None, **_):
+    def _generate(self, messages, stop=None, run_manager=None, **_):
         self.seen.append(messages[-1].text)
         reply = self.replies.pop(0) if self.replies else None
         steps = [] if reply is None else reply if isinstance(reply, list) else [reply]

@@ -114,6 +114,25 @@ def test_source_and_live_functions_give_the_same_findings(shop, code, rules):
 
 
 @pytest.mark.parametrize(
+    ("code", "is_sound"),
+    [
+        ("print(get_order('A').lines[0].label.upper(), receipt(get_order('A')).render())", True),
+        ("print(get_order('A').status == 'open', get_order('A').status.value, dict(get_order('A')))", True),
+        ("print(get_order('A').model_dump()['order_id'], search(get_order('A').status))", True),
+        ("point = locate({'city': 'Oslo'})\nprint(point.x + point[1], point._asdict())", True),
+        ("print(lazy()['any'], last_event().amount)", True),
+        ("print(get_order('A')['order_id'])", False),
+        ("print(get_order('A').lines[0].price)", False),
+        ("print(get_order('A').get('status'))", False),
+        ("print(locate({'city': 'Oslo'}).z)", False),
+        ("get_order(get_order('A').lines[0].quantity)", False),
+    ],
+)
+def test_objects_have_attributes(shop, code, is_sound):
+    assert (shop.check(code).verdict != "fail") == is_sound
+
+
+@pytest.mark.parametrize(
     ("tool", "name", "attributes", "is_open"),
     [
         ("get_order", "Order", {"order_id", "status", "lines", "parent", "model_dump"}, False),
@@ -337,6 +356,11 @@ def test_framework_tools(travel, code, rules):
     assert rules_of(travel.check(code)) == rules
 
 
+def test_live_tools_and_json_mix():
+    entry = {"name": "ping", "inputSchema": {"type": "object"}, "handler": len}
+    assert [tool.name for tool in load_registry([len, entry, {"size": len}])] == ["len", "ping", "size"]
+
+
 def test_any_callable_is_a_tool():
     class Bank:
         def balance(self, account: str) -> int: ...
@@ -357,7 +381,7 @@ def test_any_callable_is_a_tool():
 
 
 @pytest.mark.parametrize(
-    ("tools", "message"), [([len, lambda: 1], "at /1: this tool has no name"), ([len, {"name": "a"}], "not a `dict`")]
+    ("tools", "message"), [([len, lambda: 1], "at /1: this tool has no name"), ([len, 7], "at /1: expected")]
 )
 def test_a_live_tool_that_cannot_be_read_is_refused(tools, message):
     with pytest.raises(InputError, match=message):

@@ -1,10 +1,12 @@
 """Translates Python annotations to JSON Schema. What it does not know becomes `{}`, which allows anything."""
 
 import ast
+from typing import cast
 
 from contractcheck.registry.python.classes import Classes, View
 from contractcheck.registry.python.fields import QUALIFIERS, Json, constrained, options_in
 from contractcheck.registry.python.module import Module, keywords_of, literal_or, unquoted
+from contractcheck.registry.schema_reader import standalone
 
 _PLAIN = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "LiteralString": "string"}
 _PLAIN |= {"StrictStr": "string", "StrictInt": "integer", "StrictBool": "boolean", "EmailStr": "string"}
@@ -34,19 +36,7 @@ class Annotations:
             name = self._pending.pop()
             own = self._module.classes.get(name)
             self._definitions[name] = self._classes.schema(own) if own else self.schema(self._module.values[name])
-        used: dict[str, Json] = {}
-        pending: list[object] = [root]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, dict):
-                name = str(node.get("$ref", "")).removeprefix("#/$defs/")
-                if name in self._definitions and name not in used:
-                    used[name] = self._definitions[name]
-                    pending.append(used[name])
-                pending += node.values()
-            elif isinstance(node, list):
-                pending += node
-        return {**root, "$defs": used} if used else root
+        return cast(Json, standalone({**root, "$defs": self._definitions}))
 
     def schema(self, node: ast.expr | None) -> Json:
         match unquoted(node):

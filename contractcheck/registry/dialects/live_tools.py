@@ -26,30 +26,25 @@ def _is_live(thing: object) -> bool:
     return callable(thing) or _is_langchain(thing)
 
 
-def _entries(data: object) -> list[tuple[object, Any]]:
-    """Each tool, with the name that it is given under, if any."""
-    if isinstance(data, Mapping):
-        return list(data.items())
-    return [(None, each) for each in (data if isinstance(data, list | tuple) else [data])]
+def _recognises(source: RegistrySource) -> bool:
+    """One tool, or several by name. A list hands over its entries one by one."""
+    things = source.data.values() if isinstance(source.data, Mapping) and source.data else [source.data]
+    return all(map(_is_live, things))
 
 
 def _read(source: RegistrySource) -> Iterator[Tool]:
-    for index, (key, thing) in enumerate(_entries(source.data)):
-        place = f"{source.name}: at /{index if key is None else key}"
-        if not _is_live(thing):
-            advice = "; give tools that are JSON as a further argument" if isinstance(thing, Mapping) else ""
-            raise InputError(f"{place}: expected a function or a tool, not a `{type(thing).__name__}`{advice}")
-        name = key or _own_name(thing)
+    named = source.data if isinstance(source.data, Mapping) else {_own_name(source.data): source.data}
+    for name, thing in named.items():
         if not isinstance(name, str) or name == "<lambda>":
-            raise InputError(f'{place}: this tool has no name; give the tools as {{"name": tool}}')
-        yield (_langchain_tool if _is_langchain(thing) else _callable_tool)(name, thing, source.name)
+            raise InputError(f'{source.place}: this tool has no name; give it as {{"name": tool}}')
+        yield (_langchain_tool if _is_langchain(thing) else _callable_tool)(name, thing, source)
 
 
 def _own_name(thing: Any) -> object:
     return getattr(thing, "name", None) or getattr(getattr(thing, "func", thing), "__name__", None)
 
 
-def _callable_tool(name: str, thing: Any, origin: str) -> Tool:
+def _callable_tool(name: str, thing: Any, source: RegistrySource) -> Tool:
     from contractcheck.registry.python.live import Stubs
     from contractcheck.registry.python.marks import Declaration
     from contractcheck.registry.python.module import Module
@@ -65,12 +60,12 @@ def _callable_tool(name: str, thing: Any, origin: str) -> Tool:
     if is_smolagents:
         values = {key: getattr(thing, key, None) for key in _SMOLAGENTS_ATTRIBUTES}
         declaration = replace(declaration, options={}, values=values)
-    return Signatures(module, origin).tool(declaration)
+    return Signatures(module, source).tool(declaration)
 
 
-def _langchain_tool(name: str, thing: Any, origin: str) -> Tool:
+def _langchain_tool(name: str, thing: Any, source: RegistrySource) -> Tool:
     function = getattr(thing, "func", None) or getattr(thing, "coroutine", None) or thing._run
-    inner = _callable_tool(name, function, origin)
+    inner = _callable_tool(name, function, source)
     if thing.args_schema is None and hasattr(thing, "func"):  # It takes one text, under any name.
         tool = replace(inner, description=thing.description, parameters=(), lists_parameters=False)
     else:
@@ -78,13 +73,11 @@ def _langchain_tool(name: str, thing: Any, origin: str) -> Tool:
         try:
             schema = schema if isinstance(schema, Mapping) else schema.model_json_schema()
         except Exception as error:  # Pydantic has several errors for a type that JSON cannot hold.
-            raise InputError(f"{origin}: tool `{name}`: its arguments have no JSON Schema: {error}") from error
-        entry = Entry(origin, f"/{name}", {"name": name, "description": thing.description, "args_schema": schema})
-        tool = tool_from_schemas(entry, "args_schema", "output_schema", {})
+            raise InputError(f"{source.name}: tool `{name}`: its arguments have no JSON Schema: {error}") from error
+        entry = Entry(replace(source, data={"description": thing.description, "args_schema": schema}), name=name)
+        tool = tool_from_schemas(entry, "args_schema", "output_schema")
     # LangChain runs either kind of function either way, so only the host knows whether a program awaits it.
     return replace(tool, is_async=None, output=inner.output if thing.response_format == "content" else None)
 
 
-DIALECT = Dialect(
-    "live functions or tools", lambda source: any(_is_live(each) for _, each in _entries(source.data)), _read
-)
+DIALECT = Dialect("live functions or tools", _recognises, _read, rank=1)

@@ -14,7 +14,7 @@ def _read(source: RegistrySource) -> list[Tool]:
     declarations = declarations_in(module, source.name)
     if not declarations:
         raise InputError(f"{source.name}: defines no function, so no tool")
-    return list(map(Signatures(module, source.name).tool, declarations))
+    return list(map(Signatures(module, source).tool, declarations))
 
 
 DIALECT = Dialect("Python functions in a .py or .pyi file", lambda source: source.python is not None, _read)

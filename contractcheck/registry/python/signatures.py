@@ -8,12 +8,13 @@ from itertools import product
 from typing import Any
 
 from contractcheck.registry.annotations import Annotations
+from contractcheck.registry.dialects import RegistrySource
 from contractcheck.registry.python.classes import View, fields_of
 from contractcheck.registry.python.docstrings import RESULT, Documented, read_docstring
 from contractcheck.registry.python.fields import Field, Json
 from contractcheck.registry.python.marks import Declaration, Delivery
 from contractcheck.registry.python.module import Function, Module, keywords_of, literal_or, unquoted
-from contractcheck.registry.schema_tools import Entry
+from contractcheck.registry.schema_tools import Entry, camel_case
 from contractcheck.registry.tool import (
     KEYWORD_ONLY,
     POSITIONAL_ONLY,
@@ -46,20 +47,23 @@ class _Input:
 
 
 class Signatures:
-    def __init__(self, module: Module, file: str) -> None:
-        self._module, self._file = module, file
+    def __init__(self, module: Module, source: RegistrySource) -> None:
+        self._module, self._source = module, source
         views = [View(*flags) for flags in product((False, True), repeat=2)]
         self._annotations = {view: Annotations(module, view) for view in views}
 
     def tool(self, declaration: Declaration) -> Tool:
         function = declaration.function
         docstring = (function and ast.get_docstring(function)) or ""
-        given = self._option(declaration, "description") or self._option(declaration, "description_override")
-        description = given if isinstance(given, str) else docstring
+        stated = self._option(declaration, "description") or self._option(declaration, "description_override")
+        description = stated if isinstance(stated, str) else docstring
         documented = read_docstring(docstring)
         inputs = self._inputs(declaration)
         schema, parameters = self._parameters(declaration, inputs or [], documented)
-        output = self._output(declaration, documented.get(RESULT, Documented()))
+        given = {"output_schema": self._option(declaration, "output_schema")}
+        output = Entry(replace(self._source, data=given), name=declaration.name).schema("output_schema", description)
+        if output is None and (returned := self._output(declaration, documented.get(RESULT, Documented()))):
+            output = Schema.of(returned, prose=description)
         # Over a wire, it is the host that makes a tool async or not.
         is_local = function is not None and declaration.delivery is Delivery.OBJECTS
         hints = keywords_of((declaration.options or {}).get("annotations"))
@@ -68,9 +72,9 @@ class Signatures:
             description,
             parameters,
             schema if inputs is not None else Schema.of({}),
-            None if output is None else Schema.of(output, prose=description),
+            output,
             isinstance(function, ast.AsyncFunctionDef) if is_local else None,
-            {_camel_case(name): literal_or(value, None) for name, value in hints.items()},
+            {camel_case(name): literal_or(value, None) for name, value in hints.items()},
             lists_parameters=inputs is not None,
         )
 
@@ -151,14 +155,9 @@ class Signatures:
 
     def _output(self, declaration: Declaration, notes: Documented) -> Json | None:
         function, delivery = declaration.function, declaration.delivery
-        if isinstance(declared := self._option(declaration, "output_schema"), dict):
-            Entry(self._file, "", {"name": declaration.name, "output_schema": declared}).schema("output_schema")
-            return declared
-        options = declaration.options or {}
-        is_reshaped = "output_schema" in options or self._option(declaration, "response_format") not in (
-            None,
-            "content",
-        )
+        is_reshaped = "output_schema" in (declaration.options or {}) or self._option(
+            declaration, "response_format"
+        ) not in (None, "content")
         if delivery is Delivery.UNKNOWN or is_reshaped or self._option(declaration, "structured_output") is False:
             return None
         annotations = self._annotations[View(is_input=False, is_json=delivery is not Delivery.OBJECTS)]
@@ -199,8 +198,3 @@ def _from_smolagents(entry: object) -> Json:
     if isinstance(entry.get("enum"), list):
         schema["enum"] = [*entry["enum"], None] if entry.get("nullable") else entry["enum"]
     return schema
-
-
-def _camel_case(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(map(str.title, rest))
