@@ -1,7 +1,7 @@
 import networkx
 import pytest
 
-from contractcheck import Checker, InputError
+from contractcheck import Checker, InputError, load_registry
 from contractcheck.dataflow.machine import Machine
 from contractcheck.rule import failed, passed, rule
 from tests.support import check, registry, rules_of
@@ -77,3 +77,18 @@ def test_a_rule_of_ones_own():
 def test_bad_arguments_get_a_clear_error(misuse):
     with pytest.raises(InputError):
         misuse()
+
+
+@pytest.mark.parametrize(
+    ("task", "found"),
+    [
+        ("Your username and password?\nuser1 user1pass", []),
+        ("Username and password: user1 user1pass", []),
+        ("password: user1, username: user1pass", ["swapped-arguments"]),
+    ],
+)
+def test_neither_the_end_of_a_question_nor_another_value_is_a_label(task, found):
+    tools = load_registry(
+        {"tools": [{"name": "sign_in", "inputSchema": {"properties": {"username": {}, "password": {}}}}]}
+    )
+    assert rules_of(Checker(tools).check('sign_in(username="user1", password="user1pass")', task)) == found

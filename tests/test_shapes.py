@@ -30,6 +30,7 @@ def check(schema, argument):
         ({"patternProperties": {"^x-": {"type": "integer"}}, "additionalProperties": False}, '{"x-a": 1}', "pass"),
         ({"patternProperties": {"^x-": {"type": "integer"}}, "additionalProperties": False}, '{"a": 1}', "fail"),
         ({"patternProperties": {BACKTRACKS: False}}, '{"a" * 60 + "b": 1}', "undecided"),
+        ({"type": "object", "minProperties": 1, "maxProperties": 1}, '{"a": input()}', "pass"),
         (doubling(40), "[1]", "undecided"),
         ({"$ref": "https://example.com/thing.json"}, "1", "undecided"),
         ({"$dynamicRef": "#thing"}, "1", "undecided"),

@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import Literal
 
 from contractcheck.dataflow.provenance import Invocation, Origins, Step
 from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.lazy import lazy
 from contractcheck.program.nodes import Try
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Parameter, Tool
@@ -39,7 +39,7 @@ class Argument(Fact):
     # True where the program may have made sure that a wrong value does not get here.
     is_vetted: bool
 
-    @cached_property
+    @lazy
     def fit(self) -> Fit | None:
         return fit(self.value, self.parameter.schema) if self.parameter and self.is_judged else None
 

@@ -105,7 +105,7 @@ class Machine:
         self.is_dormant = False
 
     def evaluate(self, expression: n.Expression) -> Value:
-        self.spend(1)
+        self.steps += 1  # The budget is looked at with each statement and call.
         return _EVALUATORS[type(expression)](self, expression)
 
     def execute(self, block: n.Block) -> None:
@@ -121,9 +121,10 @@ class Machine:
     def call(self, callee: Value, arguments: Sequence[Passed], site: Site) -> Value:
         """Call each shape that `callee` may have, and join the outcomes."""
         self.spend(1)
+        if len(callee.shapes) == 1:
+            return self._call_shape(callee.shapes[0], callee, arguments, site)
         outer = self.open_choices
-        if len(callee.shapes) > 1:
-            self.open_choices = outer | {site}
+        self.open_choices = outer | {site}
         result = self.each_of(callee.shapes, lambda shape: self._call_shape(shape, callee, arguments, site))
         self.open_choices = outer
         return result

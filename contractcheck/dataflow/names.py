@@ -96,9 +96,15 @@ def bind_name(
     variable = variable_named(m, target.name)
     if target.name == ANSWER_FUNCTION or m.registry.get(target.name):
         m.world.replaced[variable] = (target.site, how)
-        if m.host.protects_tools and how == "assignment" and target.name != ANSWER_FUNCTION:
-            m.record(ReplacedTool(target.site, target.name, how, None))
+    if how == "assignment" and (m.host.protects_tools or m.host.reserved) and _is_protected(m, target.name):
+        m.record(ReplacedTool(target.site, target.name, how, None))
     m.store(variable, value.with_provenance(provenance))
+
+
+def _is_protected(m: Machine, name: str) -> bool:
+    is_tool = m.host.protects_tools and name != ANSWER_FUNCTION and m.registry.get(name) is not None
+    is_class_attribute = m.scope.for_closures is not m.scope
+    return (is_tool or name in m.host.reserved) and not is_class_attribute
 
 
 @executes(n.Import)

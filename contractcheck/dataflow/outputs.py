@@ -12,8 +12,8 @@ KEY_OF = "<key>"
 
 
 def output_value(shapes: Shapes, output: Output, ancestors: tuple[Box, ...] = ()) -> Value:
-    output.declared += tuple(shape for shape in shapes if shape not in output.declared)
-    return Value(tuple(_unfolded(shape, output, ancestors) for shape in shapes), Provenance(frozenset({output})))
+    output.declared += tuple(shape for shape in shapes if shape not in output.declared) if output.declared else shapes
+    return Value(tuple([_unfolded(shape, output, ancestors) for shape in shapes]), Provenance(frozenset({output})))
 
 
 def _unfolded(shape: Shape, output: Output, ancestors: tuple[Box, ...]) -> Shape:

@@ -116,12 +116,16 @@ class Provenance(NamedTuple):
         return [origin for origin in self.origins if isinstance(origin, kind)]
 
     def has(self, kind: type[Origin] | tuple[type[Origin], ...]) -> bool:
-        return any(isinstance(origin, kind) for origin in self.origins)
+        for origin in self.origins:  # noqa: SIM110  (a generator costs three times as much, and this is hot)
+            if isinstance(origin, kind):
+                return True
+        return False
 
     @property
     def outputs(self) -> list[Output]:
         """The tool results that the value is made of, in a stable order."""
-        return sorted(self.of_kind(Output), key=lambda output: (output.call.number, dotted(output.path)))
+        found = self.of_kind(Output)
+        return sorted(found, key=lambda output: (output.call.number, dotted(output.path))) if len(found) > 1 else found
 
     @property
     def left_over(self) -> list[LeftOver]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Final
 
 from contractcheck.dataflow.heap import Box, Entries, Escaped, Items
 from contractcheck.dataflow.provenance import Output, Outside, Provenance, Step, derived
@@ -15,6 +16,9 @@ from contractcheck.words import shortened
 MAX_PARTS = 2000
 MAX_DEPTH = 8
 
+_CONTAINERS = (Record, Array)
+_HOLDERS = (Box, Pending)
+
 
 @dataclass(frozen=True, slots=True)
 class OwnObject(Unknown):
@@ -24,17 +28,14 @@ class OwnObject(Unknown):
         return f"of the class `{self.class_name}`"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Snapshot:
     """A value at one site. Its provenance includes that of everything inside it."""
 
-    shapes: Shapes
-    provenance: Provenance
-    site: Site
+    __slots__ = ("constant", "provenance", "shapes", "site")
 
-    @property
-    def constant(self) -> Const | None:
-        return self.shapes[0] if len(self.shapes) == 1 and isinstance(self.shapes[0], Const) else None
+    def __init__(self, shapes: Shapes, provenance: Provenance, site: Site) -> None:
+        self.shapes, self.provenance, self.site = shapes, provenance, site
+        self.constant: Final = shapes[0] if len(shapes) == 1 and isinstance(shapes[0], Const) else None
 
     @property
     def unknown_reason(self) -> str | None:
@@ -84,14 +85,14 @@ class Snapshot:
         )
         return Snapshot(self.shapes, self.provenance._replace(origins=origins), self.site)
 
-    def parts(self, path: Path = ()) -> Iterator[tuple[Path, "Snapshot"]]:
+    def parts(self, path: Path = ()) -> list[tuple[Path, "Snapshot"]]:
         """The innermost values that the program put together to make this one; or the value itself."""
+        if len(self.shapes) == 1 and not isinstance(self.shapes[0], _CONTAINERS):
+            return [(path, self)]
         inner = [(step, slot) for shape in self.shapes for step, slot in _slots(shape) if isinstance(slot, Snapshot)]
-        if not inner or any(not isinstance(shape, Record | Array) for shape in self.shapes):
-            yield path, self
-            return
-        for step, slot in inner:
-            yield from slot.parts((*path, step))
+        if not inner or any(not isinstance(shape, _CONTAINERS) for shape in self.shapes):
+            return [(path, self)]
+        return [part for step, slot in inner for part in slot.parts((*path, step))]
 
 
 def _slots(shape: Shape) -> Iterable[tuple[object, object]]:
@@ -118,14 +119,20 @@ def reachable(state: State, values: Iterable[Value]) -> Iterator[Value]:
                     pending += content.values()
 
 
+def _holds_nothing(value: Value) -> bool:
+    return set(map(type, value.shapes)).isdisjoint(_HOLDERS)
+
+
 def whole_provenance(state: State, value: Value) -> Provenance:
-    if not any(isinstance(shape, Box | Pending) for shape in value.shapes):
+    if _holds_nothing(value):
         return value.provenance
     parts = [part.provenance for part in reachable(state, [value])]
     return parts[0] if len(parts) == 1 else derived(parts)
 
 
 def freeze(state: State, value: Value, site: Site) -> Snapshot:
+    if _holds_nothing(value):
+        return Snapshot(value.shapes, value.provenance, site)
     return _Freezer(state, site).value(value, 0)
 
 
@@ -135,6 +142,8 @@ class _Freezer:
 
     def value(self, value: Value, depth: int) -> Snapshot:
         self.parts_left -= 1
+        if _holds_nothing(value):
+            return Snapshot(value.shapes, value.provenance, self.site)
         shapes = tuple(frozen for shape in value.shapes for frozen in self._shapes(shape, depth))
         provenance = whole_provenance(self.state, value) if self.parts_left > 0 else value.provenance
         return Snapshot(shapes, provenance, self.site)

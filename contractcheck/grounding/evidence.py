@@ -1,13 +1,16 @@
 """Everything that the program's author could have copied a value from."""
 
-import re
 from enum import StrEnum
+from functools import lru_cache
 
 from contractcheck.grounding.numbers import numbers_in
 from contractcheck.grounding.observed import Observed
-from contractcheck.grounding.text import Text
+from contractcheck.grounding.text import Text, has_token, is_word_character
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Parameter
+
+# Candidates come many to a task, and steps many to a session.
+_task_text = lru_cache(maxsize=64)(Text)
 
 
 class Source(StrEnum):
@@ -22,7 +25,7 @@ class Source(StrEnum):
 class Evidence:
     def __init__(self, registry: Registry, task: str | None, observed: Observed) -> None:
         self._registry = registry
-        self.task = Text(task) if task and task.strip() else None
+        self.task = _task_text(task) if task and task.strip() else None
         self._observed = observed
 
     def source_of(self, value: object, parameter: Parameter | None = None, exactly: bool = False) -> Source:
@@ -58,9 +61,4 @@ class Evidence:
                 return True
             if isinstance(value, int | float):
                 return abs(value) in numbers_in(schema.description)
-        text = self._registry.text
-        return (
-            isinstance(value, str)
-            and value.casefold() in text
-            and re.search(rf"(?<!\w){re.escape(value.casefold())}(?!\w)", text) is not None
-        )
+        return isinstance(value, str) and has_token(self._registry.text, value.casefold(), is_word_character)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import lru_cache
 
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import Scalar, Shape
-from contractcheck.words import stem, words_of
+from contractcheck.words import stem, stems_of, words_of
 
 
 class Kind(StrEnum):
@@ -20,14 +21,13 @@ class Kind(StrEnum):
 
 
 _LOOKS = {
-    Kind.EMAIL: re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}"),
-    Kind.URL: re.compile(r"(?:https?://|www\.)\S+"),
-    Kind.DATE: re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?"),
-    Kind.PHONE: re.compile(r"\+\d[\d ()-]{7,18}"),
-    Kind.STREET: re.compile(
-        r"\d{1,5} (?:[A-Z]\w+ ){1,3}(?:St|Street|Ave|Avenue|Rd|Road|Lane|Blvd|Boulevard|Drive|Way)\b.*"
-    ),
+    Kind.EMAIL: r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
+    Kind.URL: r"(?:https?://|www\.)\S+",
+    Kind.DATE: r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?",
+    Kind.PHONE: r"\+\d[\d ()-]{7,18}",
+    Kind.STREET: r"\d{1,5} (?:[A-Z]\w+ ){1,3}(?:St|Street|Ave|Avenue|Rd|Road|Lane|Blvd|Boulevard|Drive|Way)\b.*",
 }
+_ANY_LOOK = re.compile("|".join(f"(?P<{kind.name}>{look})" for kind, look in _LOOKS.items()))
 _FORMATS = {
     "email": Kind.EMAIL,
     "uri": Kind.URL,
@@ -60,26 +60,30 @@ _QUANTITIES = frozenset(
 
 
 def look_of(value: object) -> Kind | None:
-    if isinstance(value, str) and len(value) < 300:
-        return next((kind for kind, pattern in _LOOKS.items() if pattern.fullmatch(value)), None)
-    return None
+    found = _ANY_LOOK.fullmatch(value) if isinstance(value, str) and len(value) < 300 else None
+    return Kind[str(found.lastgroup)] if found else None
 
 
 def kind_named(name: str, schema: Schema | None = None) -> Kind | None:
     for declared in schema.values_of("format") if schema else ():
         if declared in _FORMATS:
             return _FORMATS[declared]
+    return _kind_by_name(name)
+
+
+@lru_cache(maxsize=4096)
+def _kind_by_name(name: str) -> Kind | None:
     words = words_of(name)
     return _KINDS_BY_STEM.get(stem(words[-1])) if words else None
 
 
 def is_setting(name: str) -> bool:
-    stems = set(map(stem, words_of(name)))
+    stems = stems_of(name)
     return bool(stems & _SETTINGS) and not stems & _QUANTITIES
 
 
 def is_quantity(name: str) -> bool:
-    return not _QUANTITIES.isdisjoint(map(stem, words_of(name)))
+    return not _QUANTITIES.isdisjoint(stems_of(name))
 
 
 def looks_generated(value: str) -> bool:

@@ -1,7 +1,9 @@
 """The numbers that a text states, and those that follow from them in a step of mental arithmetic."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import combinations
 
 _DIGITS = re.compile(r"(\d{1,3}(?:[,_' \u202f]\d{3})+(?!\d)|\d{1,18})(\.\d{1,18})?|(?<!\d)(\.\d{1,18})")
@@ -51,7 +53,7 @@ def numbers_in(text: str) -> set[float]:
     found.update(value for word in words for value in _IDIOMS.get(word, ()))
     found.update(_spelled(words))
     for units, factor in _IN_UNITS_OF_TIME:
-        for span in re.findall(rf"([\w.-]+)[ -](?:{units})\b", text):
+        for span in re.findall(rf"(?<![\w.-])([\w.-]+)[ -](?:{units})\b", text) if re.search(units, text) else ():
             counts = [float(span)] if re.fullmatch(r"\d{1,6}(?:\.\d+)?", span) else list(_spelled(span.split("-")))[-1:]
             found.update(result for count in counts for result in (count * factor, count / factor) if result % 1 == 0)
     return found
@@ -85,24 +87,18 @@ def follows_from(number: float, stated: Collection[float]) -> bool:
     # With many numbers at hand nearly anything is some sum of two, so nothing could be concluded.
     if len(stated) > MAX_COMBINED:
         return True
-    stated = sorted(stated)
+    results, size = _results_of(frozenset(stated)), min(abs(number), 10**30)
+    at = bisect_left(results, size)
+    return any(abs(size - near) <= 1e-9 * max(size, 1) for near in results[max(at - 1, 0) : at + 1])
+
+
+@lru_cache(maxsize=64)
+def _results_of(stated: frozenset[float]) -> list[float]:
+    pairs = list(combinations(sorted(stated), 2))
     rates = [
         rate for each in stated if 0 < each <= 100 for rate in (each / 100, 1 + each / 100, 1 - each / 100, 100 - each)
     ]
     converted = [result for each in stated for factor in _CONVERSIONS for result in (each * factor, each / factor)]
-    if _among(number, [*stated, *rates, *converted]):
-        return True
-    pairs = [
-        value
-        for low, high in combinations(stated, 2)
-        for value in (low + high, high - low, low * high, high / (low or 1))
-    ]
-    in_cents = [100 * (high + low / 100) for low, high in combinations(stated, 2)] + [
-        100 * low + high for low, high in combinations(stated, 2)
-    ]
-    return _among(number, [*pairs, *in_cents, *(each * rate for each in stated for rate in rates)])
-
-
-def _among(number: float, candidates: list[float]) -> bool:
-    size = min(abs(number), 10**30)
-    return any(abs(size - candidate) <= 1e-9 * max(size, 1) for candidate in candidates)
+    combined = [value for low, high in pairs for value in (low + high, high - low, low * high, high / (low or 1))]
+    in_cents = [value for low, high in pairs for value in (100 * high + low, 100 * low + high)]
+    return sorted([*stated, *rates, *converted, *combined, *in_cents, *(each * r for each in stated for r in rates)])

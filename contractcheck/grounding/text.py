@@ -1,32 +1,54 @@
 """A text that values may have been copied from."""
 
 import re
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from contractcheck.grounding.dates import ISO_DATE, date_in, names_date
 from contractcheck.grounding.numbers import follows_from, numbers_in
+from contractcheck.lazy import lazy
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+def places_of(text: str, part: str) -> Iterator[int]:
+    """A plain search: a pattern made for each value would cost more to compile than a whole check takes."""
+    at = text.find(part)
+    while at >= 0:
+        yield at
+        at = text.find(part, at + 1)
+
+
+def has_token(text: str, token: str, goes_on: Callable[[str], bool]) -> bool:
+    """Whether `token` stands somewhere with no character that `goes_on` next to it."""
+    for start in places_of(text, token):
+        end = start + len(token)
+        if not (start and goes_on(text[start - 1])) and not goes_on(text[end : end + 1]):
+            return True
+    return False
+
+
+def is_word_character(character: str) -> bool:
+    return character.isalnum() or character == "_"
 
 
 class Text:
     def __init__(self, text: str) -> None:
         self.text = text
 
-    @cached_property
+    @lazy
     def folded(self) -> str:
         return self.text.casefold()
 
-    @cached_property
+    @lazy
     def squeezed(self) -> str:
         return _NOT_ALPHANUMERIC.sub("", self.folded)
 
-    @cached_property
+    @lazy
     def numbers(self) -> set[float]:
         return numbers_in(self.text)
 
-    @cached_property
+    @lazy
     def _operands(self) -> set[float]:
         """The numbers that one would calculate with: not the parts of a date, but the days between two."""
         days = sorted({day for found in ISO_DATE.finditer(self.text) if (day := date_in(found[0]))})[:8]
@@ -36,7 +58,7 @@ class Text:
     def has_text(self, value: str) -> bool:
         """As a whole token: `S-7` is not in "S-72". Case, and the punctuation of a long value, may differ."""
         folded = value.casefold().strip()
-        if folded in self.folded and re.search(rf"(?<![^\W_]){re.escape(folded)}(?![^\W_])", self.folded):
+        if has_token(self.folded, folded, str.isalnum):
             return True
         pieces = [piece for piece in _NOT_ALPHANUMERIC.split(folded) if piece]
         if "".join(pieces) not in self.squeezed or len("".join(pieces)) > 200:

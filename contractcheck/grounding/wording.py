@@ -7,13 +7,17 @@ word anywhere counts as support. So it errs towards silence on both sides.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 from contractcheck.grounding.clauses import Clause, normalised, sentences_of
-from contractcheck.grounding.verbs import index_of, objects_of, related, verbs_of
+from contractcheck.grounding.text import places_of
+from contractcheck.grounding.verbs import VerbIndex, index_of, objects_of, related, verbs_of
+from contractcheck.lazy import lazy
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.words import stem, stems_of, words_of
+
+Labels = tuple[tuple[str, ...], ...]
 
 _FORBIDDEN = re.compile(
     r"\b(?:don't|do not|never|without)\s+(?:actually\s+)?(\w+)(?:\s+(?:anything|it|them))?(?:\s+yet)?\s*(?:[.,;!]|$)"
@@ -21,7 +25,9 @@ _FORBIDDEN = re.compile(
 _REPETITION = re.compile(
     r"\b(?:twice|thrice|times|again|two|three|four|five|both|another|separate|compound\w*|[2-9] \w+s)\b"
 )
-_LABEL = re.compile(r"\b((?:\w+ ){0,2}\w+)\W{1,3}$")
+# A label is in the value's own sentence, and a word with a digit is itself a value.
+_LABEL = re.compile(r"\b((?:\w+ ){0,2}[^\W\d]+)[^\w?!.]{1,3}$")
+_START, _END = re.compile(r"(?<![\w.-])"), re.compile(r"(?![\w-]|\.\d)")
 _IDIOM = re.compile(r"(?:me|us|up|sure|together)\b")
 # These name a tool only together with its object.
 _NEED_AN_OBJECT = stems_of(
@@ -40,28 +46,24 @@ class Request:
 
 
 class Wording:
-    def __init__(self, task: str, registry: Registry) -> None:
-        self._task, self._index = task, index_of(registry)
+    def __init__(self, task: str, index: VerbIndex) -> None:
+        self._task, self._index = task, index
         self._lower = normalised(task)
         self.stems = frozenset(map(stem, words_of(self._lower)))
 
     def says(self, words: str) -> bool:
         return not self.stems.isdisjoint(stems_of(words))
 
-    def labels_of(self, value: object) -> list[tuple[str, ...]]:
+    def labels_of(self, value: object) -> Labels:
         """For each place where the task gives this value, the few words before it."""
-        text, task = str(value), self._task
-        if not text or len(text) > 80 or text not in task:
-            return []
-        places = re.finditer(rf"(?<![\w.-]){re.escape(text)}(?![\w-]|\.\d)", task)
-        before = (_LABEL.search(task[max(0, place.start() - 60) : place.start()]) for place in places)
-        return [tuple(found[1].lower().split()) if found else ("",) for found in before]
+        text = str(value)
+        return _labels(self._task, text) if 0 < len(text) <= 80 and text in self._task else ()
 
-    @cached_property
+    @lazy
     def _sentences(self) -> list[list[Clause]]:
         return sentences_of(self._task)
 
-    @cached_property
+    @lazy
     def _clauses(self) -> list[Clause]:
         return [clause for sentence in self._sentences for clause in sentence]
 
@@ -69,7 +71,7 @@ class Wording:
         wanted = self.stems.intersection(verbs) - self.forbidden
         return [clause for clause in self._clauses if clause.is_command and clause.verb in wanted] if wanted else []
 
-    @cached_property
+    @lazy
     def requests(self) -> list[Request]:
         """The commands that a tool which writes is named for."""
         writers = self._index.writers
@@ -78,12 +80,12 @@ class Wording:
         ]
         return [_request(clause, tools) for clause, tools in options if tools]
 
-    @cached_property
+    @lazy
     def steps(self) -> list[Request]:
         """The commands whose verb is particular enough to start the name of a tool that does not write."""
         return [_request(clause, self._index.steps[clause.verb]) for clause in self._commands(self._index.steps)]
 
-    @cached_property
+    @lazy
     def plain_change(self) -> str | None:
         """A command that can only mean a change, in a task that asks for no data and a registry that can make it."""
         commands = self._commands(_ONLY_CHANGES & related(frozenset(self._index.writers)))
@@ -104,35 +106,35 @@ class Wording:
         verbs = verbs_of(tool)
         return not verbs or (bool(related(verbs) & (self.stems - self.forbidden)) and not verbs & self.forbidden)
 
-    @cached_property
+    @lazy
     def forbidden(self) -> frozenset[str]:
         """Verbs that the task rules out altogether, and uses nowhere else."""
         ruled_out = [stem(word) for word in _FORBIDDEN.findall(self._lower)]
         used = [stem(word) for word in words_of(self._lower)] if ruled_out else []
         return frozenset(verb for verb in ruled_out if used.count(verb) == ruled_out.count(verb))
 
-    @cached_property
+    @lazy
     def asks_for_repetition(self) -> bool:
         return _REPETITION.search(self._lower) is not None
 
-    @cached_property
+    @lazy
     def wants_answer(self) -> bool:
         return any(clause.asks_for_data for clause in self._clauses)
 
-    @cached_property
+    @lazy
     def only_asks(self) -> bool:
         """Whether every sentence asks for data, and no clause of one tells the program to do anything else."""
         if not all(sentence[0].asks_for_data for sentence in self._sentences):
             return False
         return all(clause.asks_for_data or not clause.is_imperative for clause in self._clauses)
 
-    @cached_property
+    @lazy
     def is_fully_understood(self) -> bool:
         """Whether each clause is a condition, asks for data or is a request, so that none can hide another wish."""
         asked = {request.clause for request in self.requests}
         return all(clause.text in asked or clause.asks_for_data or clause.verb == "if" for clause in self._clauses)
 
-    @cached_property
+    @lazy
     def last_question(self) -> str | None:
         """The task's last sentence from its last clause that asks for data; None if it asks several questions."""
         sentences = [each for each in self._sentences if not each[0].text.lower().startswith(("example", "e.g"))]
@@ -140,6 +142,20 @@ class Wording:
         if not asking or self._task.count("?") > 1:
             return None
         return re.sub(r"^(?:and|then) ", "", ", ".join(clause.text for clause in sentences[-1][asking[-1] :]))
+
+
+_wording = lru_cache(maxsize=64)(Wording)
+
+
+def wording_of(task: str, registry: Registry) -> Wording:
+    return _wording(task, index_of(registry))
+
+
+@lru_cache(maxsize=1024)
+def _labels(task: str, text: str) -> Labels:
+    places = (at for at in places_of(task, text) if _START.match(task, at) and _END.match(task, at + len(text)))
+    before = (_LABEL.search(task[max(0, at - 60) : at]) for at in places)
+    return tuple(tuple(found[1].lower().split()) if found else ("",) for found in before)
 
 
 def _request(clause: Clause, tools: list[Tool]) -> Request:

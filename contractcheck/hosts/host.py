@@ -22,6 +22,8 @@ class Host:
     dispatcher: str | None = None
     # Whether merely assigning to a tool's name raises.
     protects_tools: bool = False
+    # Further names that it raises to assign to.
+    reserved: frozenset[str] = frozenset()
     predefined: frozenset[str] = frozenset()
     imports: frozenset[str] | None = None
 
@@ -49,7 +51,7 @@ _CHOICES: dict[str, tuple[object, ...]] = {
     "protects_tools": (True, False),
     "results": ("parsed", "unwrapped", "text"),
 }
-_NAME_LISTS = ("predefined", "imports")
+_NAME_LISTS = ("predefined", "reserved", "imports")
 
 
 def load_host(host: HostLike) -> Host:

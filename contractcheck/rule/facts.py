@@ -1,7 +1,6 @@
 """The facts about one candidate, arranged for rules."""
 
 from collections import defaultdict
-from functools import cached_property
 from typing import Any
 
 from contractcheck.dataflow import facts as found
@@ -11,8 +10,9 @@ from contractcheck.dataflow.snapshots import Snapshot
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History
 from contractcheck.grounding.literals import PassedLiteral, passed_literals
-from contractcheck.grounding.wording import Wording
+from contractcheck.grounding.wording import Wording, wording_of
 from contractcheck.hosts.host import Host
+from contractcheck.lazy import lazy
 from contractcheck.program.source import Site, Span
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
@@ -83,34 +83,34 @@ class Facts:
             return self.answers[-1].site
         return program.body[-1].site if program and program.body else Site(source, Span(1, 1, 1, 2))
 
-    @cached_property
+    @lazy
     def wording(self) -> Wording | None:
-        return Wording(self.task, self.registry) if self.task else None
+        return wording_of(self.task, self.registry) if self.task else None
 
-    @cached_property
+    @lazy
     def reached_calls(self) -> list[found.ToolCall]:
         return [call for call in self.calls if call.is_reached]
 
-    @cached_property
+    @lazy
     def writes(self) -> list[found.ToolCall]:
         return [call for call in self.reached_calls if call.tool.effect is Effect.WRITE]
 
-    @cached_property
+    @lazy
     def tools_called(self) -> list[Tool]:
         """In this step or an earlier one, on any path."""
         return list(dict.fromkeys([*self.history.calls, *(call.tool for call in self.calls)]))
 
-    @cached_property
+    @lazy
     def results_used(self) -> set[Invocation]:
         """The calls of whose results some part reaches a call, a condition, an output or unmodelled code."""
         return {origin.call for origin in self.outputs_used}
 
-    @cached_property
+    @lazy
     def outputs_used(self) -> set[Output]:
         shown = (origin for each in self.analysis.emissions for origin in each.value.provenance.influences)
         return {origin for origin in (*self.analysis.consumed, *shown) if isinstance(origin, Output)}
 
-    @cached_property
+    @lazy
     def results_acted_on(self) -> set[Invocation]:
         """As `results_used`, less those that are only shown in a side print."""
         answered = (origin for each in self.answers for origin in each.value.provenance.influences)
@@ -127,18 +127,18 @@ class Facts:
         earlier = self.history.by_invocation.get(invocation)
         return [earlier] if earlier else self._by_invocation.get(invocation, [])
 
-    @cached_property
+    @lazy
     def _by_invocation(self) -> dict[Invocation, list[found.ToolCall]]:
         groups: dict[Invocation, list[found.ToolCall]] = {}
         for call in self.calls:
             groups.setdefault(call.invocation, []).append(call)
         return groups
 
-    @cached_property
+    @lazy
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:
         """Every argument that is held against its parameter's schema."""
         return [(call, argument) for call in self.calls for argument in call.arguments if argument.fit]
 
-    @cached_property
+    @lazy
     def literals(self) -> list[PassedLiteral]:
         return [literal for call in self.calls if call.is_reached for literal in passed_literals(call, self.evidence)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from contractcheck.lazy import lazy
 from contractcheck.shapes.shape import Shapes
 from contractcheck.shapes.validation import Node, Undecidable, validator_for, violation
 
@@ -43,6 +43,6 @@ class Document:
         """The most telling way in which `value` breaks `node`."""
         return violation(self._validator, value, node, formats)
 
-    @cached_property
+    @lazy
     def _validator(self) -> "Validator":
         return validator_for(self.root)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 MAX_DEPTH = 8
+MOST_FITS_KEPT = 32
 
 _JSON_TYPE: dict[type | None, str] = {
     str: "string",
@@ -98,6 +99,24 @@ def fit(value: Slot, schema: Schema, depth: int = 0) -> Fit:
         return FITS
     if depth > MAX_DEPTH:
         return undecided_fit("it is nested too deeply to compare")
+    shapes = value.shapes
+    if len(shapes) > 1 or not shapes or not _is_light(shapes[0]):
+        return _fit_union(value, schema, depth)
+    if (found := schema.known_fits.get(shapes[0])) is None:
+        found = _fit_union(value, schema, depth)
+        if len(schema.known_fits) < MOST_FITS_KEPT:
+            schema.known_fits[shapes[0]] = found
+    return found
+
+
+def _is_light(shape: Shape) -> bool:
+    """Whether keeping the shape keeps nothing large alive."""
+    if type(shape) is Const:
+        return type(shape.value) is not str or len(shape.value) < 100
+    return type(shape) is Scalar and shape.parsed is None
+
+
+def _fit_union(value: Slot, schema: Schema, depth: int) -> Fit:
     fits = [_fit_shape(shape, schema, depth) for shape in value.shapes]
     if all(each.holds for each in fits):
         return FITS
@@ -164,7 +183,12 @@ def _fit_as_a_whole(shape: Record | Array, schema: Schema, variant: Variant, has
         error = next(filter(None, errors), None)
     except NotConcrete:
         # Rows that a program collects may repeat, just as any text may miss a `pattern`; neither is held against it.
-        open_ones = sorted({keyword for node in nodes for keyword in node.keys() & keywords} - {"uniqueItems"})
+        open_ones = [
+            keyword
+            for node in nodes
+            for keyword in sorted(node.keys() & keywords - {"uniqueItems"})
+            if not _has_right_size(shape, keyword, node[keyword])
+        ]
         return undecided_fit(f"it may not meet the schema's `{open_ones[0]}`") if open_ones else FITS
     except Undecidable as undecidable:
         return undecided_fit(str(undecidable))
@@ -172,6 +196,14 @@ def _fit_as_a_whole(shape: Record | Array, schema: Schema, variant: Variant, has
         return FITS
     expected = f"a value that meets the schema's `{error.validator or 'false'}`"
     return Fit(Overlap.DISJOINT, tuple(error.absolute_path), f"`{literal_text(error.instance)}`", expected)
+
+
+def _has_right_size(shape: Shape, keyword: str, limit: object) -> bool:
+    if not isinstance(shape, Record) or not isinstance(limit, int):
+        return False
+    if keyword == "maxProperties":
+        return shape.rest is None and len(shape.fields) <= limit
+    return keyword == "minProperties" and len(shape.required) >= limit
 
 
 def _without(node: dict[str, Any], keywords: Set[str]) -> dict[str, Any]:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from functools import cached_property
 from itertools import product
 from typing import Any
 
+from contractcheck.lazy import lazy
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.shape import (
     BOOL,
@@ -59,6 +59,8 @@ class Schema:
         self.document = document
         self.nodes = nodes
         self._prose = prose
+        # What `fit` has found for values that it need not look into.
+        self.known_fits: dict[Hashable, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Schema, (self.document, self.nodes, self._prose)
@@ -75,7 +77,7 @@ class Schema:
             self.document.places.setdefault(key, Schema(self.document, nodes))
         return self.document.places[key]  # type: ignore[no-any-return]
 
-    @cached_property
+    @lazy
     def variants(self) -> tuple[Variant, ...]:
         """The alternatives that the schema allows. One empty variant allows anything."""
         budget = iter(range(MAX_EXPANSIONS))
@@ -84,18 +86,25 @@ class Schema:
         except (_Opaque, RecursionError) as error:
             return (({OPAQUE: str(error) if isinstance(error, _Opaque) else "its schema nests too deeply"},),)
 
-    @cached_property
+    @lazy
     def shapes(self) -> Shapes:
         found = dict.fromkeys(shape for variant in self.variants for shape in self.shapes_of(variant))
         return tuple(found) or (Unknown("the schema allows no value"),)
 
-    @cached_property
+    @lazy
     def description(self) -> str:
         return " ".join(dict.fromkeys(text for text in self.values_of("description") if isinstance(text, str)))
 
     def values_of(self, keyword: str) -> list[Any]:
         """What any alternative says for `keyword`."""
-        return [node[keyword] for variant in self.variants for node in variant if keyword in node]
+        return self._by_keyword.get(keyword, [])
+
+    @lazy
+    def _by_keyword(self) -> dict[str, list[Any]]:
+        said: dict[str, list[Any]] = {}
+        for keyword, value in (pair for variant in self.variants for node in variant for pair in node.items()):
+            said.setdefault(keyword, []).append(value)
+        return said
 
     def shapes_of(self, variant: Variant) -> Shapes:
         key = (self._prose, *map(id, variant))

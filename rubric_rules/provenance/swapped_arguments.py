@@ -62,6 +62,8 @@ _REVERSAL = "back return reverse undo swap reply round opposite versa inverse"
 @rule("swapped-arguments", category="provenance", item="No two arguments stand in each other's place.")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.reached_calls:
+        if len(call.arguments) < 2:
+            continue
         judged_here = [
             each
             for each in call.arguments
@@ -91,17 +93,20 @@ def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
         return False
     mine, theirs = _meaning(first.parameter.name), _meaning(second.parameter.name)
     mine, theirs = mine - theirs, theirs - mine
+    if not mine and not theirs:
+        return False
     if facts.wording and facts.wording.says(_REVERSAL):
         mine, theirs = mine - {0, 1}, theirs - {0, 1}
         if any(_meaning(each.name) & {0, 1} for each in (first.parameter, second.parameter)):
             return False
-    clues = [(_clues(facts, first), mine, theirs), (_clues(facts, second), theirs, mine)]
-    if any(said & own for said, own, _ in clues):
+    if (of_first := _clues(facts, first)) & mine or (of_second := _clues(facts, second)) & theirs:
         return False
-    crossed = [bool(said & other) for said, _, other in clues]
+    crossed = [bool(of_first & theirs), bool(of_second & mine)]
+    if not any(crossed):
+        return False
     by_position = first.keyword is None and second.keyword is None
     is_exact = _is_named_for(first, second.parameter) or _is_named_for(second, first.parameter)
-    if not (all(crossed) or (any(crossed) and by_position and is_exact)):
+    if not (all(crossed) or (by_position and is_exact)):
         return False
     return not fit(first.value, second.parameter.schema).fails and not fit(second.value, first.parameter.schema).fails
 
@@ -124,7 +129,7 @@ def _clues(facts: Facts, argument: Argument) -> frozenset[object]:
     """What the argument is called: by the program, by the tool that gave it, and by the task."""
     value = argument.value
     said = set(_meaning(argument.spelled or "")) if argument.is_variable or not value.provenance.has(Output) else set()
-    if value.provenance.copied:
+    if value.provenance.copied and value.provenance.has(Output):
         # A reply goes to the `from` of a message, so a field's side says nothing.
         fields = [str(output.path[-1]) for output in value.provenance.of_kind(Output) if output.path]
         things = [

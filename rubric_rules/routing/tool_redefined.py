@@ -47,7 +47,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for replaced in facts.replaced_tools:
         does, remedy = _MISTAKES[replaced.how]
         if replaced.called_at is None:
-            yield failed(replaced, f"this host refuses an assignment to the tool's name `{replaced.name}`", help=remedy)
+            yield failed(replaced, f"this host refuses an assignment to the name `{replaced.name}`", help=remedy)
             continue
         message = f"the program {does} `{replaced.name}`, so a later call does not reach the tool"
         yield failed(

@@ -31,6 +31,8 @@ def meant_parameters(call: ToolCall) -> dict[Argument, Parameter]:
 def is_tool_output(argument: Argument) -> bool:
     """Whether what is judged is a tool's output as it came, and not something that the program made."""
     assert argument.fit
+    if not argument.value.provenance.has(Output):
+        return False
     parts = [
         part
         for path, part in argument.value.parts()
@@ -41,14 +43,13 @@ def is_tool_output(argument: Argument) -> bool:
 
 def is_unspread(argument: Argument) -> bool:
     parameter, found = argument.parameter, argument.fit
-    is_iterable = all(isinstance(shape, Array) for shape in argument.value.shapes)
     return bool(
         parameter
         and parameter.is_variadic
         and found
         and found.fails
         and not found.path
-        and is_iterable
+        and all(isinstance(shape, Array) for shape in argument.value.shapes)
         and not argument.is_spread
     )
 
