@@ -1,0 +1,42 @@
+"""Run a program in a sandbox against fake tools, and show the smallest outputs that break it."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+
+from contractcheck.cli import options as flags
+from contractcheck.cli.candidates import STDIN, name_of, read_program
+from contractcheck.cli.status import Status
+from contractcheck.errors import InputError
+from contractcheck.reporting.terminal import Paint
+
+_STATUSES = {"survives": Status.OK, "breaks": Status.FAILED, "not-simulated": Status.UNUSABLE_INPUT}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PROGRAM", help=f"a program, or {STDIN} for standard input")
+    flags.add_context(parser)
+    parser.add_argument("--runs", type=int, default=100, metavar="N", help="how many sets of outputs (default: 100)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="another seed gives other outputs")
+    parser.add_argument("--seconds", type=float, default=2.0, metavar="S", help="the time for each run (default: 2)")
+    parser.add_argument("--megabytes", type=int, default=128, metavar="MB", help="its memory (default: 128)")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(options: Namespace) -> Status:
+    from contractcheck.testing.simulation.search import simulate
+    from contractcheck.testing.simulation.text import lines_of
+
+    if options.runs < 1:
+        raise InputError("--runs: expected at least 1")
+    checker, task, code = flags.checker_of(options), flags.task_of(options), read_program(options.path)
+    limits = {"seconds": options.seconds, "megabytes": options.megabytes}
+    simulation, name = (
+        simulate(checker, code, task, runs=options.runs, seed=options.seed, **limits),
+        name_of(options.path),
+    )
+    if options.format == "json":
+        print(json.dumps({"id": name} | simulation.to_dict()))
+    else:
+        print("\n".join(lines_of(simulation, name, code, Paint(sys.stdout))))
+    return _STATUSES[simulation.verdict]
