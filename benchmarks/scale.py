@@ -1,0 +1,111 @@
+"""How `check` scales: its cold start, what `--jobs 2` gains, and the memory of each process on a long batch.
+
+    python benchmarks/scale.py [start] [jobs] [memory] [--programs N]
+
+Times are ratios within this one run. It wants two idle cores; `memory` reads /proc, so it needs Linux.
+"""
+
+import argparse
+import hashlib
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter, sleep
+
+FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+PROGRAMS = FIXTURES / "sound_programs" / "programs.jsonl"
+CHECK = (sys.executable, "-m", "contractcheck", "check", "--isolated")
+LIBRARIES = (sys.executable, "-c", "import libcst, networkx, jsonschema")
+STARTS = 15
+
+
+def write_batch(folder: Path, size: int) -> Path:
+    """No two programs or tasks are the same text, so that no cache flatters the result. One in five is broken."""
+    originals = [json.loads(line) for line in PROGRAMS.read_text(encoding="utf-8").splitlines()]
+    with (path := folder / "batch.jsonl").open("w", encoding="utf-8") as file:
+        for number, record in enumerate(islice(cycle(originals), size)):
+            *past, last = [record["code"]] if isinstance(record["code"], str) else record["code"]
+            last = f"run_{number} = {number}\n" + (last if number % 5 else last.replace('["', '["no_', 1))
+            own = {
+                "id": number,
+                "code": last if isinstance(record["code"], str) else [*past, last],
+                "task": f"{record['task']} (request {number})",
+                "registry": str(PROGRAMS.parent / record["registry"]),
+            }
+            print(json.dumps(record | own), file=file)
+    return path
+
+
+def seconds(command: Sequence[str | Path], output: Path) -> float:
+    with output.open("wb") as file:
+        started = perf_counter()
+        if subprocess.run(command, stdout=file).returncode > 1:
+            raise SystemExit(f"failed: {command}")
+        return perf_counter() - started
+
+
+def start(folder: Path, _: int | None) -> str:
+    demo = FIXTURES / "demo"
+    check = (*CHECK, demo / "faulty.py", "-r", FIXTURES / "registries" / "store.json", "--task-file", demo / "task.txt")
+    pairs = [(seconds(check, folder / "out"), seconds(LIBRARIES, folder / "out")) for _ in range(STARTS)]
+    ours, theirs = map(median, zip(*pairs, strict=True))
+    return f"cold start {ours:.2f} s, importing the libraries {theirs:.2f} s: ratio {ours / theirs:.2f}"
+
+
+def jobs(folder: Path, size: int | None) -> str:
+    batch, times, digests = write_batch(folder, size := size or 20_000), [], set()
+    for number in "12":
+        times.append(seconds((*CHECK, batch, "--format", "jsonl", "--jobs", number), folder / "out"))
+        digests.add(hashlib.sha256((folder / "out").read_bytes()).digest())
+    if len(digests) > 1:
+        raise SystemExit("the reports depend on --jobs")
+    return (
+        f"{size:,} programs: {times[0]:.1f} s with one job, {times[1]:.1f} s with two: "
+        f"{times[0] / times[1]:.2f} times as fast, with the same reports"
+    )
+
+
+def memory(folder: Path, size: int | None) -> str:
+    batch, lines = write_batch(folder, size := size or 100_000), []
+    for number in "12":
+        with (folder / "out").open("wb") as file:
+            process = subprocess.Popen((*CHECK, batch, "--format", "jsonl", "--jobs", number), stdout=file)
+        peaks: dict[int, int] = {}
+        while process.poll() is None:
+            peaks |= peak_megabytes(process.pid)
+            sleep(0.2)
+        with (folder / "out").open("rb") as reports:
+            if [json.loads(report)["id"] for report in reports] != list(range(size)):
+                raise SystemExit("reports are missing, or out of order")
+        lines.append(f"{size:,} programs, --jobs {number}: peak MB of each process: {list(peaks.values())}")
+    return "\n".join(lines)
+
+
+def peak_megabytes(pid: int) -> dict[int, int]:
+    """Of a process and its children, by their ids."""
+    peaks = {}
+    for path in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError, KeyError):  # The process has just ended.
+            status = dict(line.split(":", 1) for line in path.read_text().splitlines())
+            if pid in (int(status["Pid"]), int(status["PPid"])):
+                peaks[int(status["Pid"])] = round(int(status["VmHWM"].split()[0]) * 1024 / 1e6)
+    return peaks
+
+
+if __name__ == "__main__":
+    measures = {measure.__name__: measure for measure in (start, jobs, memory)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measures", nargs="*", help=f"{', '.join(measures)}; default: all")
+    parser.add_argument("--programs", type=int, help="default: 20,000 for jobs, 100,000 for memory")
+    options = parser.parse_args()
+    if unknown := set(options.measures) - set(measures):
+        parser.error(f"no such measure: {min(unknown)}")
+    with TemporaryDirectory() as scratch:
+        for name in options.measures or measures:
+            print(measures[name](Path(scratch), options.programs), flush=True)
