@@ -1,33 +1,14 @@
-import io
 import json
 import os
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
-from contractcheck.cli import main
+from tests.cli_support import FAULTY, OPEN, SOUND, TASK, WARNED, batch_of, run_fixture  # noqa: F401
 from tests.model_support import drafts_rubric
 from tests.scripted_server import judges, says, serving, writes
 from tests.support import FIXTURES, STORE
-
-SOUND, FAULTY = 'print(get_order("A-1")["total"])\n', 'print(get_order("A-1")["price"])\n'
-WARNED, OPEN = 'print(get_order("A-9")["total"])\n', 'print(store_notes("x")["text"])\n'
-TASK = ("--task", "What is the total of order A-1?")
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def invoke(*arguments, stdin="", registry=STORE):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        status = main([*arguments, *(["-r", str(registry)] if registry else [])])
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=status, out=out, err=err)
-
-    return invoke
 
 
 @pytest.mark.parametrize(
@@ -272,15 +253,52 @@ def test_graph_labels_stay_text(run):
     assert "$.#34;];#60;b#62;#124;" in run("graph", "--format", "mermaid", stdin=code).out
 
 
-def test_check_runs_nothing_imports_no_sdk_and_is_the_same_under_any_hash_seed(tmp_path):
+def test_check_runs_nothing_imports_little_and_is_the_same_under_any_hash_seed(tmp_path):
     (tmp_path / "p.py").write_text("open('ran', 'w')\nimport this\n" + FAULTY)
     batch = FIXTURES / "sound_programs" / "programs.jsonl"
-    script = "import sys; from contractcheck.cli import main; main(sys.argv[1:]); print('anthropic' in sys.modules)"
+    unwanted = {"anthropic", "asyncio", "networkx", "pathspec", "tqdm", "yaml", "contractcheck.cli.commands.refine"}
+    script = f"import sys; from contractcheck.cli import main; main(); print({unwanted} & set(sys.modules))"
     command = [sys.executable, "-c", script, "check", "p.py", batch, "-r", STORE, "--format", "jsonl"]
     outputs = {
         subprocess.check_output(command, cwd=tmp_path, env={**os.environ, "PYTHONHASHSEED": seed}, text=True)
         for seed in "12"
     }
     assert len(outputs) == 1
-    assert outputs.pop().endswith("False\n")
+    assert outputs.pop().endswith("\nset()\n")
     assert not (tmp_path / "ran").exists()
+
+
+def test_statistics_replace_the_text_report_and_stay_out_of_other_formats(run, tmp_path):
+    (tmp_path / "b.jsonl").write_text(batch_of(FAULTY * 2, FAULTY, WARNED, SOUND))
+    table = """\
+findings  programs  severity  rule
+       3         2  error     undeclared-output-field
+       1         1  warning   ungrounded-identifier
+4 programs: 1 pass, 1 undecided, 2 fail
+"""
+    done = run("check", "b.jsonl", *TASK, "--statistics")
+    assert (done.status, done.out) == (1, table)
+    done = run("check", "b.jsonl", *TASK, "--statistics", "--format", "json")
+    assert (len(json.loads(done.out)["reports"]), done.err) == (4, table)
+
+
+@pytest.mark.parametrize("format", ["text", "json", "sarif", "junit", "html"])
+def test_a_run_that_checked_nothing_writes_no_report_that_looks_clean(run, tmp_path, format):
+    (tmp_path / "b.jsonl").write_text("\n")
+    done = run("check", "b.jsonl", "--format", format)
+    assert (done.status, done.out, "no program to check" in done.err) == (2, "", True)
+
+
+def test_a_progress_bar_shows_only_on_a_terminal_and_only_when_the_run_is_long(run, tmp_path, monkeypatch):
+    (tmp_path / "b.jsonl").write_text(batch_of(SOUND, SOUND, SOUND))
+    plain = run("check", "b.jsonl")
+
+    def shown(is_terminal, delay):
+        monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+        monkeypatch.setattr("contractcheck.cli.progress.SECONDS_BEFORE_BAR", delay)
+        done = run("check", "b.jsonl")
+        assert done.out == plain.out
+        return done.err
+
+    assert (shown(False, 0), shown(True, 3600)) == ("", "")
+    assert "1/3" in shown(True, 0)

@@ -25,7 +25,12 @@ NO_REGISTRY = "no registry; name one with --registry, or with `registries` in th
 
 def add_context(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "-r", "--registry", action="append", default=[], metavar="FILE", help="the tools' declarations; repeat to merge"
+        "-r",
+        "--registry",
+        action="append",
+        default=[],
+        metavar="[PREFIX=]FILE",
+        help="the tools: MCP, OpenAI, Anthropic, Gemini, Bedrock, OpenAPI or Python; repeat to merge",
     )
     task = parser.add_mutually_exclusive_group()
     task.add_argument("--task", metavar="TEXT", help="what the program was asked to do")
@@ -67,7 +72,7 @@ def finder_of(options: Namespace) -> SettingsFinder:
     """A command need not have all of the flags."""
     given: Callable[[str], Any] = vars(options).get
     flags = Settings(
-        registries=tuple(map(Path, given("registry") or ())) or None,
+        registries=tuple(given("registry") or ()) or None,
         host=None if given("host") is None else _host(given("host")),
         rubric=Path(given("rubric")) if given("rubric") else None,
         fail_on=given("fail_on"),

@@ -1,9 +1,10 @@
 """Finds a program's `# contractcheck: ignore[rule]` comments."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 
-from contractcheck.program.comments import without_comments
+from contractcheck.program.comments import comments_of, without_comments
 from contractcheck.program.source import Source, Span
 
 _DIRECTIVE = re.compile(r"#\s*contractcheck:\s*ignore\b(?:\s*\[([^\[\]]*)\])?")
@@ -21,13 +22,16 @@ class IgnoreComment:
 
 
 def ignore_comments(source: Source) -> list[IgnoreComment]:
-    """From the bottom up. The same words in a string are no comment."""
+    """The same words in a string, or in the prose of a reply, are no comment."""
     if not _DIRECTIVE.search(source.text):
         return []
-    found, target = [], 0
-    lines = enumerate(zip(source.lines, without_comments(source).split("\n"), strict=True), 1)
-    for number, (line, code) in reversed(list(lines)):
-        target = number if code.strip() else target
-        for directive in _DIRECTIVE.finditer(line, len(code)):
-            found.append(IgnoreComment(number, target, tuple((directive[1] or "").replace(",", " ").split())))
-    return found
+    code = [number for number, line in enumerate(without_comments(source).split("\n"), 1) if line.strip()]
+    return [
+        IgnoreComment(span.line, _first_from(span.line, code), tuple(rules.replace(",", " ").split()))
+        for span, comment in comments_of(source)
+        for rules in _DIRECTIVE.findall(comment)
+    ]
+
+
+def _first_from(line: int, lines: list[int]) -> int:
+    return lines[index] if (index := bisect_left(lines, line)) < len(lines) else line

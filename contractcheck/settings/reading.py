@@ -1,6 +1,5 @@
 """Reads a settings file. Whatever it does not understand is an error: a typo must not leave a gate open."""
 
-import os
 import re
 import tomllib
 from collections.abc import Collection
@@ -11,6 +10,7 @@ from typing import Any, get_args
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.hosts.host import Host, load_host
+from contractcheck.registry.loading import relative_to
 from contractcheck.rubric.rules import load_rules
 from contractcheck.rubric.selection import Selection
 from contractcheck.settings.settings import FailOn, Patterns, Settings, SettingsFile
@@ -84,7 +84,7 @@ def _settings(table: "_Table") -> Settings:
         raise table.fault("fail-on", f"expected {names(get_args(FailOn), 'or')}, not {fail_on!r}")
     registries = table.texts("registries")
     return Settings(
-        registries=None if registries is None else tuple(map(table.resolved, registries)),
+        registries=None if registries is None else tuple(relative_to(table.folder, each) for each in registries),
         host=_host(table),
         rubric=table.path("rubric"),
         fail_on=fail_on,
@@ -98,7 +98,7 @@ def _settings(table: "_Table") -> Settings:
 def _host(table: "_Table") -> Host | None:
     host = table.data.get("host")
     if isinstance(host, str) and host.lower().endswith(".json"):
-        return read_host(table.resolved(host))
+        return read_host(table.folder / host)
     if isinstance(host, dict):
         host = {key.replace("-", "_"): value for key, value in host.items()}
     try:
@@ -137,10 +137,7 @@ class _Table:
         return None if values is None else tuple(values)
 
     def path(self, key: str) -> Path | None:
-        return None if (written := self.get(key, str)) is None else self.resolved(written)
-
-    def resolved(self, written: str) -> Path:
-        return self.folder / os.path.expanduser(written)  # noqa: PTH111 - pathlib's raises for an unknown user.
+        return None if (written := self.get(key, str)) is None else self.folder / written
 
     def patterns(self, key: str) -> Patterns:
         return checked_patterns(self.folder, self.texts(key) or (), self.prefix + key)

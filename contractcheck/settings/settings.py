@@ -19,7 +19,7 @@ FailOn = Literal["error", "warning", "undecided"]
 class Settings:
     """None stands for what a source does not say."""
 
-    registries: tuple[Path, ...] | None = None
+    registries: tuple[str, ...] | None = None
     host: Host | None = None
     rubric: Path | None = None
     fail_on: FailOn | None = None
