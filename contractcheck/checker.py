@@ -109,8 +109,8 @@ class Checker:
         return copy.deepcopy(dict(answer.value.data)) or derived_rubric(rules, task)
 
     def session(self, task: str | None = None) -> "Session":
-        """For an agent's loop, so a step's own ignore comments never count in it."""
-        return Session(self._without_ignore_comments(), task)
+        """For an agent's loop: a step is read as its host will run it, and its ignore comments never count."""
+        return Session(self._without_ignore_comments(), task, verbatim=True)
 
     @property
     def _rule_ids(self) -> set[str]:
@@ -119,10 +119,10 @@ class Checker:
     def _has_work_for_model(self, static: Report, task: str | None) -> bool:
         """No model is paid to read a program that the analysis has already refused."""
         needs_rubric = bool(task) and not self._rubrics.given
-        return bool(self._model) and (static.verdict == "undecided" or (static.verdict == "pass" and needs_rubric))
+        return static.verdict == "undecided" or (static.verdict == "pass" and needs_rubric)
 
-    def _without_model(self) -> "Checker":
-        return self._twin(_model=None, _given_model=None)
+    def _with_model(self, model: Model) -> "Checker":
+        return self._twin(_model=model, _given_model=model)
 
     def _without_ignore_comments(self) -> "Checker":
         return self._twin(_allow_ignore_comments=False)
@@ -152,9 +152,9 @@ class Checker:
 class Session:
     """The steps of one REPL: `check` each before it runs, and `record` it once it has."""
 
-    def __init__(self, checker: Checker, task: str | None, in_steps: bool = True) -> None:
+    def __init__(self, checker: Checker, task: str | None, in_steps: bool = True, verbatim: bool = False) -> None:
         self._checker, self._task = checker, task or checker._rubrics.task
-        self._interpreter = Interpreter(checker.registry, checker._host, is_session=in_steps)
+        self._interpreter = Interpreter(checker.registry, checker._host, is_session=in_steps, verbatim=verbatim)
         self._history = History()
         self._learner, self._second_opinion = Learner(checker.registry), SecondOpinion(in_steps)
 

@@ -15,13 +15,13 @@ from contractcheck import Checker, Registry, Report, load_registry
 
 
 class Check:
-    """Ray makes one in each worker. The registry is read once, by the driver, and arrives pickled."""
+    """Each of Ray's tasks gets a pickled copy, so the registry is read only once, by the driver."""
 
     def __init__(self, registry: Registry | None, folder: Path) -> None:
         self.registry, self.folder = registry, folder
         self.checkers: dict[str, Checker] = {}
 
-    def __call__(self, row: dict[str, str]) -> dict[str, str]:
+    def row(self, row: dict[str, str]) -> dict[str, str]:
         id = None
         try:
             record = json.loads(row["text"])
@@ -54,7 +54,7 @@ def main() -> None:
     batch, registry = options.batch.resolve(), load_registry(*options.registry) if options.registry else None
 
     ray.data.DataContext.get_current().execution_options.preserve_order = True
-    reports = ray.data.read_text(str(batch)).map(Check, fn_constructor_args=(registry, batch.parent))
+    reports = ray.data.read_text(str(batch)).map(Check(registry, batch.parent).row)
     if options.output:
         reports.write_parquet(str(options.output.resolve()))
     else:

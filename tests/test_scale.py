@@ -169,6 +169,6 @@ def test_the_ray_example_s_worker_gives_the_reports_of_the_command(run, tmp_path
     lines = batch_of(*MIXED, {"id": "no code"})
     (tmp_path / "b.jsonl").write_text(lines)
     worker = runpy.run_path(str(ROOT / "examples" / "ray_data.py"))["Check"](load_registry(STORE), tmp_path)
-    *reports, unreadable = (worker({"text": line}) for line in lines.splitlines())
+    *reports, unreadable = (worker.row({"text": line}) for line in lines.splitlines())
     assert [row["report"] for row in reports] == run("check", "b.jsonl", "--format", "jsonl").out.splitlines()[:-1]
     assert unreadable["verdict"] == "error"

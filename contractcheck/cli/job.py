@@ -9,10 +9,11 @@ from pathlib import Path
 from contractcheck.checker import Checker
 from contractcheck.cli import options as flags
 from contractcheck.cli.candidates import Candidate, report_on
-from contractcheck.cli.details import with_details
+from contractcheck.cli.details import with_details, with_notebook_details
 from contractcheck.cli.fixing import diff_of, fixes_for, write_back
 from contractcheck.cli.setups import Setup, Setups
 from contractcheck.errors import InputError
+from contractcheck.models.model import Model
 from contractcheck.report import Finding, Report
 from contractcheck.reporting.details import Detailed, Need
 from contractcheck.rubric.waivers import Waivers
@@ -45,7 +46,7 @@ class Job:
             return Result(Detailed.of(candidate))
         return _guarded(candidate, partial(self._check, candidate))
 
-    def grading(self, result: Result) -> Callable[[], Result]:
+    def grading(self, result: Result, model: Model) -> Callable[[], Result]:
         """The rest of the work, for any thread. The checker is found here, so that threads share its rubrics."""
         if (candidate := result.ungraded) is None:
             return lambda: result
@@ -55,7 +56,8 @@ class Job:
             return partial(failure, candidate, str(error))
 
         def graded() -> Result:
-            return replace(result, report=self._judge(candidate, setup, setup.checker, Result()), ungraded=None)
+            report = self._judge(candidate, setup, setup.checker._with_model(model), Result())
+            return replace(result, report=report, ungraded=None)
 
         return partial(_guarded, candidate, graded)
 
@@ -64,8 +66,8 @@ class Job:
         result = Result(passed_over={"allow-headers"} if setup.passes_over_header else set())
         if self._options.fix or self._options.diff:
             candidate = self._fixed(candidate, setup, result)
-        result.report = self._judge(candidate, setup, setup.checker._without_model(), result)
-        if setup.checker._has_work_for_model(result.report, setup.task):
+        result.report = self._judge(candidate, setup, setup.checker, result)
+        if self._options.model and setup.checker._has_work_for_model(result.report, setup.task):
             result.ungraded = candidate
         return result
 
@@ -82,8 +84,10 @@ class Job:
             return result.comparison.accepted_in(report) if result.comparison else ()
 
         report = report_on(candidate, checker._reviewed_by(review), setup.task)
-        needs = frozenset() if candidate.is_notebook else self._needs
-        report = with_details(report, needs, checker, candidate.code, setup.task, candidate.observations)
+        if candidate.is_notebook:
+            report = with_notebook_details(report, self._needs, checker, setup.task)
+        else:
+            report = with_details(report, self._needs, checker, candidate.code, setup.task, candidate.observations)
         return Detailed.of(report, path=candidate.path, record_line=candidate.record_line)
 
     def _fixed(self, candidate: Candidate, setup: Setup, result: Result) -> Candidate:

@@ -10,7 +10,6 @@ from contractcheck.cli.candidates import Candidate
 from contractcheck.cli.options import NO_REGISTRY
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import Host
-from contractcheck.models.model import Model
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.rubric.language import read_rubric
@@ -41,8 +40,8 @@ class _ForFile:
 
 
 class Setups:
-    def __init__(self, finder: SettingsFinder, model: Model | None, baseline_may_be_new: bool) -> None:
-        self._finder, self._model, self._baseline_may_be_new = finder, model, baseline_may_be_new
+    def __init__(self, finder: SettingsFinder, baseline_may_be_new: bool) -> None:
+        self._finder, self._baseline_may_be_new = finder, baseline_may_be_new
         self._files, self._registries, self._checkers = (
             _Recent[_ForFile](64),
             _Recent[Registry](64),
@@ -98,7 +97,6 @@ class Setups:
                 self._registries.get(registries, lambda: load_registry(*registries)),
                 host=host,
                 rubric=rubric,
-                model=self._model,
                 select=selection.select,
                 severity=selection.severity,
                 allow_ignore_comments=allow_comments,

@@ -21,6 +21,7 @@ from contractcheck.cli.status import Status, say
 from contractcheck.cli.tally import Tally
 from contractcheck.discovery import modules_by_name
 from contractcheck.errors import InputError
+from contractcheck.models.model import Model
 from contractcheck.reading.batches import records
 from contractcheck.report import Report
 from contractcheck.reporting.details import Detailed
@@ -66,14 +67,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Status:
     finder = flags.finder_of(options)
     files = _files(options, finder)
-    setups = Setups(finder, model_of(options), baseline_may_be_new=options.update_baseline)
+    model, setups = model_of(options), Setups(finder, baseline_may_be_new=options.update_baseline)
     _prepare(options, files, setups)
     job, tally = Job(options, setups, needs_of(FORMATS[options.format])), Tally(setups, options.update_baseline)
     # Standard output is the diff's, or the fixed program's, when there is one.
     out = sys.stderr if options.diff or (options.fix and STDIN in files) else sys.stdout
     only_statistics = options.statistics and options.format == "text"
     with ExitStack() as stages:
-        results = _results(options, files, job, stages)
+        results = _results(options, files, job, model, stages)
         if sys.stderr.isatty():
             shows_reports = out.isatty() and not only_statistics
             shown = with_progress(results, lambda: _count(files), lambda result: shows_reports or _speaks(result))
@@ -127,19 +128,20 @@ def _prepare(options: Namespace, files: list[str], setups: Setups) -> None:
         raise InputError("--update-baseline needs --baseline, or `baseline` in the settings")
 
 
-def _results(options: Namespace, files: list[str], job: Job, stages: ExitStack) -> Iterator[Result]:
+def _results(
+    options: Namespace, files: list[str], job: Job, model: Model | None, stages: ExitStack
+) -> Iterator[Result]:
     """Models are asked from this process alone, so that there is one limit on requests and one rubric for a task."""
     results: Iterator[Result] = map(job.check, candidates(files))
     if options.jobs > 1:
         from contractcheck.cli.workers import in_processes
 
         results = stages.enter_context(closing(in_processes(job.check, candidates(files), options.jobs, failure)))
-    if options.model:
+    if model:
         from contractcheck.cli.threads import in_order
 
-        graded = in_order(
-            map(job.grading, results), options.concurrency, options.concurrency * RESULTS_AHEAD_PER_REQUEST
-        )
+        tasks = (job.grading(result, model) for result in results)
+        graded = in_order(tasks, options.concurrency, options.concurrency * RESULTS_AHEAD_PER_REQUEST)
         results = stages.enter_context(closing(graded))
     return results
 
