@@ -92,7 +92,7 @@ def _test(script: Script, row: Ref) -> str | None:
     if not tests:
         return None
     code, words, slips = script.choices.pick(tests)
-    script.say(f"Of the {plural(prose(row.noun))}, only those count whose {words}.")
+    script.say(f"Of the {plural(prose(row.noun))}, use only those whose {words}.")
     return script.mark(code, *slips)
 
 
