@@ -4,8 +4,9 @@ import builtins
 import json
 import keyword
 import re
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Set
 from itertools import chain, count
+from typing import NamedTuple
 
 from contractcheck.shapes.schema import Schema, Variant
 from contractcheck.shapes.shape import Array, Const, Record, Scalar, Shape, Slot
@@ -18,8 +19,16 @@ _MODULES = {
     **dict.fromkeys("str int float bool bytes list tuple set dict staticmethod".split(), "builtins"),
 }
 _NAME = re.compile(r"[^\W\d]\w*")
+_STRING = re.compile(r'"(?:\\.|[^"\\])*"')
 
 Hint = tuple[str, ...]
+
+
+class _Field(NamedTuple):
+    key: str
+    annotation: str
+    required: bool
+    note: str
 
 
 class Types:
@@ -67,7 +76,7 @@ class Types:
         return " | ".join(sorted(dict.fromkeys([*parts, *others]), key="None".__eq__)) or self.standard("Any")
 
     def _shape(self, shape: Shape, hint: Hint, outer: tuple[Hashable, ...]) -> str | None:
-        if isinstance(shape, Record) and shape.fields:
+        if isinstance(shape, Record) and (shape.fields or shape.class_name):
             return self._record(shape, hint, outer)
         if shape in outer:  # Only a TypedDict has a name by which to refer to itself.
             return None
@@ -93,36 +102,56 @@ class Types:
         return f"{self.standard(array.cls.__name__)}[{element}{', ...' if array.cls is tuple else ''}]"
 
     def _record(self, record: Record, hint: Hint, outer: tuple[Hashable, ...]) -> str:
-        identity = (tuple(record.fields.items()), record.required, record.rest)
+        identity = (tuple(record.fields.items()), record.required, record.rest, record.class_name)
         if name := self._by_record.get(identity):
             self._recursive |= {name} if identity in outer else set()
             return name
-        name = self._by_record[identity] = self._new_name(hint)
-        fields = {}
-        for key, slot in record.fields.items():
-            text = self.annotation(slot, (name, str(key)), (*outer, identity))
-            fields[str(key)] = (text if key in record.required else f"{self.standard('NotRequired')}[{text}]", slot)
-        rest = self.annotation(record.rest, (name, "value"), (*outer, identity)) if record.rest else None
-        body = (tuple((key, text, note_on(slot)) for key, (text, slot) in fields.items()), rest)
+        name = self._by_record[identity] = self._new_name((record.class_name,) if record.class_name else hint)
+        inside = (*outer, identity)
+        fields = tuple(
+            _Field(str(key), self.annotation(slot, (name, str(key)), inside), key in record.required, note_on(slot))
+            for key, slot in record.fields.items()
+        )
+        rest = self.annotation(record.rest, (name, "value"), inside) if record.rest else None
+        body = (fields, rest, record.class_name, record.methods)
         if body in self._by_body and name not in self._recursive:
             self._taken.discard(name)
             name = self._by_record[identity] = self._by_body[body]
         else:
             self._by_body[body] = name
-            self.definitions.append("\n".join(self._definition(name, *body)))
+            lines = (
+                self._class(name, fields, rest, record.methods)
+                if record.class_name
+                else self._typed_dict(name, fields, rest)
+            )
+            self.definitions.append("\n".join(lines))
         return name
 
-    def _definition(self, name: str, body: tuple[tuple[str, str, str], ...], rest: str | None) -> Iterator[str]:
-        mentioned = {word for _, text, _ in body for word in _NAME.findall(re.sub(r'"(?:\\.|[^"\\])*"', "", text))}
-        is_class = all(_is_attribute(key) and key not in mentioned for key, _, _ in body)
+    def _class(self, name: str, fields: tuple[_Field, ...], rest: str | None, methods: Set[str]) -> Iterator[str]:
+        anything = self.standard("Any")
+        members = [f"{each.key}: {each.annotation}{_comment(each.note)}" for each in fields if _is_attribute(each.key)]
+        members += [
+            f"def {each}(self, *args: {anything}, **kwargs: {anything}) -> {anything}: ..."
+            for each in sorted(methods)
+            if _is_attribute(each)
+        ]
+        if rest:
+            members.append(f"def __getattr__(self, name: {self.standard('str')}) -> {rest}: ...")
+        yield f"class {name}:"
+        yield from (f"    {member}" for member in members or ["..."])
+
+    def _typed_dict(self, name: str, fields: tuple[_Field, ...], rest: str | None) -> Iterator[str]:
+        # In a class, a field named `list` would hide the type of that name.
+        mentioned = {word for each in fields for word in _NAME.findall(_STRING.sub("", each.annotation))}
+        is_class = all(_is_attribute(each.key) and each.key not in mentioned for each in fields)
         base = self.standard("TypedDict")
         self._has_open_records |= rest is not None
         # mypy does not know this keyword of PEP 728 yet, and takes such a record to be closed.
         extra, excuse = (f", extra_items={rest}", "  # type: ignore") if rest else ("", "")
         yield (f"class {name}({base}{extra}):" if is_class else f'{name} = {base}("{name}", {{') + excuse
-        for key, text, note in body:
-            line = f"    {key}: {text}" if is_class else f"    {literal(key)}: {text},"
-            yield f"{line}  # {_commented(note)}" if note else line
+        for each in fields:
+            text = each.annotation if each.required else f"{self.standard('NotRequired')}[{each.annotation}]"
+            yield (f"    {each.key}: {text}" if is_class else f"    {literal(each.key)}: {text},") + _comment(each.note)
         if not is_class:
             yield f"}}{extra})"
 
@@ -154,10 +183,10 @@ def escaped(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
 
 
-def _commented(note: str) -> str:
+def _comment(note: str) -> str:
     """A type checker would obey a comment that starts with `type:` or its own name."""
-    text = shortened(escaped(note), 200)
-    return f"({text})" if re.match(r"\w+:", text) else text
+    text = re.sub(r"\b(type|mypy|pyright|ty)\s*:", r"\1 -", shortened(escaped(note), 200))
+    return f"  # {text}" if text else ""
 
 
 def _class_name(text: str) -> str:
