@@ -110,7 +110,7 @@ def table(cases: list[Case], outcomes: dict[str, Outcome]) -> str:
     lines = [
         f"declared schemas flag {len(faults)} of {Counter(case['fault'] for case in cases)['shape']} shape faults, "
         f"{len(needing)} of which need an output schema; {len(correct)} programs are correct",
-        f"{'output schemas':<16}{'faults flagged':>16}{'of those in need':>18}{'correct blocked':>17}{'correct flagged':>17}",
+        "output schemas    faults flagged  of those in need  correct blocked  correct flagged",
     ]
     for name, (blocked, flagged) in outcomes.items():
         shares = [f"{len(flagged & some)} ({len(flagged & some) / len(some):.0%})" for some in (faults, needing)]

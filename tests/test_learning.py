@@ -112,7 +112,9 @@ def test_fields_beside_keys_that_are_data_stay():
     assert (list(schema["properties"]), list(schema["additionalProperties"]["properties"])) == (["count"], ["age"])
 
 
-@pytest.mark.parametrize("key", ["line1", "sha256", "ipv4_address", "@type", "@odata.nextLink", "Content-Type", "größe"])
+@pytest.mark.parametrize(
+    "key", ["line1", "sha256", "ipv4_address", "@type", "@odata.nextLink", "Content-Type", "größe"]
+)
 def test_unusual_field_names_are_fields(key):
     assert list(schema_of({key: "a", "id": "b"})["properties"]) == [key, "id"]
 
@@ -125,7 +127,9 @@ def test_a_value_that_holds_itself_or_is_huge_is_cut_short():
 
 
 KEYS = st.sampled_from(["id", "name", "USD", "2030-01-31", "type", "properties"])
-SCALARS = st.none() | st.booleans() | st.integers(0, 3) | st.just(0.5) | st.sampled_from(["sesame", "[1]", "2030-01-31"])
+SCALARS = (
+    st.none() | st.booleans() | st.integers(0, 3) | st.just(0.5) | st.sampled_from(["sesame", "[1]", "2030-01-31"])
+)
 VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner), max_leaves=8)
 
 
@@ -175,7 +179,9 @@ def test_a_learned_shape_neither_makes_an_error_nor_hides_one():
     strict = session_after(ORDER, severity={"shape": "error"})
     assert found(strict.check('print(probe(1)[0]["id"])')) == [("warning", "envelope-as-rows")]
     code = "if isinstance(probe(1), list):\n    probe(1, 2)"
-    assert found(session_after(ORDER).check(code)) == found(session_after().check(code)) == [("error", "surplus-argument")]
+    assert (
+        found(session_after(ORDER).check(code)) == found(session_after().check(code)) == [("error", "surplus-argument")]
+    )
 
 
 def test_a_shape_reaches_variables_of_earlier_steps_and_tasks():

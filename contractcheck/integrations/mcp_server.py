@@ -30,9 +30,7 @@ Task = Annotated[str | None, Field(description="What the program was asked to do
 Observations = Annotated[list[str | None] | None, Field(description="What each earlier step printed.")]
 Tools = Annotated[
     list[dict[str, Any]] | None,
-    Field(
-        description="The tools that the program may call, as MCP, OpenAI or Anthropic declare them. Default: the server's."
-    ),
+    Field(description="The tools it may call, as MCP, OpenAI or Anthropic declare them. Default: the server's."),
 ]
 HostName = Annotated[
     str | dict[str, Any] | None,

@@ -47,9 +47,11 @@ class SecondOpinion:
         history = replace(
             facts.history, calls=self._history.calls, by_invocation=self._history.by_invocation, completed={}
         )
-        return Facts(
-            analysis, self._registry, facts.host, Evidence(self._registry, facts.task, history.observed), history
-        )
+        evidence = Evidence(self._registry, facts.task, history.observed)
+        second = Facts(analysis, self._registry, facts.host, evidence, history)
+        # Whoever was told no shape does well to ask `isinstance`; it is the one false test with no other side.
+        second.constant_tests = [test for test in second.constant_tests if test.other or test.outcome]
+        return second
 
 
 def _trusting(registry: Registry) -> Registry:

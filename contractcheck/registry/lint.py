@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from contractcheck.registry.flaws import Flaw
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool, identifier
 from contractcheck.shapes.document import Undecidable
@@ -38,12 +39,20 @@ class Problem:
 
 
 def problems_of(registry: Registry) -> list[Problem]:
-    found = list(_collisions(registry))
+    """`registry` is from `survey_registry`, which notes the flaws that `load_registry` would refuse."""
+    found = [*map(_from_flaw, registry.flaws), *_collisions(registry)]
+    contradicted = {flaw.tool for flaw in registry.flaws if flaw.kind == "contradicting-signature"}
     for tool in registry:
         found += (Problem("invalid-schema", "error", tool.name, text) for text in _self_contradictions(tool))
-        found += (Problem("contradicting-signature", "error", tool.name, text) for text in _contradictions(tool))
+        if tool.name not in contradicted:
+            found += (Problem("contradicting-signature", "error", tool.name, text) for text in _contradictions(tool))
         found += (Problem(rule, "warning", tool.name, text) for rule, text in _omissions(tool))
     return sorted(found, key=lambda problem: problem.severity)
+
+
+def _from_flaw(flaw: Flaw) -> Problem:
+    is_untrue = flaw.is_fatal or flaw.kind not in ("unknown-keyword", "remote-ref", "left-out")
+    return Problem(flaw.kind, "error" if is_untrue else "warning", flaw.tool, flaw.message)
 
 
 def _omissions(tool: Tool) -> Iterator[tuple[str, str]]:
@@ -88,7 +97,7 @@ def _contradictions(tool: Tool) -> Iterator[str]:
     if tool.lists_parameters and all(parameter.kind is not VAR_KEYWORD for parameter in tool.parameters):
         known = {*tool.by_keyword, *(p.name for p in tool.parameters), *_nested_names(tool)}
         if strangers := [name for name in _described_parameters(tool.description) if name not in known]:
-            yield f"the description gives {names(strangers)} as a parameter, but the signature is `{tool.signature}`"
+            yield f"the description lists {names(strangers)}, but the signature is `{tool.signature}`"
     for parameter in tool.parameters:
         if parameter.required and _SAYS_OPTIONAL.search(tool.description_of(parameter)[:200]):
             yield f"`{parameter.name}` is required, but is described as optional"

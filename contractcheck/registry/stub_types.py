@@ -147,7 +147,9 @@ class Types:
         base = self.standard("TypedDict")
         self._has_open_records |= rest is not None
         # mypy does not know this keyword of PEP 728 yet, and takes such a record to be closed.
-        extra, excuse = (f", extra_items={rest}", "  # type: ignore") if rest else ("", "")
+        extra, excuse = (
+            (f", extra_items={rest}", f"  # type: ignore[{'call-arg' if is_class else 'misc'}]") if rest else ("", "")
+        )
         yield (f"class {name}({base}{extra}):" if is_class else f'{name} = {base}("{name}", {{') + excuse
         for each in fields:
             text = each.annotation if each.required else f"{self.standard('NotRequired')}[{each.annotation}]"

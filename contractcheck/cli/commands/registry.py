@@ -18,7 +18,7 @@ from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments
 from contractcheck.learning.recordings import results_in
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.registry.lint import problems_of
-from contractcheck.registry.loading import load_registry
+from contractcheck.registry.loading import load_registry, overlay_path, survey_registry
 from contractcheck.registry.stubs import stubs_of
 from contractcheck.registry.tool import Tool
 from contractcheck.reporting.terminal import Paint, printable
@@ -84,7 +84,9 @@ def stubs(options: Namespace) -> None:
 
 def lint(options: Namespace) -> Status:
     """Say what is wrong in a registry, and what weakens checking."""
-    registry = flags.registry_of(options)
+    if not (paths := flags.settings_of(options).registries):
+        raise InputError(flags.NO_REGISTRY)
+    registry = survey_registry(*paths)
     problems, paint = problems_of(registry), Paint(sys.stdout)
     errors = sum(problem.severity == "error" for problem in problems)
     if options.format == "json":
@@ -92,7 +94,8 @@ def lint(options: Namespace) -> Status:
     else:
         for problem in problems:
             label = paint(f"{problem.severity}[{problem.rule}]", problem.severity)
-            print(label, printable(f"{problem.tool}: {problem.message}" if problem.tool else problem.message))
+            is_named = not problem.tool or f"`{problem.tool}`" in problem.message
+            print(label, printable(problem.message if is_named else f"`{problem.tool}`: {problem.message}"))
         counts = counted(len(registry), "tool"), counted(errors, "error"), counted(len(problems) - errors, "warning")
         print("{}: {}, {}".format(*counts))
     return Status.FAILED if errors or (problems and options.fail_on == "warning") else Status.OK
@@ -121,7 +124,7 @@ def pull(options: Namespace) -> None:
 
 def learn(options: Namespace) -> None:
     """Infer output shapes from recorded results and from descriptions, into NAME.contracts.json beside the registry."""
-    lesson, path = Lesson(load_registry(options.file)), options.file.with_suffix(".contracts.json")
+    lesson, path = Lesson(load_registry(options.file)), overlay_path(options.file)
     for recording in options.recordings:
         if not lesson.take(results_in(recording, lambda fault: say(f"skipped {fault}"))):
             raise InputError(
