@@ -98,6 +98,11 @@ def test_a_transcript_may_be_one_json_document(folder, tmp_path):
     assert folder.contract["returns"]["schema"]["type"] == "array"
 
 
+def test_the_summary_shows_under_which_name_results_were_recorded(folder):
+    folder.learn(*anthropic("mcp__shop__get_order", content=SENT))
+    assert "get_order: learned (1 result, recorded as `mcp__shop__get_order`)" in folder.err
+
+
 def test_error_results_are_skipped(folder):
     failures = [
         *anthropic(content='{"reason": "no"}', is_error=True),
@@ -183,7 +188,7 @@ def test_a_file_without_results_is_refused(folder):
 )
 def test_a_wrong_edit_is_named(folder, returns, cause):
     folder.edit({"returns": returns})
-    with pytest.raises(InputError, match="shop.contracts.json") as refusal:
+    with pytest.raises(InputError, match=r"shop\.contracts\.json") as refusal:
         load_registry(folder.registry)
     assert cause in str(refusal.value)
 

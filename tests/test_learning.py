@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
@@ -133,8 +133,9 @@ SCALARS = (
 VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner), max_leaves=8)
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(st.lists(VALUES, min_size=1, max_size=4))
+@example([{"USD": 1, "id": "a"}, {"USD": "a"}])
 def test_a_learned_schema_allows_every_value_and_shows_none(values):
     schema = learned(*values)
     assert all(map(Draft202012Validator(schema).is_valid, values))

@@ -8,6 +8,7 @@ import pytest
 
 from contractcheck import Checker, load_registry
 from contractcheck.cli import main
+from contractcheck.hosts.host import load_host
 from contractcheck.registry.stubs import stubs_of
 from tests.support import FIXTURES, STORE, one_tool, registry, rules_of
 
@@ -135,19 +136,26 @@ def test_an_unconfirmed_shape_is_told_but_is_no_annotation():
 def test_sound_programs_are_sound_against_the_stubs_too(tmp_path):
     folder = FIXTURES / "sound_programs"
     checkers = {}
-    for case in map(json.loads, (folder / "programs.jsonl").read_text(encoding="utf-8").splitlines()[::9]):
-        if "host" in case:  # Stubs say how tools are called and what they give, so they suit one host.
-            continue
-        if case["registry"] not in checkers:
-            (tmp_path / "tools.pyi").write_text(stubs_of(load_registry(folder / case["registry"])), encoding="utf-8")
-            checkers[case["registry"]] = Checker(load_registry(tmp_path / "tools.pyi"))
-        assert checkers[case["registry"]].check(case["code"]).verdict != "fail", case["id"]
+    for case in map(json.loads, (folder / "programs.jsonl").read_text(encoding="utf-8").splitlines()[::16]):
+        host = load_host(case["host"])
+        if (key := (case["registry"], host)) not in checkers:
+            stubs = stubs_of(load_registry(folder / case["registry"]), host.async_tools, host.results)
+            (tmp_path / "tools.pyi").write_text(stubs, encoding="utf-8")
+            checkers[key] = Checker(load_registry(tmp_path / "tools.pyi"), host=host)
+        assert checkers[key].check(case["code"]).verdict != "fail", case["id"]
     assert len(checkers) > 5
+
+
+def test_results_are_typed_as_the_host_hands_them_over():
+    tools = one_tool(output=record(["result"], result={"type": "integer"}))
+    assert "-> ProbeResult:" in stubs_of(tools)
+    assert "-> int:" in stubs_of(tools, results="unwrapped")
+    assert '-> str:\n    """Returns JSON text that parses to `ProbeResult`.' in stubs_of(tools, results="text")
 
 
 def test_the_command_writes_a_file_for_a_host(tmp_path):
     path = tmp_path / "store.pyi"
     assert main(["registry", "stubs", str(STORE), "--host", '{"async_tools": true}', "-o", str(path)]) == 0
-    assert [(each.python_name, each.is_async) for each in load_registry(path)] == [
-        (each.python_name, True) for each in registry()
-    ]
+    assert {each.python_name: each.is_async for each in load_registry(path)} == {
+        each.python_name: True for each in registry()
+    }

@@ -70,7 +70,7 @@ def is_failure(result: object) -> bool:
 
 def _as_returned(tool: Tool, sent: object) -> tuple[object, bool]:
     """The value behind a message, and whether a program may yet get it as text. What is declared settles that."""
-    declared = tool.wrapped_output or (tool.output.shapes if tool.output else ())
+    declared = tool.payload
     is_text = bool(declared) and all(shape.python_type is str for shape in declared)
     value = _value_in(sent) if isinstance(sent, str) and not is_text else sent
     if tool.wrapped_output:

@@ -91,16 +91,29 @@ def _merged_arrays(old: Json, new: Json) -> Json:
 def _merged_objects(old: Json, new: Json) -> Json:
     fields, new_fields = old.get("properties", {}), new.get("properties", {})
     further = [node for node in _present("additionalProperties", old, new) if node is not False]
-    both = fields | {name: merged(fields[name], node) if name in fields else node for name, node in new_fields.items()}
+    both = {name: _merged_field(name, old, new) for name in fields | new_fields}
     result = old | {key: new[key] for key in new.keys() & {"x-python-keys"} - old.keys()}
     # An earlier mapping stays one, so that the owner can declare that keys are data by deleting them.
     if (not fields and further and "additionalProperties" in old) or _have_data_for_keys(old, new, both):
         further, both = [*further, *both.values()], {}
-    required = [name for name in old.get("required", []) if name in new.get("required", []) and name in both]
+    required = [name for name in both if name in _required(old) and name in _required(new)]
     result |= {"properties": both, "required": required}
     if further:
         result["additionalProperties"] = merged_all(further)
     return _without(result, *(key for key in ("properties", "required") if not result[key]))
+
+
+def _merged_field(name: str, old: Json, new: Json) -> Any:
+    """A side that does not list the field may have had it among the keys that it took for data."""
+    listed = _present(name, old.get("properties", {}), new.get("properties", {}))
+    unlisted = _present(
+        "additionalProperties", *(side for side in (old, new) if name not in side.get("properties", {}))
+    )
+    return merged_all([*listed, *(node for node in unlisted if isinstance(node, dict))])
+
+
+def _required(node: Json) -> list[str]:
+    return node["required"] if isinstance(node.get("required"), list) else []
 
 
 def _have_data_for_keys(old: Json, new: Json, fields: Json) -> bool:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Lesson:
         self._examples: Counter[Tool] = Counter()
         self._failures: Counter[Tool] = Counter()
         self._misfits: Counter[Tool] = Counter()
+        self._recorded_as: defaultdict[Tool, set[str]] = defaultdict(set)
         self._strangers: set[str] = set()
 
     @property
@@ -60,6 +61,9 @@ class Lesson:
         for tool in self._registry:
             counts = ((self._results, "result"), (self._examples, "example"), (self._failures, "skipped error"))
             if seen := [counted(counter[tool], noun) for counter, noun in counts if counter[tool]]:
+                # Another server's tool of the same name would show here.
+                if aliases := sorted(self._recorded_as[tool] - {tool.name}):
+                    seen.append(f"recorded as {names(aliases)}")
                 yield f"{tool.name}: {self._outcome(tool)} ({', '.join(seen)})"
         if self._strangers:
             yield f"not in the registry: {names(sorted(self._strangers))}"
@@ -74,6 +78,7 @@ class Lesson:
 
     def _take(self, tool: Tool, result: Result) -> None:
         self._results[tool] += 1
+        self._recorded_as[tool].add(result.call.tool)
         self._learner.add(tool.name, result.value, result.call.arguments, on_wire=result.on_wire)
         if (known := tool.contract.returns) and known.confirmed:
             wider = widened(known, tool, result.value, result.call.arguments, result.on_wire)

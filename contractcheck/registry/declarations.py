@@ -1,6 +1,6 @@
 """Gathers a registry's declared contracts, and refuses those that name a tool or a field that is not there."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +22,7 @@ from contractcheck.shapes.schema import Schema
 from contractcheck.words import closest
 
 _WRAP_MARK = "x-fastmcp-wrap-result"
+_COMBINATORS = ("anyOf", "oneOf", "allOf", "not", "if")
 
 
 def contracts_in_schema(schema: Schema | None, place: str) -> dict[Path, ValueContract]:
@@ -37,7 +38,7 @@ def contracts_in_schema(schema: Schema | None, place: str) -> dict[Path, ValueCo
 
 
 def with_overlay(tools: Sequence[Tool], overlay: Mapping[str, Contract]) -> list[Tool]:
-    known = [tool.name for tool in tools]
+    known = {tool.name for tool in tools}
     for name, contract in overlay.items():
         if name not in known:
             raise InputError(f"{contract.written_at}: the registry has no such tool{_suggestion(name, known)}")
@@ -71,15 +72,15 @@ def _as_received(tool: Tool, returns: Returns) -> Schema:
     return Schema.of({"anyOf": [root, {"type": "string", "contentSchema": root}], **definitions})
 
 
-def _open_where_only_null(node: Any, is_alternative: bool = False) -> Any:
+def _open_where_only_null(node: Any, is_combined: bool = False) -> Any:
     """A place where only `null` was ever seen says nothing of what it holds at other times."""
     if isinstance(node, list):
-        return [_open_where_only_null(part, is_alternative) for part in node]
+        return [_open_where_only_null(part, is_combined) for part in node]
     if not isinstance(node, dict):
         return node
-    if node == {"type": "null"} and not is_alternative:
+    if node == {"type": "null"} and not is_combined:
         return {}
-    return {key: _open_where_only_null(part, key in ("anyOf", "oneOf")) for key, part in node.items()}
+    return {key: _open_where_only_null(part, key in _COMBINATORS) for key, part in node.items()}
 
 
 def producer_of(registry: Registry, source: str) -> tuple[Tool, Path] | None:
@@ -116,6 +117,6 @@ def _faults(registry: Registry, tool: Tool) -> Iterator[str]:
             yield f"`{tool.name}` does not return `{dotted(path).lstrip('.')}`"
 
 
-def _suggestion(name: str, known: list[str]) -> str:
+def _suggestion(name: str, known: Iterable[str]) -> str:
     near = closest(name, known)
     return f"; did you mean `{near}`?" if near and near != name else ""

@@ -15,8 +15,10 @@ from contractcheck.shapes.document import Undecidable
 from contractcheck.shapes.shape import Scalar, Unknown, describe, literal_text
 from contractcheck.words import names
 
+# The lines after the heading, up to one that is less indented or is another heading.
 _SECTION = re.compile(
-    r"^[ \t]*(?:Args|Arguments|Parameters|Params):[ \t]*\n(([ \t]*)\S.*(?:\n[ \t]*\S.*)*)", re.MULTILINE
+    r"^[ \t]*(?:Args|Arguments|Parameters|Params):[ \t]*\n(([ \t]*+)\S.*(?:\n\2(?![A-Z]\w*:$)[ \t]*\S.*)*)",
+    re.MULTILINE,
 )
 _ENTRY = r"^{indent}(?:[-*] )?`?(\w+)`?[ \t]*(?:\([^)\n]*\))?:[ \t]+\S"
 _INLINE = re.compile(r"\b(?:Args|Arguments|Parameters):[ \t]*(\*{0,2}\w+ \(.*)")
@@ -72,8 +74,7 @@ def _omissions(tool: Tool) -> Iterator[tuple[str, str]]:
 
 
 def _is_prose(tool: Tool) -> bool:
-    shapes = tool.wrapped_output or (tool.output.shapes if tool.output else ())
-    return all(isinstance(shape, Scalar) and not shape.parsed for shape in shapes)
+    return all(isinstance(shape, Scalar) and not shape.parsed for shape in tool.payload)
 
 
 def _allows_anything(parameter: Parameter) -> bool:
@@ -119,7 +120,7 @@ def _described_parameters(description: str) -> list[str]:
     found = [name for line in _INLINE.findall(description) for name in _TYPED.findall(line)]
     for section, indent in _SECTION.findall(description):
         found += re.findall(_ENTRY.format(indent=indent), section, re.MULTILINE)
-    return [name for name in dict.fromkeys(found) if not name[0].isupper()]  # `Returns:` and `Note:` are headings.
+    return [name for name in dict.fromkeys(found) if not name[0].isupper()]  # `Note: ...` names none.
 
 
 def _collisions(registry: Registry) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from textwrap import indent
 from contractcheck.registry.stub_types import Types, escaped, literal, note_on
 from contractcheck.registry.tool import KEYWORD_ONLY, POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool, identifier
 from contractcheck.shapes.schema import Schema
-from contractcheck.shapes.shape import Const, Scalar, Slot
+from contractcheck.shapes.shape import Const, Fixed, Scalar, Slot
 
 LINE_WIDTH = 110
 
@@ -17,11 +17,11 @@ LINE_WIDTH = 110
 Members = dict[str, "Tool | Members"]
 
 
-def stubs_of(tools: Iterable[Tool], async_tools: bool | None = None) -> str:
-    """`async_tools` is what the host says; None leaves it to each tool."""
+def stubs_of(tools: Iterable[Tool], async_tools: bool | None = None, results: str | None = None) -> str:
+    """`async_tools` and `results` are the host's keys of those names; None leaves it to each tool's declaration."""
     members = _grouped(list(tools))
     types = Types(set(_names_in(members)))
-    functions = list(_Writer(types, async_tools).members(members, is_nested=False))
+    functions = list(_Writer(types, async_tools, results).members(members, is_nested=False))
     # A name that starts with `_` is private unless it is listed.
     listed = f"__all__ = [{', '.join(map(literal, members))}]" if any(name[0] == "_" for name in members) else ""
     return "\n\n".join(filter(None, ["\n".join(types.imports), listed, *types.definitions, *functions])) + "\n"
@@ -52,8 +52,8 @@ def _names_in(members: Members) -> Iterator[str]:
 
 
 class _Writer:
-    def __init__(self, types: Types, async_tools: bool | None) -> None:
-        self._types, self._async_tools = types, async_tools
+    def __init__(self, types: Types, async_tools: bool | None, results: str | None) -> None:
+        self._types, self._async_tools, self._results = types, async_tools, results
 
     def members(self, members: Members, is_nested: bool) -> Iterator[str]:
         for name, member in members.items():
@@ -68,12 +68,21 @@ class _Writer:
         names = _parameter_names(tool)
         parameters = list(self._parameters(tool, names))
         start = f"{'async ' if is_async else ''}def {name}("
-        end = f") -> {self._types.annotation(tool.output, (f'{name} result',))}:"
+        end = f") -> {self._types.annotation(self._received(tool), (f'{name} result',))}:"
         head = f"{start}{', '.join(parameters)}{end}"
         if len(head) > LINE_WIDTH and parameters:
             head = "\n".join([start, *(f"    {parameter}," for parameter in parameters), end])
         text = "\n\n".join(filter(None, self._paragraphs(tool, name, names)))
         return f"{head}\n{indent(_docstring(text), '    ')}" if text else f"{head} ..."
+
+    def _received(self, tool: Tool) -> Slot | None:
+        """The result as the host hands it over. A Python signature already says that."""
+        if tool.is_async is None and self._results == "unwrapped" and tool.wrapped_output:
+            return tool.wrapped_output
+        is_text = tool.output and all(shape.python_type is str for shape in tool.output.shapes)
+        if tool.is_async is None and self._results == "text" and not is_text:
+            return Fixed((Scalar(str, parsed=tool.output),))
+        return tool.output
 
     def _parameters(self, tool: Tool, names: dict[Parameter, str]) -> Iterator[str]:
         if not tool.lists_parameters and not tool.parameters:
@@ -100,7 +109,7 @@ class _Writer:
         notes = {names[each]: note for each in tool.parameters if (note := note_on(each.schema)) not in said}
         if notes:
             yield "\n".join(["Args:", *(f"    {parameter}: {note}" for parameter, note in notes.items())])
-        if content := _content_of(tool.output):
+        if content := _content_of(self._received(tool)):
             yield f"Returns JSON text that parses to `{self._types.annotation(content, (f'{name} result',))}`."
         # Not as the annotation, of which a type checker would make errors.
         if tool.learned:
@@ -110,7 +119,7 @@ class _Writer:
             yield f"Results seen so far were {'text that parses to ' if is_text else ''}`{seen}`."
 
 
-def _content_of(output: Schema | None) -> Slot | None:
+def _content_of(output: Slot | None) -> Slot | None:
     """What the text of a result holds, where that is declared."""
     parsed = (shape.parsed for shape in (output.shapes if output else ()) if isinstance(shape, Scalar))
     return next((slot for slot in parsed if isinstance(slot, Schema)), None)

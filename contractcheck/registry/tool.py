@@ -14,7 +14,7 @@ from contractcheck.registry.effects import Effect, effect_of
 from contractcheck.registry.schema_reader import standalone
 from contractcheck.shapes.paths import descendants
 from contractcheck.shapes.schema import Schema
-from contractcheck.shapes.shape import Record, Scalar, Shapes, describe, unknown_reason
+from contractcheck.shapes.shape import Record, Scalar, Shapes, Slot, describe, unknown_reason
 
 POSITIONAL_ONLY = PythonParameter.POSITIONAL_ONLY
 POSITIONAL_OR_KEYWORD = PythonParameter.POSITIONAL_OR_KEYWORD
@@ -89,17 +89,23 @@ class Tool:
         return self.contract.effect or effect_of(self.name, self.description, self.annotations)
 
     @cached_property
-    def wrapped_output(self) -> Shapes:
-        """What is inside an output of the form `{"result": ...}`, as MCP servers wrap a value; else nothing."""
+    def wrapped_output(self) -> Slot | None:
+        """What is inside an output of the form `{"result": ...}`, as MCP servers wrap a value."""
         match self.output.shapes if self.output else ():
             case (Record(fields={"result": inner, **others}, rest=None),) if not others:
-                return inner.shapes
-        return ()
+                return inner
+        return None
+
+    @property
+    def payload(self) -> Shapes:
+        """The declared output, less such a wrapper."""
+        declared = self.wrapped_output or self.output
+        return declared.shapes if declared else ()
 
     @cached_property
     def has_vague_output(self) -> bool:
         """Whether results could teach more than is declared: nothing, a bare `dict` or `list`, or text."""
-        return self.output is None or _is_vague(self.wrapped_output or self.output.shapes)
+        return self.output is None or _is_vague(self.payload)
 
     @cached_property
     def by_keyword(self) -> dict[str, Parameter]:

@@ -18,7 +18,7 @@ from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments
 from contractcheck.learning.recordings import results_in
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.registry.lint import problems_of
-from contractcheck.registry.loading import load_registry, overlay_path, survey_registry
+from contractcheck.registry.loading import load_registry, overlay_path, split_prefix, survey_registry
 from contractcheck.registry.stubs import stubs_of
 from contractcheck.registry.tool import Tool
 from contractcheck.reporting.terminal import Paint, printable
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         each.add_argument("--format", choices=("text", "json"), default="text")
     for each in (stubbing, pulling):
         each.add_argument("-o", "--output", metavar="FILE", type=Path, help="write here, and not to standard output")
-    stubbing.add_argument("--host", metavar="HOST", help="as for `check`; it says whether tools are async")
+    stubbing.add_argument("--host", metavar="HOST", help="as for `check`; it says how tools are presented")
     linting.add_argument("--fail-on", choices=("error", "warning"), default="error")
 
     pulling.add_argument("--timeout", metavar="SECONDS", type=float, default=30, help="for all of it (default: 30)")
@@ -79,7 +79,8 @@ def show(options: Namespace) -> None:
 
 def stubs(options: Namespace) -> None:
     """Print the tools as a typed .pyi module, for a prompt or a type checker."""
-    _put(stubs_of(flags.registry_of(options), flags.host_of(options).async_tools), options.output)
+    host = flags.host_of(options)
+    _put(stubs_of(flags.registry_of(options), host.async_tools, host.results), options.output)
 
 
 def lint(options: Namespace) -> Status:
@@ -124,7 +125,8 @@ def pull(options: Namespace) -> None:
 
 def learn(options: Namespace) -> None:
     """Infer output shapes from recorded results and from descriptions, into NAME.contracts.json beside the registry."""
-    lesson, path = Lesson(load_registry(options.file)), overlay_path(options.file)
+    _, file = split_prefix(options.file)
+    lesson, path = Lesson(load_registry(file)), overlay_path(file)
     for recording in options.recordings:
         if not lesson.take(results_in(recording, lambda fault: say(f"skipped {fault}"))):
             raise InputError(
