@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
@@ -71,7 +72,7 @@ class Lesson:
     def overlay(self, path: Path) -> str:
         """The overlay at `path` with the new shapes in it, and all else as its owner wrote it."""
         text = read_text(path) if os.path.lexists(path) else None
-        data = {"version": OVERLAY_VERSION, "tools": {}} if text is None else parse_json(text, str(path))
+        data: Any = {"version": OVERLAY_VERSION, "tools": {}} if text is None else parse_json(text, str(path))
         for name, returns in self._learner.changed.items():
             data["tools"].setdefault(name, {})["returns"] = returns.as_json()
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
