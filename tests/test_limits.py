@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from contractcheck import Checker
-from contractcheck.program.guard import too_deep_at
+from contractcheck.program.guard import MAX_DEPTH, size_of
 from tests.support import STORE, check, one_tool, rules_of
 
 N = 20_000
@@ -76,7 +76,7 @@ def test_what_would_crash_the_parser_is_refused_and_what_is_just_inside_the_limi
     ids=["list", "lambdas", "text", "f-string", "ifs"],
 )
 def test_wide_is_not_deep(code):
-    assert too_deep_at(code) is None
+    assert size_of(code).depth <= MAX_DEPTH
 
 
 @pytest.mark.parametrize(

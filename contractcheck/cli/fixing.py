@@ -7,6 +7,7 @@ import io
 from pathlib import Path
 
 from contractcheck.checker import Checker
+from contractcheck.cli.notebooks import fix_notebook
 from contractcheck.errors import InputError
 from contractcheck.files import read_bytes, write_atomically
 from contractcheck.reading.candidate import Candidate
@@ -25,7 +26,7 @@ def add_fix_flags(parser: argparse.ArgumentParser) -> None:
 def fixes_for(candidate: Candidate, checker: Checker, task: str | None, *, unsafe: bool) -> Fixed:
     """The new text of the candidate's whole file, with the fixes placed in it. Nothing is written."""
     if candidate.is_notebook:
-        return Fixed(str(candidate.code), [], [])
+        return fix_notebook(str(candidate.code), checker, task, unsafe)
     return fix(checker, str(candidate.code), task, unsafe=unsafe)
 
 

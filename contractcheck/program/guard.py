@@ -1,4 +1,4 @@
-"""Measures how deep a syntax tree would be, before it is built.
+"""Measures how large and how deep a syntax tree would be, before it is built.
 
 libcst's native parser recurses on brackets, operator chains, adjacent strings and `elif`s, and takes the whole
 process down when its stack ends. `ast` cannot vet a program for it: it flattens some of those chains, and rejects
@@ -8,8 +8,11 @@ syntax newer than the running Python. So the depth is bounded from the tokens, w
 import keyword
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 MAX_CHARACTERS = 1_000_000
+# Line ends and comments count. Within this, libcst needs a few seconds and about 200 MB.
+MAX_TOKENS = 200_000
 MAX_DEPTH = 200
 
 _BRACKET_COST = 3
@@ -42,8 +45,15 @@ class _Group:
     in_comprehension: bool = False
 
 
-def too_deep_at(text: str) -> int | None:
-    """The offset at which the program passes `MAX_DEPTH`, if it does."""
+class Size(NamedTuple):
+    """Of the text up to `offset`: its end, or the token with which it passes a limit."""
+
+    offset: int
+    tokens: int
+    depth: int
+
+
+def size_of(text: str) -> Size:
     return _Gauge(text).run()
 
 
@@ -55,12 +65,12 @@ class _Gauge:
         self.blocks = [[0, 0]]
         self.indent: int | None = 0
 
-    def run(self) -> int | None:
-        after_string = False
-        while self.offset < len(self.text):
+    def run(self) -> Size:
+        after_string, tokens, deepest = False, 0, 0
+        while self.offset < len(self.text) and tokens <= MAX_TOKENS:
             token = _TOKEN.match(self.text, self.offset)
             assert token is not None
-            self.offset, kind = token.end(), token.lastgroup
+            self.offset, kind, tokens = token.end(), token.lastgroup, tokens + 1
             if kind == "skip":
                 continue
             if kind == "newline":
@@ -72,9 +82,9 @@ class _Gauge:
             closes_string = kind == "close" and self.groups[-1].mark is not None
             self._take(token, after_string)
             after_string = kind == "quote" or closes_string
-            if self.depth > MAX_DEPTH:
-                return token.start(kind or 0)
-        return None
+            if self.depth > deepest and (deepest := self.depth) > MAX_DEPTH:
+                return Size(token.start(kind or 0), tokens, deepest)
+        return Size(min(self.offset, len(self.text)), tokens, deepest)
 
     def _start_line(self, indent: int, first_word: str | None) -> None:
         while self.blocks[-1][0] > indent:

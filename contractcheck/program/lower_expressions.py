@@ -129,9 +129,9 @@ class ExpressionLowering:
         return n.Constant(site, ...)
 
     def Integer(self, node: cst.Integer | cst.Float | cst.Imaginary, site: Site) -> n.Expression:
-        return n.Constant(
-            site, int(node.value) if node.value.isdigit() and len(node.value) < 20 else _literal(node.value, site)
-        )
+        value = int(node.value) if node.value.isdigit() and len(node.value) < 20 else _literal(node.value, site)
+        # Python reads a hexadecimal number of any length, but will not print it.
+        return n.Constant(site, value) if len(node.value) < 1000 else n.Unmodelled(site, "so long a number")
 
     Float = Imaginary = Integer
 

@@ -9,13 +9,16 @@ from typing import Literal
 import libcst as cst
 
 from contractcheck.program.excerpts import excerpt_of
-from contractcheck.program.guard import MAX_CHARACTERS, MAX_DEPTH, too_deep_at
+from contractcheck.program.guard import MAX_CHARACTERS, MAX_DEPTH, MAX_TOKENS, size_of
 from contractcheck.program.lower_expressions import InvalidSyntax
 from contractcheck.program.lower_statements import Lowering
 from contractcheck.program.nodes import Program
 from contractcheck.program.source import Site, Source, Span
+from contractcheck.program.stack import on_a_large_stack
 from contractcheck.quiet import quietly
 
+# A program no deeper than this parses on the smallest stack.
+_SHALLOW = 20
 _RESERVED_ARGUMENT = re.compile(rf"[(,]\s*({'|'.join(keyword.kwlist)})\s*=(?!=)")
 _STRING_OR_DELIMITER = re.compile(r"'''|\"\"\"|\\\n|^[ \t]*+(?P<delimiter>```|</code>|End Action)", re.MULTILINE)
 _SENTENCE = re.compile(r"[A-Z][a-z',]*+(?: [A-Za-z',]++){2}")
@@ -61,13 +64,21 @@ def _is_surely_a_reply(text: str) -> bool:
 
 def _parsed(source: Source) -> Program | Refusal:
     code = source.excerpt.code
-    if (offset := too_deep_at(code)) is not None:
+    offset, tokens, depth = size_of(code)
+    if tokens > MAX_TOKENS:
+        message = f"the program has more than {MAX_TOKENS:,} tokens"
+        return Refusal("limit", _site_at(source, offset), message, "split it into steps")
+    if depth > MAX_DEPTH:
         message = f"the program nests or chains more than {MAX_DEPTH} levels deep"
         return Refusal("limit", _site_at(source, offset), message, "break the expression into statements")
     if "\0" in code:
         return Refusal("syntax", _site_at(source, code.index("\0")), "the program holds a null character")
+    return _lowered(source) if depth <= _SHALLOW else on_a_large_stack(lambda: _lowered(source))
+
+
+def _lowered(source: Source) -> Program | Refusal:
     try:
-        source.module = cst.parse_module(code)
+        source.module = cst.parse_module(source.excerpt.code)
         return Lowering(source).program(source.module)
     except InvalidSyntax as error:
         return Refusal("syntax", error.site, str(error))

@@ -10,6 +10,7 @@ from contractcheck.errors import InputError
 from contractcheck.files import parse_json, unreadable
 from contractcheck.hosts.host import load_host
 from contractcheck.reading.candidate import Candidate
+from contractcheck.registry.sources import relative_to
 
 MAX_RECORD_CHARACTERS = 20_000_000
 
@@ -87,7 +88,7 @@ def candidate_of(record: Record, data: dict[str, Any]) -> Candidate:
     except InputError as error:
         raise InputError(f"{record.place}: {error}") from error
     folder = record.path.parent
-    registries = tuple(folder / each for each in ([registry] if isinstance(registry, str) else registry or ()))
+    registries = tuple(relative_to(folder, each) for each in ([registry] if isinstance(registry, str) else registry or ()))
     return Candidate(
         id_of(record, data),
         code,

@@ -6,6 +6,7 @@ from typing import Any
 
 from contractcheck.hosts.host import Host
 from contractcheck.reading.context import Header, registry_beside, task_beside
+from contractcheck.registry.sources import relative_to
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Candidate:
     # A batch's record: its line, and its own keys, which override the flags.
     record_line: int | None = None
     task: str | None = None
-    registry: tuple[Path, ...] | None = None
+    registry: tuple[str, ...] | None = None
     rubric: Path | None = None
     host: Host | None = None
     observations: tuple[str | None, ...] = ()
@@ -37,8 +38,8 @@ class Candidate:
             return self.header.task
         return task_beside(Path(self.path)) if self.path and not self.record_line else None
 
-    def nearby_registry(self, *, trust_header: bool) -> tuple[Path, ...]:
+    def nearby_registry(self, *, trust_header: bool) -> tuple[str | Path, ...]:
         """For when nothing else gives one: the header's, or a file beside the program."""
         if trust_header and self.header.registry:
-            return tuple(Path(self.path or "").parent / each for each in self.header.registry)
+            return tuple(relative_to(Path(self.path or "").parent, each) for each in self.header.registry)
         return registry_beside(Path(self.path)) if self.path and not self.record_line else ()
