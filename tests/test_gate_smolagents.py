@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import pytest
 
 from contractcheck import InputError
@@ -91,6 +93,34 @@ def test_shapes_are_learned_from_results():
     agent, _ = agent_for("ada = get_customer('Ada')", "print(ada['mail'])", "final_answer(ada['email'])")
     assert gated(agent, Policy(block_on="warning")).run("What is Ada's email?") == "ada@example.com"
     assert ["was not run" in error and "learned" in error for error in errors(agent)] == [True]
+
+
+def test_a_result_outweighs_a_careless_output_type():
+    class Search(smolagents.Tool):
+        name, description, inputs, output_type = "search", "Search.", {}, "string"
+
+        def forward(self):
+            return [{"title": "Ada"}]
+
+    model = Scripted("print(search()[0]['title'])", "found = search()", "final_answer(found[0]['title'])")
+    agent = gated(smolagents.CodeAgent([Search()], model, verbosity_level=-1))
+    assert agent.run("Search.") == "Ada"
+    assert ["was not run" in error for error in errors(agent)] == [True]
+
+
+def test_an_object_keeps_its_declared_attributes():
+    @dataclass
+    class Seat:
+        row: int
+
+    def best_seat() -> Seat:
+        """The best seat."""
+        return Seat(3)
+
+    model = Scripted("seat = best_seat()", "final_answer(seat['row'])", "final_answer(seat.row)")
+    agent = gated(smolagents.CodeAgent([smolagents.tool(best_seat)], model, verbosity_level=-1))
+    assert agent.run("Which row?") == 3
+    assert ["was not run" in error for error in errors(agent)] == [True]
 
 
 def test_managed_agents_are_tools_and_are_gated_too():

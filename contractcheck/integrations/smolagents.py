@@ -1,7 +1,8 @@
 """The gate for smolagents' `CodeAgent`. It stands in front of the agent's executor."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from contractcheck.checker import Checker
@@ -12,6 +13,7 @@ from contractcheck.integrations.gate import Gate
 from contractcheck.integrations.policy import Policy
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
+from contractcheck.shapes.shape import Shapes
 
 with needing("smolagents"):
     from smolagents import ActionStep, CodeAgent, LocalPythonExecutor  # type: ignore[import-untyped]
@@ -20,6 +22,8 @@ with needing("smolagents"):
 __all__ = ["gated"]
 
 Agent = TypeVar("Agent")
+
+_PLAIN_KINDS = frozenset({str, int, float, bool, list, tuple, dict, type(None)})
 
 
 def gated(agent: Agent, policy: Policy | None = None, **checker_options: Any) -> Agent:
@@ -57,6 +61,8 @@ class _GatedExecutor:
         self._agent, self._inner, self._options = agent, agent.python_executor, options
         self._is_local = isinstance(self._inner, LocalPythonExecutor)
         self._tools = {**agent.tools, **agent.managed_agents}
+        # The tools that have returned another kind of value than they declare, which smolagents lets them.
+        self._misdeclared: set[str] = set()
         self._gate = Gate(self._checker(), policy=policy)
         self._gate.record("", agent.instructions or "")
         self._variables: dict[str, object] = {}
@@ -76,7 +82,7 @@ class _GatedExecutor:
             self._tools = dict(tools)
             self._gate._use(self._checker())
         self._gate.begin(self._agent.task)
-        watched = {name: _Watched(name, tool, self._gate) for name, tool in tools.items()}
+        watched = {name: _Watched(tool, partial(self._saw, name)) for name, tool in tools.items()}
         self._inner.send_tools(watched if self._is_local else tools)
 
     def __call__(self, code_action: str) -> Any:
@@ -109,6 +115,13 @@ class _GatedExecutor:
         if error:
             raise error
 
+    def _saw(self, name: str, result: object) -> None:
+        tool = self._gate._checker.registry.get(name)
+        if tool and tool.output and _is_other_kind(result, tool.output.shapes):
+            self._misdeclared.add(name)
+            self._gate._use(self._checker())
+        self._gate.learn(name, result)
+
     def _namespace(self) -> dict[str, object]:
         """All that code can name besides the tools, whoever put it there."""
         inner = self._inner
@@ -121,7 +134,9 @@ class _GatedExecutor:
 
     def _checker(self) -> Checker:
         tools = {name: tool for name, tool in self._tools.items() if name != "final_answer"}
-        return Checker(load_registry(tools) if tools else Registry(), host=self._host(), **self._options)
+        declared = load_registry(tools) if tools else Registry()
+        registry = Registry(replace(tool, output=None) if tool.name in self._misdeclared else tool for tool in declared)
+        return Checker(registry, host=self._host(), **self._options)
 
     def _host(self) -> Host:
         host = load_host("smolagents")
@@ -131,16 +146,22 @@ class _GatedExecutor:
         return replace(host, imports=None, protects_tools=False, predefined=frozenset(BASE_BUILTIN_MODULES))
 
 
-class _Watched:
-    """A tool whose results the gate learns from."""
+def _is_other_kind(result: object, shapes: Shapes) -> bool:
+    declared = {shape.python_type for shape in shapes}
+    declared |= {int} if float in declared else set()
+    return result is not None and declared <= _PLAIN_KINDS and not isinstance(result, tuple(filter(None, declared)))
 
-    def __init__(self, name: str, tool: Any, gate: Gate) -> None:
-        self._name, self._tool, self._gate = name, tool, gate
+
+class _Watched:
+    """A tool whose results the gate sees."""
+
+    def __init__(self, tool: Any, on_result: Callable[[object], None]) -> None:
+        self._tool, self._on_result = tool, on_result
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_tool"), name)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         result = self._tool(*arguments, **keywords)
-        self._gate.learn(self._name, result)
+        self._on_result(result)
         return result

@@ -9,7 +9,12 @@ from contractcheck.registry.python.module import unquoted
 # The key for the result; no parameter can have it.
 RESULT = "return"
 
-_HAS_SECTIONS = re.compile(r"^\s*(?:[A-Z]\w+:\s*$|-{3,}\s*$|[:@](?:param|arg|type|returns?|rtype)\b)", re.MULTILINE)
+# What gives each style away, under the name that `docstring_parser` has for it.
+_STYLE = re.compile(
+    r"^[ \t]*(?:(?P<GOOGLE>(?:Args|Arguments|Parameters|Params|Returns):[ \t]*$)|(?P<NUMPYDOC>-{3,}[ \t]*$)"
+    r"|(?P<REST>:(?:param|arg|type|returns?|rtype)\b))",
+    re.MULTILINE,
+)
 _OPTIONAL = re.compile(r",\s*(?:optional|default\b.*)$", re.IGNORECASE)
 _WORDS = {"string": "str", "integer": "int", "boolean": "bool", "dictionary": "dict", "number": "float"}
 
@@ -21,12 +26,13 @@ class Documented:
 
 
 def read_docstring(text: str) -> dict[str, Documented]:
-    if not _HAS_SECTIONS.search(text):
+    style = _STYLE.search(text)
+    if style is None:
         return {}
     import docstring_parser
 
     try:
-        parsed = docstring_parser.parse(text)
+        parsed = docstring_parser.parse(f"\n{text}", docstring_parser.DocstringStyle[str(style.lastgroup)])
     except (docstring_parser.ParseError, IndexError, ValueError):  # It is prose, then, and stays the description.
         return {}
     found = {

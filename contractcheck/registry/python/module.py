@@ -27,8 +27,10 @@ def parse_module(text: str, name: str) -> ast.Module:
             f"{name}:{error.lineno or 1}:{error.offset or 1}: not valid Python: {error.msg} "
             f"(if the file needs a newer Python than {version}, run contractcheck on that one)"
         ) from error
-    except (ValueError, MemoryError) as error:
-        raise InputError(f"{name}: not valid Python: {error or 'nested too deeply'}") from error
+    except ValueError as error:
+        raise InputError(f"{name}: not valid Python: {error}") from error
+    except MemoryError as error:  # How the parser says that its own stack is full.
+        raise InputError(f"{name}: nested too deeply to read") from error
 
 
 def _without_type_parameters(text: str) -> str:

@@ -164,7 +164,9 @@ class Signatures:
         annotation = function and function.returns
         # An MCP server reads no docstring: without an annotation it sends text.
         annotation = annotation or (None if delivery is Delivery.MCP else notes.annotation)
-        schema = annotations.schema(annotation) or _from_smolagents({"type": self._option(declaration, "output_type")})
+        # smolagents says "null" also of a function that has no annotation.
+        kind = self._option(declaration, "output_type")
+        schema = annotations.schema(annotation) or _from_smolagents({"type": None if kind == "null" else kind})
         if not schema:
             return None
         document = annotations.document(schema | ({"description": notes.description} if notes.description else {}))
