@@ -8,7 +8,7 @@ import stat
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import accumulate, repeat
+from itertools import accumulate, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,9 @@ MAX_VALUES = 3_000_000
 
 # Closing marks are optional, so that a string or a comment left open is scanned once.
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/|[\ufeff\xa0])|/\*(?s:.*)")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
+# Each passes over all that is to stay, and then finds what is to go.
+_COMMENT = re.compile(rf'((?:[^"/\ufeff\xa0]++|{_STRING})*+)(?:(//[^\r\n]*|/\*(?s:.*?)\*/|[\ufeff\xa0])|(?s:.*))')
+_TRAILING_COMMA = re.compile(rf'((?:[^",\[{{]++|{_STRING}|[\[{{][\s,]*+|,(?=\s*+[^\]}}]))*+)(?:(,)(?=\s*+\S)|(?s:.*))')
 _KEY_OR_BRACE = re.compile(rf"({_STRING})(\s*+:)?|[{{}}]")
 _SPACE = re.compile(r"[ \t\r\n]*")
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
@@ -66,9 +67,9 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
     return _parse(text, name, first_line, _DECODER.decode)
 
 
-def parse_json_values(text: str, name: str) -> list[Any]:
-    """As `parse_json`, for any number of values in a row, such as JSON Lines."""
-    return _parse(text, name, 1, lambda plain: list(_values_in(plain)))  # type: ignore[no-any-return]
+def parse_json_values(text: str, name: str, most: int | None = None) -> list[Any]:
+    """As `parse_json`, for any number of values in a row, such as JSON Lines. It stops after `most` of them."""
+    return _parse(text, name, 1, lambda plain: list(islice(_values_in(plain), most)))  # type: ignore[no-any-return]
 
 
 def _parse(text: str, name: str, first_line: int, parse: Callable[[str], Any]) -> Any:
@@ -93,7 +94,7 @@ def _parse(text: str, name: str, first_line: int, parse: Callable[[str], Any]) -
 def _check_size(text: str, name: str) -> None:
     """The decoder recurses in C, and a value costs some fifty times its text, so both are bounded beforehand."""
     opened = text.count("[") + text.count("{")
-    if opened + text.count(",") > MAX_VALUES:
+    if opened + text.count(",") + text.count("/*") + text.count("//") > MAX_VALUES:
         raise InputError(f"{name}: holds more than the limit of {MAX_VALUES:,} values")
     if opened > MAX_NESTING:
         marks = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NO_STRUCTURE)
@@ -103,8 +104,8 @@ def _check_size(text: str, name: str) -> None:
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """What the pattern's group finds becomes spaces, so that lines and columns stay as the user sees them."""
-    return pattern.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
+    """What the pattern's second group finds becomes spaces, so that lines and columns stay as the user sees them."""
+    return pattern.sub(lambda found: found[1] + re.sub(".", " ", found[2]) if found[2] else found[0], text)
 
 
 def _advice(text: str, at: int) -> str:

@@ -1,12 +1,12 @@
 """Rewrites a published schema as plain JSON Schema, in which a node that cannot be understood is unknown."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote
 
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.registry.flaws import Kind
+from contractcheck.registry.limits import Budget
+from contractcheck.registry.references import Targets, objects_in, steps_of
 from contractcheck.registry.schema_faults import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, TYPES, json_pointer, own_faults
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.schema import OPAQUE, Schema
@@ -22,6 +22,7 @@ Translation = Callable[[Json], None]
 Complaint = Callable[[Kind, str, str, bool], None]
 
 _DEFINITION = "#/$defs/"
+_PLAIN = frozenset({"type", "description", "title", "default", "example", "examples"})
 _UNDERSTOOD = frozenset({*ONE_SCHEMA, *SCHEMA_LISTS, *SCHEMA_MAPS}) | frozenset(
     """$ref items type enum const required nullable format pattern multipleOf minimum maximum exclusiveMinimum
     exclusiveMaximum minLength maxLength minItems maxItems uniqueItems minContains maxContains minProperties
@@ -38,15 +39,15 @@ _VALUE_CLASSES = {"string": str, "integer": int | float, "number": int | float, 
 class SchemaReader:
     """Reads the schemas of one document. What they refer to is read once, when first named, and shared."""
 
-    def __init__(self, document: Any, complain: Complaint, translate: Translation | None = None) -> None:
-        self._document, self._complain, self._translate = document, complain, translate
+    def __init__(self, targets: Targets, budget: Budget, complain: Complaint, translate: Translation | None) -> None:
+        self._targets, self._budget, self._complain, self._translate = targets, budget, complain, translate
         self._definitions: dict[str, Node] = {}
         self._names: dict[int, str] = {}
         self._pending: list[tuple[str, object, Steps, object]] = []
         self._has_contracts = False
 
     def read(self, node: object, steps: Steps = ()) -> Node:
-        plain = self._node(node, steps, self._document)
+        plain = self._node(node, steps, None)
         while self._pending:
             name, target, place, scope = self._pending.pop()
             self._definitions[name] = self._node(target, place, scope)
@@ -54,8 +55,7 @@ class SchemaReader:
 
     def schema(self, plain: Node, prose: str = "") -> Schema:
         """The schema of a node that `read` gave, or of one that is made of such."""
-        has_definitions = isinstance(plain, dict) and self._definitions
-        document = Document({**plain, "$defs": self._definitions} if has_definitions else plain)  # type: ignore[dict-item]
+        document = _LinkedDocument(plain, self._definitions, self._budget)
         document.has_contracts = self._has_contracts
         return Schema(document, (plain,), prose)
 
@@ -68,6 +68,8 @@ class SchemaReader:
             )
             return _unknown({}, "its schema is invalid")
         node = self._translated(given)
+        if node.keys() <= _PLAIN and node.get("type") in TYPES:  # Most nodes are, and need none of what follows.
+            return node
         if faults := list(own_faults(node)):
             for keyword, cause in faults:
                 is_broken = keyword != "type" or not _is_foreign_type(node["type"])
@@ -112,10 +114,9 @@ class SchemaReader:
 
     def _link(self, node: Json, steps: Steps, scope: object) -> bool:
         reference = node["$ref"]
-        for base in (scope, self._document):
-            if (target := referred_to(base, reference)) is not None:
-                node["$ref"] = _DEFINITION + self._name_of(target, steps_of(reference), base)
-                return True
+        if (target := self._targets.find(reference, scope)) is not None:
+            node["$ref"] = _DEFINITION + self._name_of(target, steps_of(reference.partition("#")[2]), scope)
+            return True
         place = json_pointer((*steps, "$ref"))
         if reference.startswith("#"):
             self._complain("invalid-schema", place, f"`{reference}` points at nothing", True)
@@ -143,6 +144,18 @@ class SchemaReader:
         return node
 
 
+class _LinkedDocument(Document):
+    """One whose references all name shared definitions. Following them counts as work of the reading."""
+
+    def __init__(self, plain: Node, definitions: dict[str, Node], budget: Budget) -> None:
+        super().__init__({**plain, "$defs": definitions} if definitions and isinstance(plain, dict) else plain)
+        self._definitions, self._budget = definitions, budget
+
+    def resolve(self, reference: str) -> Node | None:
+        self._budget.spent += 1
+        return self._definitions.get(reference.removeprefix(_DEFINITION))
+
+
 def standalone(root: Node) -> Node:
     """A schema without the definitions that only other schemas of its document use."""
     if not isinstance(root, dict) or not isinstance(definitions := root.get("$defs"), dict):
@@ -151,38 +164,12 @@ def standalone(root: Node) -> Node:
     used: Json = {}
     pending = [own]
     while pending:
-        for reference in _references(pending.pop()):
+        for reference in [node["$ref"] for node in objects_in(pending.pop()) if isinstance(node.get("$ref"), str)]:
             name = reference.removeprefix(_DEFINITION).partition("/")[0]
             if name in definitions and name not in used:
                 used[name] = definitions[name]
                 pending.append(used[name])
     return {**own, "$defs": used} if used else own
-
-
-def steps_of(reference: str) -> tuple[str, ...]:
-    steps = unquote(reference.rpartition("#")[2]).removeprefix("/")
-    return tuple(step.replace("~1", "/").replace("~0", "~") for step in steps.split("/")) if steps else ()
-
-
-def referred_to(document: Any, reference: str) -> Any:
-    """What a `$ref` names within `document`, or None. Nothing is ever fetched."""
-    if not reference.startswith("#/") and reference != "#":
-        # An anchor or an `$id`. Only the library knows those, and it searches the whole document for them.
-        is_schema = isinstance(document, dict) and not document.keys().isdisjoint(("$id", "$defs", "properties"))
-        return Document(document).resolve(reference) if is_schema else None
-    with suppress(LookupError, TypeError, ValueError):
-        for step in steps_of(reference):
-            document = document[int(step) if isinstance(document, list) else step]
-        return document
-    return None
-
-
-def _references(value: object) -> Iterator[str]:
-    if isinstance(value, dict) and isinstance(value.get("$ref"), str):
-        yield value["$ref"]
-    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        if isinstance(part, dict | list):
-            yield from _references(part)
 
 
 def _is_foreign_type(declared: object) -> bool:

@@ -1,7 +1,7 @@
 """Builds a tool from JSON Schemas, for every dialect that uses them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from contractcheck.errors import InputError
@@ -10,6 +10,7 @@ from contractcheck.registry.declarations import contracts_in_schema
 from contractcheck.registry.dialects import RegistrySource
 from contractcheck.registry.flaws import Flaw, Kind
 from contractcheck.registry.limits import MAX_NAME
+from contractcheck.registry.references import Targets
 from contractcheck.registry.schema_reader import Json, SchemaReader, Translation
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.schema import Schema
@@ -68,7 +69,7 @@ class Entry:
         def complain(kind: Kind, pointer: str, cause: str, is_fatal: bool) -> None:
             self.complain(kind, f"/{key}{pointer}", cause, is_fatal)
 
-        reader = SchemaReader(given, complain, self._translate)
+        reader = SchemaReader(Targets(given), self.source.budget, complain, self._translate)
         return reader.schema(reader.read(given), prose)
 
     def annotations(self) -> Json:
@@ -100,6 +101,7 @@ def tool_from_schemas(entry: Entry, input_key: str, output_key: str, may_omit_in
     output = entry.schema(output_key, prose=entry.description)
     contract = entry.contract(inputs, output, input_key, output_key)
     parameters = tuple(parameters_of(inputs))
+    entry.source.budget.spend(len(parameters) / 2)
     return Tool(entry.name, entry.description, parameters, inputs, output, None, entry.annotations(), listed, contract)
 
 
@@ -113,10 +115,15 @@ def tool_without_schema(entry: Entry) -> Tool:
 def parameters_of(inputs: Schema) -> Iterator[Parameter]:
     """With several alternatives, a parameter is what any allows, and required if all require it."""
     records = [shape for shape in inputs.shapes if isinstance(shape, Record)]
-    for name in dict.fromkeys(name for record in records for name in record.fields):
-        places = [place for record in records if isinstance(place := record.fields.get(name), Schema)]
-        schema = places[0] if len(set(places)) == 1 else inputs.below({"anyOf": list(map(node_of, places))})
-        yield Parameter(str(name), schema, all(name in record.required for record in records))
+    places: dict[Hashable, dict[Schema, None]] = {}
+    for record in records:
+        for name, place in record.fields.items():
+            if isinstance(place, Schema):
+                places.setdefault(name, {})[place] = None
+    required = frozenset.intersection(*(record.required for record in records)) if records else frozenset()
+    for name, (first, *others) in places.items():
+        schema = inputs.below({"anyOf": list(map(node_of, (first, *others)))}) if others else first
+        yield Parameter(str(name), schema, name in required)
     further = [node for node in inputs.values_of("additionalProperties") if node is not False]
     if further or inputs.values_of("patternProperties"):
         is_one_schema = len(records) == 1 and not inputs.values_of("patternProperties")

@@ -11,7 +11,7 @@ from typing import Any
 from contractcheck.errors import InputError
 from contractcheck.files import decode, parse_json_values, read_bytes, read_text
 from contractcheck.registry.dialects import RegistrySource
-from contractcheck.registry.limits import MAX_BYTES, check_data
+from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, Budget, check_tool_count, checked_size
 
 _PREFIXED = re.compile(r"([^\W\d][\w.-]*)=(.+)", re.DOTALL)
 _OPENS_AS_JSON = re.compile(r"[\s\ufeff]*+[\[{/]")
@@ -32,17 +32,18 @@ def relative_to(folder: Path, argument: str) -> str:
 
 
 def open_data(data: object) -> RegistrySource:
-    check_data(data, "registry")
-    return RegistrySource("registry", data=data)
+    return RegistrySource("registry", data=data, budget=Budget("registry", checked_size(data, "registry")))
 
 
 def open_file(path: Path) -> RegistrySource:
     if path.suffix.lower() in (".pyi", ".py"):
         return RegistrySource(str(path), python=_python_text(path), path=path)
-    values = _values_in(read_text(path, MAX_BYTES), path)
+    values = _values_in(text := read_text(path, MAX_BYTES), path)
+    check_tool_count(len(values), str(path))
     if not values:
         raise InputError(f"{path}: not a registry; the file is empty")
-    return RegistrySource(str(path), data=values[0] if len(values) == 1 else values, path=path)
+    data = values[0] if len(values) == 1 else values
+    return RegistrySource(str(path), data=data, path=path, budget=Budget(str(path), len(text)))
 
 
 def _python_text(path: Path) -> str:
@@ -57,7 +58,7 @@ def _values_in(text: str, path: Path) -> list[Any]:
     suffix = path.suffix.lower()
     if _OPENS_AS_JSON.match(text):
         try:
-            return parse_json_values(text, str(path))
+            return parse_json_values(text, str(path), MAX_TOOLS + 1)
         except InputError:
             if suffix not in (".yaml", ".yml"):
                 raise
@@ -67,5 +68,5 @@ def _values_in(text: str, path: Path) -> list[Any]:
         return parse_yaml_documents(text, str(path))
     except InputError as error:
         if suffix.startswith(".json") and "not valid YAML" in str(error):
-            return parse_json_values(text, str(path))
+            return parse_json_values(text, str(path), MAX_TOOLS + 1)
         raise

@@ -44,6 +44,8 @@ class _Value:
 
 
 def parse_yaml_documents(text: str, name: str) -> list[Any]:
+    if text.count("\n") + text.count(",") > MAX_VALUES:
+        raise InputError(f"{name}: holds more than the limit of {MAX_VALUES:,} values")
     try:
         return _Builder().build(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except yaml.MarkedYAMLError as error:

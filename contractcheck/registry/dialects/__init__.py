@@ -5,7 +5,7 @@ so that any dialect may stand in any wrapper.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,13 @@ from typing import Any
 from contractcheck.discovery import modules_in
 from contractcheck.errors import InputError
 from contractcheck.registry.flaws import Flaw, Kind, Reporter, refuse_if_fatal
+from contractcheck.registry.limits import Budget
 from contractcheck.registry.schema_faults import json_pointer
 from contractcheck.registry.tool import Tool
 from contractcheck.words import listing
+
+# `dict` comes first because it is much quicker to test for.
+_MAPPINGS = (dict, Mapping)
 
 
 @dataclass(frozen=True)
@@ -28,20 +32,22 @@ class RegistrySource:
     path: Path | None = None
     pointer: str = ""
     report: Reporter = refuse_if_fatal
+    budget: Budget = field(default_factory=Budget)
 
     @property
     def place(self) -> str:
         return f"{self.name}: at {self.pointer or 'the top'}"
 
     def at(self, key: str | int) -> "RegistrySource":
-        return replace(self, data=self.data[key], pointer=self.pointer + json_pointer([key]))
+        pointer = self.pointer + json_pointer([key])
+        return RegistrySource(self.name, self.data[key], None, self.path, pointer, self.report, self.budget)
 
     def get(self, key: str) -> Any:
         """The value of a key, whatever the data is. None if there is none."""
-        return self.data.get(key) if isinstance(self.data, Mapping) else None
+        return self.data.get(key) if isinstance(self.data, _MAPPINGS) else None
 
     def has(self, *keys: str) -> bool:
-        return isinstance(self.data, Mapping) and any(key in self.data for key in keys)
+        return isinstance(self.data, _MAPPINGS) and not self.data.keys().isdisjoint(keys)
 
     def note(self, kind: Kind, cause: str, tool: str = "") -> None:
         self.report(Flaw(kind, tool, f"{self.place}: {cause}"))

@@ -27,7 +27,8 @@ class Body:
 
     @classmethod
     def of(cls, schema: Schema) -> "Body":
-        fields = tuple(parameters_of(schema))
+        # A field that the server sets takes no position before one that the caller gives.
+        fields = tuple(sorted(parameters_of(schema), key=_is_read_only))
         return cls(schema, fields if any(each.kind is not VAR_KEYWORD for each in fields) else ())
 
     @property
@@ -89,6 +90,10 @@ class Request:
             for (where, name), each in self.parameters.items()
         )
         return [(*renamed, *body.fields)]
+
+
+def _is_read_only(parameter: Parameter) -> bool:
+    return any(isinstance(node, dict) and node.get("readOnly") is True for node in parameter.schema.nodes)
 
 
 def _merged(parameters: Iterable[Parameter], reader: SchemaReader) -> Signature:

@@ -9,17 +9,14 @@ from contractcheck.errors import InputError
 from contractcheck.registry.dialects import Dialect, RegistrySource
 from contractcheck.registry.dialects._http_calls import Body, Request, object_of
 from contractcheck.registry.flaws import Flaw, Kind
-from contractcheck.registry.limits import TooLarge, check_tool_count
+from contractcheck.registry.limits import check_tool_count
+from contractcheck.registry.references import Targets, steps_of
 from contractcheck.registry.schema_faults import json_pointer
-from contractcheck.registry.schema_reader import Json, SchemaReader, referred_to, steps_of
+from contractcheck.registry.schema_reader import Json, SchemaReader
 from contractcheck.registry.schema_tools import Entry
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.validation import Node
-
-# A `$ref` lets a small file give each of many operations thousands of parameters.
-MAX_PARAMETERS = 1_000_000
-_COST_OF_READING = 8
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _JSON = re.compile(r"[/+]json\b|\*/\*", re.IGNORECASE)
@@ -31,8 +28,9 @@ class _Description:
     """Such documents are large, and seldom the user's own: a flaw makes one place unknown, and refuses nothing."""
 
     def __init__(self, source: RegistrySource) -> None:
-        self._source, self._tool, self._spent = source, "", 0
-        self._schemas = SchemaReader(source.data, self._complain, self._translate)
+        self._source, self._tool = source, ""
+        self._targets, self._spend = Targets(source.data), source.budget.spend
+        self._schemas = SchemaReader(self._targets, source.budget, self._complain, self._translate)
         self._parameters: dict[int, Parameter] = {}
         self._bodies: dict[object, Body] = {}
         self._results: dict[int, Node] = {}
@@ -63,7 +61,7 @@ class _Description:
         description = "\n".join(dict.fromkeys(text.strip() for text in texts if isinstance(text, str) and text))
         request = self._request(path, item, operation)
         parameters, overloads = request.signatures(self._schemas)
-        self._spend(len(parameters))
+        self._spend(len(parameters) / 8 + len(description) / 100)  # Both may be shared by many operations.
         inputs = object_of(parameters, self._schemas)
         output = self._output(operation)
         contract = entry.contract(inputs, output, "parameters", "responses")
@@ -92,10 +90,9 @@ class _Description:
 
     def _parameter(self, declared: RegistrySource) -> Parameter:
         if id(declared.data) not in self._parameters:
-            self._spend(_COST_OF_READING)
             # Swagger 2 writes the schema's keywords into the parameter.
-            own = replace(declared, data={key: value for key, value in declared.data.items() if key not in _NOT_SCHEMA})
-            node = self._read(next(self._schemas_in(declared), own))
+            own = {key: value for key, value in declared.data.items() if key not in _NOT_SCHEMA}
+            node = self._read(next(self._schemas_in(declared), None) or replace(declared, data=own))
             if isinstance(node, dict):
                 node |= {key: declared.data[key] for key in ("description", "x-contract") if declared.get(key)}
             # Hosts fill in headers, cookies and defaults themselves.
@@ -111,7 +108,7 @@ class _Description:
         key = reference if isinstance(reference, str) else id(declared.data)
         if key not in self._bodies:
             self._bodies[key] = Body.of(self._schemas.schema(self._read(found[0]) if found else {}))
-            self._spend(_COST_OF_READING * len(self._bodies[key].fields))
+            self._spend(len(self._bodies[key].fields))
         return self._bodies[key]
 
     def _output(self, operation: RegistrySource) -> Schema | None:
@@ -137,13 +134,13 @@ class _Description:
 
     def _entries(self, holder: RegistrySource, key: str) -> list[tuple[str, RegistrySource]]:
         names = holder.get(key) if isinstance(holder.get(key), dict) else ()
-        self._spend(_COST_OF_READING * len(names))
+        self._spend(len(names))
         inner = holder.at(key) if names else holder
         return [(name, inner.at(name)) for name in names]
 
     def _parts(self, holder: RegistrySource, key: str) -> list[RegistrySource]:
         count = len(holder.get(key)) if isinstance(holder.get(key), list) else 0
-        self._spend(_COST_OF_READING * count)
+        self._spend(2 * count)
         return list(map(holder.at(key).at, range(count))) if count else []
 
     def _followed(self, part: RegistrySource) -> RegistrySource | None:
@@ -151,12 +148,12 @@ class _Description:
         for _ in range(_LONGEST_CHAIN):
             if not isinstance(reference := part.get("$ref"), str):
                 break
-            if (target := referred_to(self._source.data, reference)) is None:
+            if (target := self._targets.find(reference)) is None:
                 is_local = reference.startswith("#")
                 cause = f"`{reference}` " + ("points at nothing" if is_local else "is never fetched")
                 part.note("invalid-schema" if is_local else "remote-ref", cause, self._tool)
                 return None
-            part = replace(part, data=target, pointer=json_pointer(steps_of(reference)))
+            part = replace(part, data=target, pointer=json_pointer(steps_of(reference.partition("#")[2])))
         return part if isinstance(part.data, dict) and not part.has("$ref") else None
 
     def _read(self, schema: RegistrySource) -> Node:
@@ -175,20 +172,15 @@ class _Description:
     def _goes_one_way(self, field: Any) -> bool:
         """Such a field is required in requests only, or in responses only, and both use the one schema."""
         reference = field.get("$ref") if isinstance(field, dict) else None
-        nodes = (field, referred_to(self._source.data, reference) if isinstance(reference, str) else None)
+        nodes = (field, self._targets.find(reference) if isinstance(reference, str) else None)
         return any(isinstance(node, dict) and (node.get("readOnly") or node.get("writeOnly")) for node in nodes)
 
     def _complain(self, kind: Kind, pointer: str, cause: str, _: bool) -> None:
         self._source.report(Flaw(kind, self._tool, f"{self._source.name}: tool `{self._tool}` at {pointer}: {cause}"))
 
-    def _spend(self, count: int) -> None:
-        self._spent += count
-        if self._spent > MAX_PARAMETERS:
-            raise TooLarge(f"{self._source.name}: its operations expand, through `$ref`, to too many parameters")
-
 
 def _media_type(schema: RegistrySource) -> str:
-    return steps_of(schema.pointer)[-2]
+    return schema.pointer.split("/")[-2].replace("~1", "/")
 
 
 def _read(source: RegistrySource) -> Iterator[Tool]:
