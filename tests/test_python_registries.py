@@ -182,6 +182,7 @@ def test_docstrings_give_types_and_descriptions(tmp_path, docstring):
         ("from lib import c\ndef a(): ...\ndef b(): ...\nm.add_tool(a, name='x')\nm.tool()(b)\nm.add_tool(c)", "x b c"),
         ("def a(): ...\nt = StructuredTool.from_function(func=a)\nu = Tool(name='u', func=lambda q: q)", "a u"),
         ("@tool\ndef a(): ...\ndef b(): ...\ndef c(): ...\nAgent(tools=[a, b])", "a b"),
+        ("@tool\ndef a(): ...\n@logged_tool\ndef b(): ...\n@server.call_tool()\ndef c(): ...", "a b"),
         ("class Base(Tool): ...\nclass A(Base):\n  name = 'a'\n  def forward(self): ...", "a"),
         ("class crm:\n  class notes:\n    @staticmethod\n    def find(q: str): ...", "crm.notes.find"),
         ("type Ids[T] = list[T]\nclass Page[T]: ...\ndef a[\n  T: (int, str)\n](ids: Ids[T]) -> Page[T]: ...", "a"),
@@ -208,6 +209,11 @@ def test_a_tool_that_cannot_be_read_is_never_dropped(tmp_path, source, message):
     with pytest.raises(InputError) as raised:
         load_registry(written(tmp_path, source))
     assert message in str(raised.value)
+
+
+def test_a_listed_tool_from_elsewhere_is_reported(tmp_path, caplog):
+    load_registry(written(tmp_path, "@tool\ndef a(): ...\nAgent(tools=[a, WebSearch()])"))
+    assert ["line 3: the tool `WebSearch()` is left out" in message for message in caplog.messages] == [True]
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python parses it")

@@ -25,6 +25,8 @@ class Gate:
 
     def __init__(self, checker: Checker, task: str | None = None, policy: Policy | None = None) -> None:
         require_checker(checker)
+        if not isinstance(policy, Policy | None):
+            raise InputError(f"a gate's policy must be a `Policy`, not a `{type(policy).__name__}`")
         self._policy, self._task = policy or Policy(), task
         self._refusals = 0
         # All that the session has been told, so that it can be made again: for other tools, or after a fault.

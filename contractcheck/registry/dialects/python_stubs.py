@@ -11,7 +11,7 @@ def _read(source: RegistrySource) -> list[Tool]:
     from contractcheck.registry.python.signatures import Signatures
 
     module = Module(parse_module(source.python or "", source.name))
-    declarations = declarations_in(module, source.name)
+    declarations = declarations_in(module, source)
     if not declarations:
         raise InputError(f"{source.name}: defines no function, so no tool")
     return list(map(Signatures(module, source).tool, declarations))

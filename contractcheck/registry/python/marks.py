@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from contractcheck.errors import InputError
+from contractcheck.registry.dialects import RegistrySource
 from contractcheck.registry.python.module import Function, Module, assignments, keywords_of
 
 _DECORATORS = frozenset({"tool", "tool_plain", "function_tool", "beta_tool", "beta_async_tool"})
@@ -36,9 +37,9 @@ class Declaration:
     values: Mapping[str, Any] = field(default_factory=dict)
 
 
-def declarations_in(module: Module, file: str) -> list[Declaration]:
+def declarations_in(module: Module, source: RegistrySource) -> list[Declaration]:
     """What is marked as a tool; in a file with no marks, `__all__`, or else every public function."""
-    return _Marks(module, file).declarations() or _public(module)
+    return _Marks(module, source).declarations() or _public(module)
 
 
 def _public(module: Module) -> list[Declaration]:
@@ -49,7 +50,9 @@ def _public(module: Module) -> list[Declaration]:
     exported = module.constant(module.values.get("__all__"))
     mentions = [node for node in ast.walk(module.tree) if getattr(node, "id", "") == "__all__"] if exported else []
     if isinstance(exported, list | tuple) and len(mentions) == 1:  # More mentions may add to it.
-        names = [name for name in map(str, exported) if name in by_name or (name in module.imports and name.islower())]
+        # What is imported or assigned may be a function; by its name, a class or a constant is none.
+        names = [name for name in map(str, exported) if name in by_name or (name.islower() and name[0] != "_")]
+        names = [name for name in names if name not in module.classes]
     plain = [Declaration(name, found[0] if len(found := by_name.get(name, [])) == 1 else None) for name in names]
     return [*plain, *(each for node in module.classes.values() for each in _namespace(module, node, ""))]
 
@@ -65,8 +68,8 @@ def _namespace(module: Module, node: ast.ClassDef, prefix: str) -> Iterator[Decl
 
 
 class _Marks:
-    def __init__(self, module: Module, file: str) -> None:
-        self._module, self._file = module, file
+    def __init__(self, module: Module, source: RegistrySource) -> None:
+        self._module, self._source = module, source
         self._nodes = sorted(
             (node for node in ast.walk(module.tree) if isinstance(node, Function | ast.ClassDef | ast.Call)),
             key=lambda node: node.lineno,
@@ -91,9 +94,10 @@ class _Marks:
 
     def _decorated(self, function: Function) -> Iterator[Declaration]:
         for decorator in function.decorator_list:
-            if self._module.name(decorator) == "list_tools":
+            mark = self._module.name(decorator)
+            if mark == "list_tools":
                 raise self._error(decorator, "this server lists its tools as it runs")
-            if self._module.name(decorator) in _DECORATORS:
+            if mark in _DECORATORS or (mark.endswith("_tool") and mark != "call_tool"):
                 yield self._declared(decorator, function.name, function, getattr(decorator, "args", []))
 
     def _registered(self, call: ast.Call) -> Iterator[Declaration]:
@@ -129,8 +133,14 @@ class _Marks:
         for node in self._nodes:
             tools = keywords_of(node).get("tools")
             tools = self._module.values.get(tools.id) if isinstance(tools, ast.Name) else tools
-            names = [getattr(element, "id", "") for element in getattr(tools, "elts", ())]
-            yield from (self._functions[name] for name in names if name in self._functions)
+            for element in getattr(tools, "elts", ()):
+                name = self._module.name(element)
+                maker = self._module.name(self._module.values.get(name))
+                if isinstance(element, ast.Name) and element.id in self._functions:
+                    yield self._functions[element.id]
+                elif not {name, maker} & {*_REGISTRARS, *self._module.classes, *self._functions}:
+                    cause = f"the tool `{ast.unparse(element)}` is left out: it is defined elsewhere"
+                    replace(self._source, pointer=f"line {element.lineno}").note("left-out", cause)
 
     def _declared(self, mark: ast.expr, name: str, function: Function | None, args: list[ast.expr]) -> Declaration:
         options = keywords_of(mark)
@@ -161,4 +171,4 @@ class _Marks:
 
     def _error(self, node: ast.expr | ast.stmt, cause: str) -> InputError:
         advice = "use `contractcheck registry pull` for an MCP server, or give the live tools to `load_registry`"
-        return InputError(f"{self._file}:{node.lineno}: {cause}, and the file is never run; {advice}")
+        return InputError(f"{self._source.name}:{node.lineno}: {cause}, and the file is never run; {advice}")
