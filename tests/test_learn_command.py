@@ -157,6 +157,15 @@ def test_a_declared_schema_outranks_an_unconfirmed_one(folder):
     assert folder.severities() == []
 
 
+def test_a_shape_learned_for_a_tool_that_is_gone_stops_nothing(folder):
+    folder.learn(call(ORDER))
+    folder.declare(name="fetch_order")
+    assert len(load_registry(folder.registry)) == 1
+    folder.edit(folder.contract | {"effect": "read"})
+    with pytest.raises(InputError, match="no such tool"):
+        load_registry(folder.registry)
+
+
 def test_comments_in_the_overlay_are_not_lost(folder):
     folder.overlay.write_text(commented := '{"version": 1, // Ask billing.\n"tools": {}}')
     assert folder.learn(call(ORDER)) == 2

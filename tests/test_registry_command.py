@@ -1,6 +1,7 @@
 """`registry show` and `registry lint`."""
 
 import json
+import sys
 
 import pytest
 
@@ -89,6 +90,13 @@ def test_lint_finds(run, tools, severity, rule):
 )
 def test_lint_is_quiet(run, entry):
     assert run("lint", [entry], "--fail-on", "warning") == (0, "1 tool: 0 errors, 0 warnings\n")
+
+
+@pytest.mark.parametrize("command", [["registry", "pull", "./server"], ["serve"]])
+def test_a_missing_sdk_is_told_with_its_install_command(command, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert main(command) == 2
+    assert 'pip install ".[mcp]"' in capsys.readouterr().err
 
 
 def test_lint_says_everything_at_once(run):

@@ -5,6 +5,7 @@ The report itself is made without those shapes, so they can neither create an er
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 from contractcheck.dataflow.analysis import Interpreter
 from contractcheck.grounding.evidence import Evidence
@@ -54,6 +55,7 @@ class SecondOpinion:
         return second
 
 
+@lru_cache(maxsize=8)
 def _trusting(registry: Registry) -> Registry:
     """The registry as it would be with every learned shape confirmed."""
     return Registry(replace(tool, output=tool.learned, learned=None) if tool.learned else tool for tool in registry)

@@ -50,6 +50,11 @@ class Contract:
     written_at: str = ""
     returns: Returns | None = None
 
+    @property
+    def is_only_learned(self) -> bool:
+        is_declared = self.effect or self.requires or self.parameters or self.outputs
+        return self.returns is not None and not (self.returns.confirmed or is_declared)
+
     def amended(self, other: "Contract") -> "Contract":
         return Contract(
             other.effect or self.effect,

@@ -40,7 +40,8 @@ def contracts_in_schema(schema: Schema | None, place: str) -> dict[Path, ValueCo
 def with_overlay(tools: Sequence[Tool], overlay: Mapping[str, Contract]) -> list[Tool]:
     known = {tool.name for tool in tools}
     for name, contract in overlay.items():
-        if name not in known:
+        # A server may drop a tool, and what was merely learned of it is no reason to stop.
+        if name not in known and not contract.is_only_learned:
             raise InputError(f"{contract.written_at}: the registry has no such tool{_suggestion(name, known)}")
     amended = (
         replace(tool, contract=tool.contract.amended(overlay[tool.name])) if tool.name in overlay else tool

@@ -67,7 +67,8 @@ def complaints_to(complain: Callable[[str], None]) -> Iterator[None]:
 
 async def _list_tools(transport: Any, seconds: float) -> Tools:
     tools: Tools = []
-    cursor, seen = None, set()
+    cursor: str | None = None
+    seen: set[str | None] = set()
     async with asyncio.timeout(seconds), Client(transport) as client:
         while len(seen) < MOST_PAGES and cursor not in seen:
             seen.add(cursor)

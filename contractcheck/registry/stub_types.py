@@ -4,6 +4,7 @@ import builtins
 import json
 import keyword
 import re
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Set
 from itertools import chain, count
 from typing import NamedTuple
@@ -42,6 +43,7 @@ class Types:
         self._by_record: dict[Hashable, str] = {}
         self._by_body: dict[Hashable, str] = {}
         self._recursive: set[str] = set()
+        self._numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(2))
         self._has_open_records = False
 
     @property
@@ -102,7 +104,7 @@ class Types:
         return f"{self.standard(array.cls.__name__)}[{element}{', ...' if array.cls is tuple else ''}]"
 
     def _record(self, record: Record, hint: Hint, outer: tuple[Hashable, ...]) -> str:
-        identity = (tuple(record.fields.items()), record.required, record.rest, record.class_name)
+        identity: tuple[object, ...] = (tuple(record.fields.items()), record.required, record.rest, record.class_name)
         if name := self._by_record.get(identity):
             self._recursive |= {name} if identity in outer else set()
             return name
@@ -159,7 +161,7 @@ class Types:
 
     def _new_name(self, hint: Hint) -> str:
         short, stem = _class_name(hint[-1]), _class_name(" ".join(hint))
-        candidates = chain([short, stem], (f"{stem}{number}" for number in count(2)))
+        candidates = chain([short, stem], (f"{stem}{number}" for number in self._numbers[stem]))
         name = next(candidate for candidate in candidates if candidate not in self._taken)
         self._taken.add(name)
         return name

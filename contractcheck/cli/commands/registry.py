@@ -5,7 +5,7 @@ import math
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,14 +29,13 @@ from contractcheck.words import counted, listing, shortened
 
 def add_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
-    made = []
-    for action in (show, stubs, lint, pull, learn):
-        made.append(
-            actions.add_parser(action.__name__, help=action.__doc__, description=action.__doc__, allow_abbrev=False)
-        )
-        made[-1].set_defaults(action=action)
-    showing, stubbing, linting, pulling, learning = made
 
+    def parser_of(action: Callable[[Namespace], Status | None]) -> ArgumentParser:
+        own = actions.add_parser(action.__name__, help=action.__doc__, description=action.__doc__, allow_abbrev=False)
+        own.set_defaults(action=action)
+        return own
+
+    showing, stubbing, linting, pulling, learning = map(parser_of, (show, stubs, lint, pull, learn))
     for each in (showing, stubbing, linting):
         each.add_argument("registry", nargs="*", metavar="FILE", help="merged; by default, those of the settings")
         each.add_argument("-r", "--registry", dest="more", action="append", default=[], metavar="FILE", help="the same")
