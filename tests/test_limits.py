@@ -36,12 +36,13 @@ TOO_DEEP = {
     "continued lines": "x = 1" + "\\\n+1" * N,
     "sums in brackets": "x = " + "(" * 60 + "1" + ("+1" * 100 + ")") * 60,
     "long": "x = 1\n" * 200_000,
+    "dense": "x = [" + "1," * 101_000 + "]",
 }
 ON_A_THREAD = """
 import json, sys, threading, contractcheck
 checker = contractcheck.Checker(contractcheck.load_registry(sys.argv[1]))
 programs, found = json.load(sys.stdin), {}
-threading.stack_size(2 * 1024 * 1024)
+threading.stack_size(128 * 1024)
 def work():
     for name, code in programs.items():
         found[name] = [finding.rule for finding in checker.check(code).findings]
@@ -54,6 +55,8 @@ print(json.dumps(found))
 
 def test_what_would_crash_the_parser_is_refused_and_what_is_just_inside_the_limit_parses():
     inside = {"near brackets": "x = " + "[" * 60 + "1" + "]" * 60, "near sum": "x = " + "+".join("1" * 190)}
+    inside["near blocks"] = "".join(" " * level + "if input():\n" for level in range(60)) + " " * 60 + "pass"
+    inside["near patterns"] = "match 1:\n case " + "[" * 60 + "a" + "]" * 60 + ": print(a)"
     done = subprocess.run(
         [sys.executable, "-c", ON_A_THREAD, STORE],
         input=json.dumps(TOO_DEEP | inside),
@@ -83,6 +86,7 @@ def test_wide_is_not_deep(code):
     "code",
     [
         "print(9**9**9**9, 1 << 10**12, 'a' * 10**12, [0] * 10**12, round(1, -10**9), pow(9, 10**9))",
+        pytest.param(f"x = 0x{'f' * 9000}\nprint(x, f'{{x}}')\nget_order(x)", id="a long number"),
         "for i in range(10**12):\n    print(i)",
         "print('%999999999999d' % 1, f'{1:999999999999}', '{:{}}'.format(1, 10**12), 'a'.zfill(10**12))",
         "import math\nprint(math.factorial(10**9), 1e308 * 10 - 1e308 * 10, 1 / 0)",

@@ -103,7 +103,7 @@ def test_one_mistake_is_one_finding(run):
         (notebook("x <- 1", metadata={"kernelspec": {"language": "R"}}), "language is R"),
         (notebook(cell("words", kind="markdown"), ""), "no Python code"),
         (notebook({"cell_type": "code", "source": 3}), "cell 1: `source`"),
-        (notebook(3), "cell 1 has no `cell_type`"),
+        (notebook("x = 1", cell("y = 2", kind="Code")), "cell 2: `cell_type`"),
     ],
     ids=range(8),
 )

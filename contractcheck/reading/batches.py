@@ -1,7 +1,7 @@
 """Reads a `.jsonl` batch, one record at a time."""
 
-import codecs
 import io
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,28 +32,34 @@ class Record(NamedTuple):
         try:
             self.text.encode()
         except UnicodeEncodeError as error:
-            raise InputError(f"{self.place}: not valid utf-8 text; save the file as UTF-8") from error
-        data = parse_json(self.text, str(self.path), self.line)
+            raise InputError(f"{self.place}: not valid Unicode text; save the file as UTF-8") from error
+        try:
+            data = parse_json(self.text, str(self.path), self.line)
+        except InputError as error:  # A fault that has no column comes without its line.
+            raise InputError(str(error).replace(f"{self.path}: ", f"{self.place}: ", 1)) from error
         if not isinstance(data, dict):
             raise InputError(f"{self.place}: expected a JSON object")
         return data
 
 
 def records(path: Path) -> Iterator[Record]:
-    """The lines that are not blank. Raises `InputError` only if the file as a whole cannot be read."""
+    """The lines that are neither blank nor comments. Raises `InputError` only if the file as a whole cannot be read."""
     try:
         with path.open("rb") as file:
-            is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            encoding, errors = ("utf-16", "surrogatepass") if is_wide else ("utf-8", "surrogateescape")
+            encoding = json.detect_encoding(file.peek(4))
+            errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
             with io.TextIOWrapper(file, encoding, errors) as text:
                 for number, line in enumerate(_lines(text), 1):
                     # Files that were joined with `cat` have a BOM at the start of each part.
-                    if (line := line.removeprefix("\ufeff")).strip():
+                    content = (line := line.removeprefix("\ufeff")).strip()
+                    if number == 1 and content in ("[", "{", "[{"):
+                        raise InputError(f"{path}: the JSON is spread over lines; write one record a line")
+                    if content and not content.startswith(("//", "#")):
                         yield Record(path, number, line)
     except OSError as error:
         raise unreadable(path, error) from error
     except UnicodeError as error:
-        raise InputError(f"{path}: not valid utf-16 text; save the file as UTF-8") from error
+        raise InputError(f"{path}: not valid {encoding} text; save the file as UTF-8") from error
 
 
 def _lines(file: io.TextIOWrapper) -> Iterator[str]:
@@ -88,7 +94,9 @@ def candidate_of(record: Record, data: dict[str, Any]) -> Candidate:
     except InputError as error:
         raise InputError(f"{record.place}: {error}") from error
     folder = record.path.parent
-    registries = tuple(relative_to(folder, each) for each in ([registry] if isinstance(registry, str) else registry or ()))
+    registries = tuple(
+        relative_to(folder, each) for each in ([registry] if isinstance(registry, str) else registry or ())
+    )
     return Candidate(
         id_of(record, data),
         code,

@@ -99,8 +99,8 @@ def _parsed(text: str) -> Any:
 
 
 def _cell(number: int, data: object, file: Source) -> Cell | None:
-    if not isinstance(data, dict) or not isinstance(data.get("cell_type"), str):
-        raise InputError(f"cell {number} has no `cell_type`")
+    if not isinstance(data, dict) or data.get("cell_type") not in ("code", "markdown", "raw"):
+        raise InputError(f"cell {number}: `cell_type` must be code, markdown or raw")
     if data["cell_type"] != "code":
         return None
     source = data.get("source")
