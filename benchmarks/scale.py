@@ -8,6 +8,7 @@ Times are ratios within this one run. It wants two idle cores; `memory` reads /p
 import argparse
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -19,8 +20,10 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+DEMO = FIXTURES / "demo"
 PROGRAMS = FIXTURES / "sound_programs" / "programs.jsonl"
 CHECK = (sys.executable, "-m", "contractcheck", "check", "--isolated")
+ONE_CHECK = (*CHECK, DEMO / "faulty.py", "-r", FIXTURES / "registries" / "store.json", "--task-file", DEMO / "task.txt")
 LIBRARIES = (sys.executable, "-c", "import libcst, networkx, jsonschema")
 STARTS = 15
 
@@ -51,9 +54,7 @@ def seconds(command: Sequence[str | Path], output: Path) -> float:
 
 
 def start(folder: Path, _: int | None) -> str:
-    demo = FIXTURES / "demo"
-    check = (*CHECK, demo / "faulty.py", "-r", FIXTURES / "registries" / "store.json", "--task-file", demo / "task.txt")
-    pairs = [(seconds(check, folder / "out"), seconds(LIBRARIES, folder / "out")) for _ in range(STARTS)]
+    pairs = [(seconds(ONE_CHECK, folder / "out"), seconds(LIBRARIES, folder / "out")) for _ in range(STARTS)]
     ours, theirs = map(median, zip(*pairs, strict=True))
     return f"cold start {ours:.2f} s, importing the libraries {theirs:.2f} s: ratio {ours / theirs:.2f}"
 
@@ -107,5 +108,10 @@ if __name__ == "__main__":
     if unknown := set(options.measures) - set(measures):
         parser.error(f"no such measure: {min(unknown)}")
     with TemporaryDirectory() as scratch:
+        # An installed package comes compiled, and a checkout may not be. Compile both sides alike, and first.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = scratch
+        for command in (ONE_CHECK, LIBRARIES):
+            seconds(command, Path(scratch, "out"))
         for name in options.measures or measures:
             print(measures[name](Path(scratch), options.programs), flush=True)

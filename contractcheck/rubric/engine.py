@@ -1,7 +1,7 @@
 """Runs rules over facts, and turns their outcomes into items and findings."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from contractcheck.dataflow.provenance import Step
 from contractcheck.program.source import Site, Span
@@ -9,6 +9,7 @@ from contractcheck.report import Finding, Item, Report, TraceStep
 from contractcheck.rubric.language import Rubric
 from contractcheck.rubric.waivers import Waivers
 from contractcheck.rule import Facts, Outcome, Rule
+from contractcheck.rule.outcomes import Strength
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,24 @@ class Assessment:
     waivers: Waivers
 
     def hint_lines(self, *rules: str) -> list[str]:
-        return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints[rule]))
+        return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints.get(rule, ())))
 
 
 def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric, waivers: Waivers) -> Assessment:
-    items, hints = [], {}
+    items, hints, has_waivers = [], {}, bool(waivers)
     findings: list[Finding] = []
     for rule in (*rules, *rubric.rules):
-        outcomes = _outcomes(facts, rule)
-        if waivers:
+        if not (outcomes := _outcomes(facts, rule)):
+            continue
+        if has_waivers:
             outcomes = [_unless_waived(facts, rule, outcome, waivers) for outcome in outcomes]
-        hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
-        if len(hints[rule.id]) < len(outcomes):
-            item = _item(facts, rule, outcomes)
-            items.append(
-                replace(item, text=rubric.texts[rule.id], weight=rubric.weights[rule.id])
-                if rule.id in rubric.weights
-                else item
-            )
-            findings += _findings(facts, rule, outcomes)
-    if waivers:
-        findings = list(map(waivers.noted, findings))
+        strengths = {outcome.strength for outcome in outcomes}
+        if "hint" in strengths:
+            hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
+        if strengths != {"hint"}:
+            items.append(_item(facts, rule, rubric, outcomes, strengths))
+        if "error" in strengths or "warning" in strengths:
+            findings += map(waivers.noted, _findings(facts, rule, outcomes))
     findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
     return Assessment(Report(None, findings, items, code=facts.analysis.source.text), facts, hints, waivers)
 
@@ -61,13 +59,15 @@ def _unless_waived(facts: Facts, rule: Rule, outcome: Outcome, waivers: Waivers)
     return Outcome("pass", outcome.site, reason) if reason else outcome
 
 
-def _item(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Item:
-    if any(outcome.strength == "error" for outcome in outcomes):
-        return Item(rule.id, rule.item, rule.category, "fail", "static")
-    if doubts := [outcome for outcome in outcomes if outcome.strength in ("undecided", "warning")]:
-        return Item(rule.id, rule.item, rule.category, "undecided", None, _located(facts, doubts))
-    waived = [outcome for outcome in outcomes if outcome.strength == "pass" and outcome.message]
-    return Item(rule.id, rule.item, rule.category, "pass", "static", _located(facts, waived) if waived else [])
+def _item(facts: Facts, rule: Rule, rubric: Rubric, outcomes: list[Outcome], strengths: set[Strength]) -> Item:
+    text, weight = rubric.texts.get(rule.id, rule.item), rubric.weights.get(rule.id, 1)
+    if "error" in strengths:
+        return Item(rule.id, text, rule.category, "fail", "static", [], weight)
+    if "undecided" in strengths or "warning" in strengths:
+        doubts = [outcome for outcome in outcomes if outcome.strength in ("undecided", "warning")]
+        return Item(rule.id, text, rule.category, "undecided", None, _located(facts, doubts), weight)
+    waived = [outcome for outcome in outcomes if outcome.message and outcome.strength == "pass"]
+    return Item(rule.id, text, rule.category, "pass", "static", _located(facts, waived) if waived else [], weight)
 
 
 def _located(facts: Facts, outcomes: Iterable[Outcome]) -> list[str]:
