@@ -289,6 +289,13 @@ def test_a_run_that_checked_nothing_writes_no_report_that_looks_clean(run, tmp_p
     assert (done.status, done.out, "no program to check" in done.err) == (2, "", True)
 
 
+def test_a_run_of_only_empty_programs_does_not_pass(run, tmp_path):
+    (tmp_path / "__init__.py").write_text("# Nothing.\n")
+    for done in (run("check"), run("check", ".")):
+        assert (done.status, "nothing was checked" in done.err) == (2, True)
+    assert run("check", ".", "-", stdin=SOUND).status == 0
+
+
 def test_a_progress_bar_shows_only_on_a_terminal_and_only_when_the_run_is_long(run, tmp_path, monkeypatch):
     (tmp_path / "b.jsonl").write_text(batch_of(SOUND, SOUND, SOUND))
     plain = run("check", "b.jsonl")

@@ -1,6 +1,7 @@
 """The `contractcheck` command. Each module of `commands` is one subcommand."""
 
 import argparse
+import errno
 import gc
 import importlib
 import io
@@ -25,11 +26,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(arguments)
     except BrokenPipeError:
-        # Python flushes once more at exit; give that somewhere to go.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return PIPE_CLOSED
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        say("error: the output cannot be written: no space is left on the device")
+        _discard_output()
+        return Status.UNUSABLE_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _discard_output() -> None:
+    """Python flushes once more at exit; give that somewhere to go."""
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _run(arguments: Sequence[str] | None) -> Status:

@@ -1,5 +1,6 @@
 """Takes one candidate to its result. It prints nothing, so it can run in any process."""
 
+import re
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,8 @@ from contractcheck.rubric.waivers import Waivers
 from contractcheck.settings.baseline import Comparison
 from contractcheck.words import counted
 
+_CODE = re.compile(r"^[^\S\n]*+[^\s#]", re.MULTILINE)
+
 
 @dataclass
 class Result:
@@ -30,6 +33,8 @@ class Result:
     output: bytes | str = ""
     # The settings that would have let the program's own header or ignore comments count.
     passed_over: set[str] = field(default_factory=set)
+    # Whether the program is empty, or all comments.
+    is_blank: bool = False
     comparison: Comparison | None = None
     # The candidate as it stands after any fixes, if a model has yet to see it.
     ungraded: Candidate | None = None
@@ -64,6 +69,7 @@ class Job:
     def _check(self, candidate: Candidate) -> Result:
         setup = self._setups.for_candidate(candidate, self._task)
         result = Result(passed_over={"allow-headers"} if setup.passes_over_header else set())
+        result.is_blank = not _CODE.search(candidate.code if isinstance(candidate.code, str) else candidate.code[-1])
         if self._options.fix or self._options.diff:
             candidate = self._fixed(candidate, setup, result)
         result.report = self._judge(candidate, setup, setup.checker, result)

@@ -69,19 +69,10 @@ def task_of(options: Namespace) -> str | None:
 
 
 def finder_of(options: Namespace) -> SettingsFinder:
-    """A command need not have all of the flags."""
-    given: Callable[[str], Any] = vars(options).get
-    flags = Settings(
-        registries=tuple(given("registry") or ()) or None,
-        host=None if given("host") is None else _host(given("host")),
-        rubric=Path(given("rubric")) if given("rubric") else None,
-        fail_on=given("fail_on"),
-        baseline=given("baseline"),
-        allow_ignore_comments=given("allow_ignore_comments"),
-        allow_headers=given("allow_headers"),
-        selections=(_selection(given),),
-    )
-    return SettingsFinder(flags, given("config"), bool(given("isolated")))
+    """Made once, since --config may name a pipe. A command need not have all of the flags."""
+    if "finder" not in options:
+        options.finder = _finder(vars(options).get)
+    return cast(SettingsFinder, options.finder)
 
 
 def settings_of(options: Namespace) -> Settings:
@@ -116,6 +107,20 @@ def checker_of(options: Namespace, model: Model | None = None) -> Checker:
 
 def _comma_separated(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _finder(given: Callable[[str], Any]) -> SettingsFinder:
+    flags = Settings(
+        registries=tuple(given("registry") or ()) or None,
+        host=None if given("host") is None else _host(given("host")),
+        rubric=Path(given("rubric")) if given("rubric") else None,
+        fail_on=given("fail_on"),
+        baseline=given("baseline"),
+        allow_ignore_comments=given("allow_ignore_comments"),
+        allow_headers=given("allow_headers"),
+        selections=(_selection(given),),
+    )
+    return SettingsFinder(flags, given("config"), bool(given("isolated")))
 
 
 def _selection(given: Callable[[str], Any]) -> Selection:

@@ -18,7 +18,8 @@ _PASSED_OVER = {"allow-ignore-comments": "ignore comments were", "allow-headers"
 class Tally:
     def __init__(self, setups: Setups, updates_baselines: bool) -> None:
         self._setups, self._updates_baselines = setups, updates_baselines
-        self.status, self.verdicts = Status.OK, Counter[str]()
+        self.status, self._verdicts = Status.OK, Counter[str]()
+        self.has_seen_code = False
         self._findings, self._programs_with = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         self._passed_over, self._first_passed_over = Counter[str](), dict[str, object]()
         self._accepted = self._stale = 0
@@ -30,7 +31,8 @@ class Tally:
         report, settings = result.report, self._setups.settings_for(result.report.path)
         status = _status(report, settings.fail_on or "error")
         self.status = max(self.status, status)
-        self.verdicts[report.verdict] += 1
+        self._verdicts[report.verdict] += 1
+        self.has_seen_code |= not result.is_blank
         if kinds := [(finding.rule, finding.severity) for finding in report.findings]:
             self._findings.update(kinds)
             self._programs_with.update(set(kinds))
@@ -68,9 +70,9 @@ class Tally:
             yield "findings  programs  severity  rule"
         for kind, number in sorted(self._findings.items(), key=lambda pair: (-pair[1], pair[0])):
             yield f"{number:8}  {self._programs_with[kind]:8}  {kind[1]:8}  {printable(kind[0])}"
-        verdicts = (verdict for verdict in ("pass", "undecided", "fail", "error") if self.verdicts[verdict])
-        tally = ", ".join(f"{self.verdicts[verdict]} {verdict}" for verdict in verdicts)
-        yield f"{counted(self.verdicts.total(), 'program')}: {tally}"
+        verdicts = (verdict for verdict in ("pass", "undecided", "fail", "error") if self._verdicts[verdict])
+        tally = ", ".join(f"{self._verdicts[verdict]} {verdict}" for verdict in verdicts)
+        yield f"{counted(self._verdicts.total(), 'program')}: {tally}"
 
 
 def _status(report: Report, fail_on: str) -> Status:

@@ -75,7 +75,7 @@ class _Worker(Generic[T, R]):
     def map(self, items: list[T]) -> Iterator[R]:
         left = deque(items)
         while left:
-            process = self._process or self._start()
+            process = self._running() or self._start()
             try:
                 _send(process.stdin, list(left))
                 while left:
@@ -88,7 +88,6 @@ class _Worker(Generic[T, R]):
                     yield from self.map([left.popleft()])
             except (OSError, EOFError, pickle.UnpicklingError):
                 # Each result is sent as it is ready, so the first one missing is the cause.
-                self._process = None
                 yield self._failure(left.popleft(), f"the worker that was checking it {_end_of(process)}")
 
     def dismiss(self) -> None:
@@ -97,6 +96,12 @@ class _Worker(Generic[T, R]):
         if process:
             process.terminate()
             _end_of(process)
+
+    def _running(self) -> "subprocess.Popen[bytes] | None":
+        if self._process and self._process.poll() is not None:
+            _end_of(self._process)
+            self._process = None
+        return self._process
 
     def _start(self) -> "subprocess.Popen[bytes]":
         # `-P` keeps the working folder, where the checked programs lie, off the import path. In a session of its own

@@ -1,5 +1,6 @@
 """Reads a settings file. Whatever it does not understand is an error: a typo must not leave a gate open."""
 
+import os
 import re
 import tomllib
 from collections.abc import Collection
@@ -137,7 +138,8 @@ class _Table:
         return None if values is None else tuple(values)
 
     def path(self, key: str) -> Path | None:
-        return None if (written := self.get(key, str)) is None else self.folder / written
+        """Two settings files that name one baseline spell it alike."""
+        return None if (written := self.get(key, str)) is None else Path(os.path.normpath(self.folder / written))
 
     def patterns(self, key: str) -> Patterns:
         return checked_patterns(self.folder, self.texts(key) or (), self.prefix + key)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import get_args
 
 from contractcheck.cli import options as flags
-from contractcheck.cli.candidates import STDIN, candidates, expand, is_batch
+from contractcheck.cli.candidates import STDIN, candidates, expand, is_batch, name_of
 from contractcheck.cli.fixing import add_fix_flags
 from contractcheck.cli.job import Job, Result, failure
 from contractcheck.cli.model_options import add_model_flags, model_of
@@ -80,13 +80,15 @@ def run(options: Namespace) -> Status:
             shown = with_progress(results, lambda: _count(files), lambda result: shows_reports or _speaks(result))
             results = stages.enter_context(closing(shown))
         if (first := next(results, None)) is None:
-            raise InputError(f"{listing(files)}: no program to check")
+            raise InputError(f"{listing(map(name_of, files))}: no program to check")
         reports = _reports(chain([first], results), tally)
         if only_statistics:
             deque(reports, maxlen=0)
         else:
             FORMATS[options.format].write(reports, out)
     out.flush()
+    if not tally.has_seen_code:
+        raise InputError(f"{listing(map(name_of, files))}: nothing was checked, as there is no code")
     if options.statistics:
         print(*tally.statistics(), sep="\n", file=out if only_statistics else sys.stderr)
     for remark in chain(tally.update_baselines(), tally.remarks()):
