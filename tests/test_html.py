@@ -1,5 +1,6 @@
 import contextlib
 import io
+import json
 import shutil
 from dataclasses import replace
 
@@ -111,7 +112,7 @@ def test_the_page_shows_source_findings_graph_and_deciders(show):
     assert page.locator("mark").all_text_contents() == ['"amount"']
     assert "declares no field amount" in page.text_content('[data-line="6"] + .finding')
     assert page.locator(".rubric > table td:last-child").all_text_contents() == ["analysis", "model"]
-    assert page.locator(".rubric td:first-child").count() == len(report.items) + 1
+    assert page.locator(".rubric td:first-child, .rubric li").count() == len(report.items) + 1
     titles = ["find_customer", "list_orders", "cancel_order", "refund_order", "answer"]
     assert page.locator(".card .title").all_text_contents() == titles
     cross, row = (page.locator(each).bounding_box() for each in (".wire.error .cross", ".row.error rect"))
@@ -135,6 +136,17 @@ def test_filters(show, tmp_path, monkeypatch):
     assert (names(), page.inner_text("output")) == (["faulty"], "1 of 5 shown")
     page.click("#fold")
     assert not page.is_visible("#program-4 .listing")
+
+
+def test_a_notebook_is_shown_as_its_cells(show, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sources = [["%time x = 1\n", "!ls\n", ORDER], ['print("é🛒")\n', 'cancel_order(order["zzz"])']]
+    cells = [{"cell_type": "markdown", "source": "Text"}, *({"cell_type": "code", "source": each} for each in sources)]
+    page = show(checked("html", {"a.ipynb": json.dumps({"cells": cells, "nbformat": 4}, indent=1)}))
+    lines = page.locator(".line").all_text_contents()
+    assert "\n".join(lines) == f"# %% cell 2\n{''.join(sources[0])}\n# %% cell 3\n{''.join(sources[1])}"
+    assert page.locator("mark").all_text_contents() == ['"zzz"']
+    assert page.locator(".row.error .value").all_text_contents() == ['order["zzz"]']
 
 
 def test_users_text_stays_text(show):
