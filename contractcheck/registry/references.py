@@ -18,6 +18,7 @@ class Targets:
         address, _, fragment = reference.partition("#")
         if fragment and not fragment.startswith("/"):
             return self._named.get(f"#{fragment}") if not address or address in self._named else None
+        target: Any
         for target in [self._named.get(address)] if address else [scope, self._document]:
             with suppress(LookupError, TypeError, ValueError):
                 for step in steps_of(fragment):

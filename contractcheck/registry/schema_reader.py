@@ -22,6 +22,7 @@ Translation = Callable[[Json], None]
 Complaint = Callable[[Kind, str, str, bool], None]
 
 _DEFINITION = "#/$defs/"
+_NOT_SET = (None, float("inf"), float("-inf"))
 _PLAIN = frozenset({"type", "description", "title", "default", "example", "examples"})
 _UNDERSTOOD = frozenset({*ONE_SCHEMA, *SCHEMA_LISTS, *SCHEMA_MAPS}) | frozenset(
     """$ref items type enum const required nullable format pattern multipleOf minimum maximum exclusiveMinimum
@@ -87,11 +88,11 @@ class SchemaReader:
         return node if node.keys() <= _UNDERSTOOD else self._with_other_keywords(node, steps)
 
     def _translated(self, given: Json) -> Json:
-        # SDKs write `null` for a keyword that is not set.
+        # SDKs write `null` for a keyword that is not set, and an infinity for a bound that is not.
         node = {
             key: list(value) if type(value) is tuple else value
             for key, value in given.items()
-            if value is not None or key in ("const", "default")
+            if value not in _NOT_SET or key in ("const", "default")
         }
         if isinstance(declared := node.get("type"), str):
             node["type"] = declared.lower()

@@ -14,6 +14,7 @@ from contractcheck.registry.dialects import RegistrySource
 from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, Budget, check_tool_count, checked_size
 
 _PREFIXED = re.compile(r"([^\W\d][\w.-]*)=(.+)", re.DOTALL)
+_FENCE = re.compile(r"\s*+```\w*+")
 _OPENS_AS_JSON = re.compile(r"[\s\ufeff]*+[\[{/]")
 
 
@@ -56,6 +57,8 @@ def _python_text(path: Path) -> str:
 def _values_in(text: str, path: Path) -> list[Any]:
     """The name of the file only says whose error to give, when it is neither JSON nor YAML."""
     suffix = path.suffix.lower()
+    if (opening := _FENCE.match(text)) and text.rstrip().endswith("\n```"):  # As copied from a chat or a manual.
+        text = "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
     if _OPENS_AS_JSON.match(text):
         try:
             return parse_json_values(text, str(path), MAX_TOOLS + 1)

@@ -50,10 +50,21 @@ def parse_yaml_documents(text: str, name: str) -> list[Any]:
         return _Builder().build(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except yaml.MarkedYAMLError as error:
         place = f"{name}:{mark.line + 1}:{mark.column + 1}" if (mark := error.problem_mark) else name
-        cause = error.problem if isinstance(error, _Refused) else f"not valid YAML: {error.problem}"
-        raise InputError(f"{place}: {cause}") from error
+        if isinstance(error, _Refused):
+            raise InputError(f"{place}: {error.problem}") from error
+        raise InputError(
+            f"{place}: not valid YAML: {error.problem}{_advice(text, mark.line if mark else 0)}"
+        ) from error
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: not valid YAML: it holds a control character") from error
+
+
+def _advice(text: str, line: int) -> str:
+    """The causes that cannot be seen on a screen. The parser may notice them a line late."""
+    near = "\n".join(text.split("\n", line + 1)[max(line - 1, 0) : line + 1])
+    if re.search(r"^ *\t", near, re.MULTILINE):
+        return "; indent with spaces, not tabs"
+    return "; replace the no-break space with a plain one" if "\xa0" in near else ""
 
 
 class _Refused(yaml.MarkedYAMLError):
