@@ -38,9 +38,11 @@ FORMS = {
     "gemini snake case": {"tools": {"function_declarations": [{**NAMED, "parameters_json_schema": ARGUMENTS}]}},
     "gemini declaration": {**NAMED, "parameters": UPPER},
     "bedrock": {
-        "toolConfig": {"tools": [{"toolSpec": {**NAMED, "inputSchema": {"json": ARGUMENTS}}}, {"cachePoint": {}}]}
+        "system": [{"text": "Be brief."}, {"cachePoint": {}}],
+        "toolConfig": {"tools": [{"toolSpec": {**NAMED, "inputSchema": {"json": ARGUMENTS}}}, {"cachePoint": {}}]},
     },
     "bfcl": {**NAMED, "parameters": {**ARGUMENTS, "type": "dict"}},
+    "typed signature": {"type": "function", **NAMED, "signature": "(city: str, days: int = 1)"},
     "signature": {"tools": [{**NAMED, "signature": "forecast(city: str, days: int = 1)"}]},
 }
 TWO = [MCP, {**MCP, "name": "history"}]
@@ -111,6 +113,8 @@ inputSchema:
         ("t.json", '{"name": "app", "type": "module"}', "not a registry"),
         ("t.json", '{"tool_calls": [{"function": {"name": "a", "arguments": "{}"}}]}', "not a registry"),
         ("t.json", '{"jsonrpc": "2.0", "error": {"message": "Denied"}}', 'the server said "Denied"'),
+        ("t.json", '{"type": "function", "name": "f", "params": {"properties": {}}}', "if `params` describes"),
+        ("t.json", '{"openapi": "3.1.0"}', "at /paths: expected an object"),
         ("t.jsonl", json.dumps(MCP) + "\n{oops}", "t.jsonl:2:2: not valid JSON"),
         ("t.yaml", "name: a\ninputSchema: {}\nname: b", "t.yaml:3:7: the key 'name' is repeated"),
         ("t.yaml", "tools:\n\t- a", "t.yaml:2:1: not valid YAML.*not tabs"),
@@ -141,6 +145,11 @@ def test_no_tool_is_dropped_silently(caplog):
     assert rules(registry, "ping(1)") == ["surplus-argument"]
     assert [flaw.kind for flaw in registry.flaws] == ["left-out"] * 3
     assert all(word in caplog.text for word in ("code_interpreter", "google_search", "further page"))
+
+
+def test_functions_beside_tools_are_kept():
+    registry = load_registry({"tools": [MCP], "functions": [{"name": "ping"}]})
+    assert [tool.signature for tool in registry] == ["forecast(city, days=...)", "ping()"]
 
 
 def test_a_namespace_is_optional_until_names_collide():

@@ -23,7 +23,8 @@ TEXT = {"type": "string"}
         (f"bookRoom(path={{'room_id': 'r'}}, body={{'day': {DAY}}})", []),
         ("listRooms(min_seats=2)[0]['next_door']['next_door']['seats']", []),
         ("update_room(room_id='r', seats=2), updateRoom(room_id__path='r', room_id='s')", []),
-        ("delete_rooms_room_id('r')", []),
+        ("delete_rooms_room_id('r'), DELETE_rooms_room_id('r')", []),
+        ("class UpdateRoom: pass\nUpdateRoom()", []),
         ("bookRoom(room_id='r', guests=2)", ["missing-argument"]),
         (f"bookRoom(body={{'day': {DAY}}})", ["missing-argument"]),
         ("bookRoom(room_id='r', body={'guests': 2})", ["invalid-argument"]),
@@ -85,6 +86,11 @@ def test_swagger(parameters, good, bad):
 )
 def test_a_result_that_may_hold_more_is_undecided(result):
     assert Checker(posting(result=result)).check("print(send()['other'])").verdict == "undecided"
+
+
+def test_operations_beside_a_reference_are_kept():
+    paths = {"/a": {"GET": {}}, "/b": {"$ref": "#/paths/~1a", "put": {}}}
+    assert [tool.name for tool in load_registry({"swagger": 2.0, "paths": paths})] == ["GET /a", "GET /b", "PUT /b"]
 
 
 def test_operations_in_another_file_are_reported(caplog):

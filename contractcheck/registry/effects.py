@@ -42,7 +42,7 @@ def effect_of(name: str, description: str, annotations: Mapping[str, Any]) -> Ef
     if annotations.get("destructiveHint") is True:
         return Effect.WRITE
     if isinstance(method := annotations.get("method"), str):
-        return Effect.READ if method.upper() in ("GET", "HEAD", "OPTIONS") else Effect.WRITE
+        return Effect.READ if method.upper() in ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY") else Effect.WRITE
     if stems_of(name) <= _NEED_AN_OBJECT:
         return Effect.UNKNOWN
     named, described = _effect_of_verb(named_verb(name)), _effect_of_verb(described_verb(description))

@@ -1,6 +1,7 @@
 """A set of tools, indexed by the names that programs call them by."""
 
 import json
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -24,8 +25,7 @@ class Registry:
         dotted = {name: tool for name, tool in qualified.items() if "." in name}
         self._namespaces = {name[:at] for name in dotted for at, character in enumerate(name) if character == "."}
         flattened = {name.replace(".", "_"): tool for name, tool in dotted.items()}
-        self._spellings = flattened | {tool.name: tool for tool in self} | qualified
-        self._by_words = _by_words(tool for tool in self if tool.name != tool.python_name)
+        self._spellings = _respellings(self) | flattened | {tool.name: tool for tool in self} | qualified
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Registry, (tuple(self), self._origin, self.flaws)
@@ -40,11 +40,8 @@ class Registry:
         return len(self._tools)
 
     def get(self, name: str) -> Tool | None:
-        """The tool of that published or Python name. Hosts without namespaces write `a.b` as `a_b`.
-
-        A name that Python forbids, such as `GET /user-list`, is respelled by each host in its own way.
-        """
-        return self._spellings.get(name) or (self._by_words.get(words_of(name)) if self._by_words else None)
+        """The tool of that published or Python name. Hosts without namespaces write `a.b` as `a_b`."""
+        return self._spellings.get(name)
 
     def is_namespace(self, name: str) -> bool:
         return name in self._namespaces
@@ -106,12 +103,15 @@ def in_namespace(tool: Tool) -> Tool:
     return replace(tool, name=f"{namespace}.{tool.name}", annotations=annotations)
 
 
-def _by_words(tools: Iterable[Tool]) -> dict[tuple[str, ...], Tool | None]:
-    """Words that two tools share name neither, and one word alone is as likely a variable."""
-    index: dict[tuple[str, ...], Tool | None] = {}
+def _respellings(tools: Iterable[Tool]) -> dict[str, Tool | None]:
+    """How hosts write a name that Python forbids, such as `GET /user-list`. A spelling that two share names neither."""
+    index: dict[str, Tool | None] = {}
     for tool in tools:
-        if len(words := words_of(tool.name)) > 1:
-            index[words] = None if words in index else tool
+        if tool.name != tool.python_name and len(words := words_of(tool.name)) > 1:
+            camel = words[0] + "".join(map(str.capitalize, words[1:]))
+            first, *others = re.findall(r"[^\W_]+", tool.name)
+            for spelling in {"_".join(words), camel, *("_".join([each, *others]) for each in (first, first.lower()))}:
+                index[spelling] = None if spelling in index else tool
     return index
 
 

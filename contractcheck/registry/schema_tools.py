@@ -91,9 +91,13 @@ class Entry:
 def tool_from_schemas(entry: Entry, input_key: str, output_key: str, may_omit_input: bool = False) -> Tool:
     """With `may_omit_input`, an entry that has no input schema takes no arguments."""
     inputs = entry.schema(input_key)
-    if inputs is None and not may_omit_input:
-        advice = 'a tool with no parameters has {"type": "object", "properties": {}}'
-        raise entry.error(f"/{input_key}", f"missing; {advice}")
+    if inputs is None:
+        schemas = (key for key, value in entry.data.items() if isinstance(value, dict) and "properties" in value)
+        if stray := next((key for key in schemas if key != output_key.partition("/")[0]), None):
+            raise entry.error(f"/{input_key}", f"missing; if `{stray}` describes the arguments, rename it")
+        if not may_omit_input:
+            advice = 'a tool with no parameters has {"type": "object", "properties": {}}'
+            raise entry.error(f"/{input_key}", f"missing; {advice}")
     inputs = inputs or Schema.of({"type": "object", "properties": {}})
     if not any(isinstance(shape, Record | Unknown) for shape in inputs.shapes):
         entry.complain("invalid-schema", f"/{input_key}/type", "the arguments must be an object", is_fatal=True)

@@ -8,9 +8,9 @@ from contractcheck.registry.tool import Tool
 
 
 def _recognises(source: RegistrySource) -> bool:
-    return (
-        source.has("toolSpec", "systemTool") or _is_spec(source) or (source.has("cachePoint") and bool(source.pointer))
-    )
+    # A `cachePoint` may stand among the tools, and is none. It also stands in lists that are not of tools.
+    is_cache_point = source.has("cachePoint") and source.pointer.rpartition("/")[0].rpartition("/")[2] in ("", "tools")
+    return source.has("toolSpec", "systemTool") or _is_spec(source) or is_cache_point
 
 
 def _is_spec(source: RegistrySource) -> bool:
@@ -18,7 +18,6 @@ def _is_spec(source: RegistrySource) -> bool:
 
 
 def _read(source: RegistrySource) -> Iterator[Tool]:
-    # A `cachePoint` stands among the tools, and is none.
     if source.has("systemTool"):
         yield tool_without_schema(Entry(source.at("systemTool")))
     elif source.has("toolSpec", "inputSchema"):

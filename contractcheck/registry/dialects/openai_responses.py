@@ -32,14 +32,14 @@ def _recognises(source: RegistrySource) -> bool:
 
 
 def _read(source: RegistrySource) -> Iterator[Tool]:
-    if source.get("type") == "namespace":
+    if not source.has("tools"):
+        yield custom_tool(source) if source.get("type") == "custom" else function_tool(source)
+    elif source.get("type") == "namespace":
         namespace = Entry(source).name
         for tool in tools_in(source.at("tools")):
             yield replace(tool, annotations={**tool.annotations, NAMESPACE: namespace})
-    elif source.has("tools"):
-        yield from _of_request(source)
     else:
-        yield custom_tool(source) if source.get("type") == "custom" else function_tool(source)
+        yield from _of_request(source)
 
 
 def _loaded_later(request: RegistrySource) -> list[RegistrySource]:

@@ -36,23 +36,28 @@ class _Description:
         self._results: dict[int, Node] = {}
 
     def tools(self) -> Iterator[Tool]:
-        paths = self._source.get("paths") or {}
-        if not isinstance(paths, dict):
-            raise InputError(f"{self._source.at('paths').place}: expected an object")
-        check_tool_count(len(paths), self._source.name)
-        operations: list[tuple[str, str, RegistrySource]] = []
-        for path in (path for path in paths if not str(path).startswith("x-")):
-            given = self._source.at("paths").at(path)
-            if item := self._followed(given):
-                operations += [(path, key, item) for key in item.data if key in _METHODS]
-            else:
-                given.note("left-out", "the operations of this path are left out: they are not in this file")
+        operations = list(self._operations())
         check_tool_count(len(operations), self._source.name)
         for path, method, item in operations:
             if operation := self._followed(item.at(method)):
                 yield self._operation(path, method.upper(), item, operation)
             else:
                 item.at(method).note("left-out", "this operation is left out: it is not in this file")
+
+    def _operations(self) -> Iterator[tuple[str, str, RegistrySource]]:
+        if not isinstance(paths := self._source.get("paths"), dict):
+            raise InputError(f"{self._source.name}: at /paths: expected an object that holds the operations")
+        check_tool_count(len(paths), self._source.name)
+        for path in (path for path in paths if not str(path).startswith("x-")):
+            own = self._source.at("paths").at(path)
+            item = self._followed(own)
+            if item is None and own.data is not None:
+                own.note("left-out", "the operations of this path are left out: they are not in this file")
+            for part in filter(None, [item, own] if own.has("$ref") else [item]):
+                self._spend(len(part.data))
+                yield from ((str(path), key, part) for key in part.data if str(key).lower() in _METHODS)
+                if part.has("additionalOperations"):
+                    part.at("additionalOperations").note("left-out", "operations of other methods are left out")
 
     def _operation(self, path: str, method: str, item: RegistrySource, operation: RegistrySource) -> Tool:
         entry = Entry(operation, name=str(operation.get("operationId") or f"{method} {path}"))
@@ -188,7 +193,8 @@ def _read(source: RegistrySource) -> Iterator[Tool]:
 
 
 def _recognises(source: RegistrySource) -> bool:
-    return any(isinstance(source.get(key), str | float | int) for key in ("openapi", "swagger"))
+    has_version = any(isinstance(source.get(key), str | float | int) for key in ("openapi", "swagger"))
+    return has_version and not source.has("tools")
 
 
 DIALECT = Dialect("OpenAPI", _recognises, _read, rank=1)

@@ -19,7 +19,9 @@ _ARGUMENT = re.compile(r"(\*?)(\w++) \(([^()]*+)\)(?:, (?:and )?| and )?")
 
 
 def _recognises(source: RegistrySource) -> bool:
-    return isinstance(source.get("signature"), str) and not isinstance(source.get("parameters"), dict)
+    return isinstance(source.get("signature"), str) and not any(
+        isinstance(source.get(key), dict) for key in ("parameters", "inputSchema", "input_schema")
+    )
 
 
 def _read(source: RegistrySource) -> list[Tool]:
@@ -82,4 +84,4 @@ def _described_parameters(tool: Tool) -> tuple[Parameter, ...]:
     return tuple(found)
 
 
-DIALECT = Dialect("names with signatures", _recognises, _read, rank=-1)
+DIALECT = Dialect("names with signatures", _recognises, _read)

@@ -39,6 +39,10 @@ def _lists_in(source: RegistrySource) -> Iterator[RegistrySource]:
         part = pending.popleft()
         if part.get("tools") is not None and (part is source or isinstance(part.get("tools"), list)):
             yield part.at("tools")
+            if part.get("functions"):
+                yield part.at("functions")
+        elif part.pointer == "/functions" and isinstance(part.data, list) and part.data:
+            yield part
         elif isinstance(part.data, Mapping):
             inner = (key for key, value in part.data.items() if isinstance(value, list | dict))
             keys = list(islice(inner, budget))
@@ -56,7 +60,9 @@ def _listed(source: RegistrySource) -> Iterable[Tool]:
     if not isinstance(source.data, list | tuple) and (dialect := dialect_of(source)):
         return dialect.read(source)
     entries = islice(source.data, MAX_TOOLS) if isinstance(source.data, list | tuple) else ()
-    among_functions = any(isinstance(entry, dict) and "parameters" in entry for entry in entries)
+    among_functions = source.pointer.endswith("/functions") or any(
+        isinstance(entry, dict) and "parameters" in entry for entry in entries
+    )
 
     def read(entry: RegistrySource) -> Iterable[Tool]:
         # What has a name is a tool, and is not searched for lists of them.
