@@ -2,8 +2,10 @@
 
 import pytest
 
-from contractcheck import Checker, InputError, fix
+from contractcheck import Checker, InputError, fix, refine
 from tests.cli_support import FAULTY, FIELD_RULE, SOUND, TASK, WARNED, lay_out, reports_of, run_fixture  # noqa: F401
+from tests.model_support import model_at
+from tests.scripted_server import serving, writes
 from tests.support import check, registry, rules_of
 
 TWO_FAULTS = FAULTY + "get_order()\n"
@@ -134,3 +136,10 @@ def test_the_command_points_at_comments_that_did_nothing(run):
         "contractcheck: <stdin>: line 3: the comment must name its rules, as in `ignore[unknown-tool]`",
         "contractcheck: <stdin>: line 4: no rule is named `unknown-tools`; did you mean `unknown-tool`?",
     ]
+
+
+def test_a_repairing_model_cannot_satisfy_the_rubric_with_a_comment():
+    with serving(writes(IGNORED)) as server:
+        checker = Checker(registry(), allow_ignore_comments=True)
+        result = refine(checker, TASK[1], model=model_at(server), code=FAULTY, max_rounds=1, static_only=True)
+    assert [each.report.verdict for each in result.rounds] == ["fail", "fail"]
