@@ -153,7 +153,7 @@ class _LinkedDocument(Document):
         self._definitions, self._budget = definitions, budget
 
     def resolve(self, reference: str) -> Node | None:
-        self._budget.spent += 1
+        self._budget.spent += 2
         return self._definitions.get(reference.removeprefix(_DEFINITION))
 
 
