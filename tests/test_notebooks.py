@@ -96,7 +96,8 @@ def test_one_mistake_is_one_finding(run):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (notebook("x = 1")[:-9], "not valid JSON at line"),
+        (notebook("x = 1")[:-9], "not valid JSON"),
+        ("// note\n" + notebook("x = 1"), "not valid JSON at line 1"),
         ("[]", "no list of `cells`"),
         ("[" * 100_000, "nested too deeply"),
         (notebook("x = 1", nbformat=5), "format 5"),
@@ -105,12 +106,12 @@ def test_one_mistake_is_one_finding(run):
         (notebook({"cell_type": "code", "source": 3}), "cell 1: `source`"),
         (notebook("x = 1", cell("y = 2", kind="Code")), "cell 2: `cell_type`"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_notebook_that_cannot_be_used_says_why(run, text, cause):
     status, report = run(text)
     assert status == 2
-    assert "n.ipynb: " in report["error"]
+    assert "n.ipynb:" in report["error"]
     assert cause in report["error"]
 
 

@@ -79,6 +79,8 @@ def test_json_is_not_taken_for_a_program(run, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(batch.encode())))
     status, reports = run("-", "cases.json")
     assert (status, ["this is JSON" in report["error"] for report in reports]) == (2, [True, True])
+    Path("answer.txt").write_text('{"cells": get_order("A-1").status}')
+    assert places(run("answer.txt")[1][0]) == [(1, 28)]
 
 
 @pytest.mark.parametrize(("start", "encoding"), STORED.values(), ids=STORED)

@@ -12,14 +12,15 @@ from libcst._nodes.internal import CodegenState
 
 
 class Layout:
+    """For a module whose text ends with a line end."""
+
     def __init__(self, module: cst.Module) -> None:
         printer = _Printer(module)
         module._codegen(printer)
         self.text = "".join(printer.tokens)
         # Each node's first token, and the one after its last.
         self.tokens_of = printer.tokens_of
-        # A module's last line end may have been taken back.
-        self._offsets = [*accumulate(map(len, printer.tokens), initial=0), len(self.text) + 1]
+        self._offsets = list(accumulate(map(len, printer.tokens), initial=0))
 
     def extent_of(self, node: cst.CSTNode) -> tuple[int, int] | None:
         tokens = self.tokens_of.get(node)

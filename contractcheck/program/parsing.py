@@ -78,7 +78,7 @@ def _parsed(source: Source) -> Program | Refusal:
 
 def _lowered(source: Source) -> Program | Refusal:
     try:
-        source.module = cst.parse_module(source.excerpt.code)
+        source.module = cst.parse_module(source.for_libcst)
         return Lowering(source).program(source.module)
     except InvalidSyntax as error:
         return Refusal("syntax", error.site, str(error))
@@ -121,5 +121,5 @@ def _site_at(source: Source, offset: int) -> Site:
 def _point(source: Source, line: int, column: int) -> Site:
     """For a place in the excerpt."""
     line = min(line, len(source.lines))
-    column = source.column_of(line, column)
+    column = min(source.column_of(line, column), len(source.lines[line - 1]) + 1)
     return Site(source, Span(line, column, line, column + 1))

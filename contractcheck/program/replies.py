@@ -33,6 +33,8 @@ _IN_CODE = re.compile(
        | (?P<mark>`{{3,}}+ | ^[ \t]*+~{{3,}}+(?=[ \t]*$) | </?(?:{_TAGS})> | (?:\*\*)?\bEnd[ ]Action\b)""",
     _FLAGS,
 )
+# Without its closing mark, a tag must start or end its line, and `Action:` must have its line to itself.
+_OPENS_A_BLOCK = re.compile(r"^<|(?:<[^>]*+>|^\**Action:\**)[ \t]*+$", re.MULTILINE)
 _BLANK = re.compile(r"\s*+")
 _FENCE_LINE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
 _ANNOUNCES_OUTPUT = re.compile(r"\b(?:outputs?|prints?|results?|observation)\b[^\n.]{0,30}\s*\Z", re.IGNORECASE)
@@ -100,11 +102,11 @@ def _delimited(text: str, opening: re.Match[str]) -> tuple[list[tuple[_Rank, Blo
     """The block that a tag or `Action:` opens, unless it is only mentioned, or stands around a fence."""
     start, closing = opening.end(), next(_marks_in_code(text, opening.end()), None)
     if closing is None:
-        starts_line, ends_line = text[: opening.start()][-1:] in "\n", text[start : start + 1] in "\n"
-        is_cut_off = ends_line or (starts_line and bool(opening["tag"]))
+        is_cut_off = _OPENS_A_BLOCK.match(text, opening.start())
         return [(_Rank.PYTHON, Block(start, len(text), False))] if is_cut_off else [], len(text)
     if not closing[0].endswith(f"</{opening['tag']}>" if opening["tag"] else "End Action"):
-        return [], max(start, text.rfind("\n", start, closing.start()))
+        line_end = text.rfind("\n", start, closing.start())
+        return [], closing.start() if line_end < 0 else line_end
     block = Block(start, closing.start(), True)
     is_whole_line = opening["action"] or "\n" in text[start : block.end]
     return [(_Rank.PYTHON, block) if is_whole_line else _within_a_line(text, block)], closing.end()

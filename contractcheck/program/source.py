@@ -12,6 +12,7 @@ from contractcheck.program.excerpts import Excerpt
 from contractcheck.program.layout import Layout
 
 LINE_END = re.compile(r"\r\n|\r|\n")
+_CONTINUED_START = re.compile(r"\A\\(?=\n)")
 
 
 class Span(NamedTuple):
@@ -35,6 +36,11 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @property
+    def for_libcst(self) -> str:
+        """libcst refuses a first line that is only continued, and drops a last comment that has no line end."""
+        return _CONTINUED_START.sub("", self.excerpt.code).removesuffix("\n") + "\n"
 
     def span_of(self, node: cst.CSTNode) -> Span:
         extent = self._layout and self._layout.extent_of(node)
@@ -66,7 +72,7 @@ class Source:
     @property
     def is_editable(self) -> bool:
         """Positions are those of the text that libcst prints, which for a few odd layouts is not the text it read."""
-        return self._layout is not None and self._layout.text == self.excerpt.code
+        return self._layout is not None and self._layout.text == self.for_libcst
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.program.editing import Edit
+from contractcheck.program.guard import MAX_CHARACTERS
 from contractcheck.program.source import LINE_END, Source
 from contractcheck.reading.magics import as_python
 
@@ -61,7 +63,7 @@ class Cell:
     @cached_property
     def _offsets(self) -> list[int]:
         found = (each for piece in self.pieces for each in _CHARACTER.finditer(self.file.text, piece.start, piece.end))
-        return [*(each.start() for each in found), self.pieces[-1].end]
+        return [*(each.start() for each in islice(found, MAX_CHARACTERS)), self.pieces[-1].end]
 
 
 def code_cells(text: str) -> list[Cell]:
@@ -94,8 +96,6 @@ def _parsed(text: str) -> Any:
         return decoder.decode(text)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from error
-    except (RecursionError, ValueError) as error:
-        raise InputError("the JSON is nested too deeply or holds too long a number") from error
 
 
 def _cell(number: int, data: object, file: Source) -> Cell | None:

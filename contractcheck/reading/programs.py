@@ -1,13 +1,13 @@
 """Finds and reads the files that hold one candidate each: programs, replies and notebooks."""
 
+import json
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from contractcheck.errors import InputError
-from contractcheck.files import read_bytes, unreadable
+from contractcheck.files import parse_json, read_bytes, unreadable
 from contractcheck.reading.candidate import Candidate
 from contractcheck.reading.context import header_of
 from contractcheck.reading.notebooks import code_cells
@@ -17,10 +17,6 @@ from contractcheck.reading.storage import decoded
 MAX_NOTEBOOK_BYTES = 100_000_000
 MAX_PROGRAM_BYTES = 20_000_000
 STDIN_NAME = "<stdin>"
-
-# Most JSON is also a Python program that does nothing, and would pass.
-_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
-_NOTEBOOK = re.compile(r'\s*+\{\s*+"(?:cells|metadata|nbformat)"')
 
 
 def programs_in(folder: str) -> Iterator[str]:
@@ -40,24 +36,41 @@ def _refuse_folder(error: OSError) -> None:
 
 
 def from_file(path: str) -> Candidate:
-    is_notebook = path.lower().endswith(".ipynb")
-    text = decoded(read_bytes(Path(path), MAX_NOTEBOOK_BYTES if is_notebook else MAX_PROGRAM_BYTES), path)
-    return _candidate(path, text, is_notebook, may_be_data=not path.lower().endswith(".py"))
+    if path.lower().endswith(".ipynb"):
+        return _notebook(path, decoded(read_bytes(Path(path), MAX_NOTEBOOK_BYTES), path))
+    return _by_content(path, decoded(read_bytes(Path(path), MAX_PROGRAM_BYTES), path))
 
 
 def from_stream(stream: BinaryIO) -> Candidate:
     if len(data := stream.read(MAX_PROGRAM_BYTES + 1)) > MAX_PROGRAM_BYTES:
         raise InputError(f"{STDIN_NAME}: larger than the limit of {MAX_PROGRAM_BYTES / 1e6:g} MB")
-    text = decoded(data, STDIN_NAME)
-    return _candidate(None, text, is_notebook=bool(_NOTEBOOK.match(text)), may_be_data=True)
+    return _by_content(None, decoded(data, STDIN_NAME))
 
 
-def _candidate(path: str | None, text: str, is_notebook: bool, may_be_data: bool) -> Candidate:
+def _by_content(path: str | None, text: str) -> Candidate:
+    """Most JSON is also a Python program that does nothing, and would pass."""
     name = path or STDIN_NAME
-    if may_be_data and not is_notebook and _JSON.match(text):
-        raise InputError(f"{name}: this is JSON, not a program; a batch is a .jsonl file, and a registry follows -r")
+    match None if name.lower().endswith(".py") else _opening_json(text):
+        case {"cells": _}:
+            return _notebook(path, text)
+        case dict() | [dict(), *_]:
+            raise InputError(
+                f"{name}: this is JSON, not a program; a batch is a .jsonl file, and a registry follows -r"
+            )
+    return Candidate(name, text, path, header_of(text))
+
+
+def _opening_json(text: str) -> object:
     try:
-        opening = code_cells(text)[0].text if is_notebook else text
+        return json.JSONDecoder().raw_decode(text.lstrip())[0]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _notebook(path: str | None, text: str) -> Candidate:
+    name = path or STDIN_NAME
+    parse_json(text, name)  # Holds it to the limits on JSON.
+    try:
+        return Candidate(name, text, path, header_of(code_cells(text)[0].text), is_notebook=True)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    return Candidate(name, text, path, header_of(opening), is_notebook)
