@@ -26,7 +26,7 @@ def test_every_node_is_where_libcst_puts_it(code):
     assert source.is_editable
 
 
-@pytest.mark.parametrize("layout", ["\\\n{}\n", "{}\n\n\t# no line end"])
+@pytest.mark.parametrize("layout", ["\\\n{}\n", "x = \\\n\\\n1\n\\\n{}", "{}\n\n\t# no line end"])
 def test_layouts_that_libcst_mishandles_are_checked_and_fixed(layout):
     fixed = fix(Checker(registry()), layout.format("print(get_order('A-1').status)"))
     assert fixed.code == layout.format("print(get_order('A-1')[\"status\"])")

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from contractcheck.program.excerpts import Excerpt
+from contractcheck.program.excerpts import Excerpt, next_statement
 from contractcheck.program.layout import Layout
 
 LINE_END = re.compile(r"\r\n|\r|\n")
-_CONTINUED_START = re.compile(r"\A\\(?=\n)")
 
 
 class Span(NamedTuple):
@@ -37,10 +36,17 @@ class Source:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    @property
+    @cached_property
     def for_libcst(self) -> str:
-        """libcst refuses a first line that is only continued, and drops a last comment that has no line end."""
-        return _CONTINUED_START.sub("", self.excerpt.code).removesuffix("\n") + "\n"
+        """With a last line end, and without the lone backslashes before a statement, which only libcst refuses."""
+        code = self.excerpt.code.removesuffix("\n") + "\n"
+        if "\n\\\n" not in f"\n{code}":
+            return code
+        statements, start = [], 0
+        while start < len(code):
+            start += code.startswith("\\\n", start)
+            statements.append(code[start : (start := next_statement(code, start))])
+        return "".join(statements)
 
     def span_of(self, node: cst.CSTNode) -> Span:
         extent = self._layout and self._layout.extent_of(node)
@@ -72,7 +78,11 @@ class Source:
     @property
     def is_editable(self) -> bool:
         """Positions are those of the text that libcst prints, which for a few odd layouts is not the text it read."""
-        return self._layout is not None and self._layout.text == self.for_libcst
+        if not (self.module and self._layout):
+            return False
+        # What it loses after the last statement moves no code.
+        last = self._layout.extent_of(self.module.body[-1]) if self.module.body else None
+        return self.for_libcst.startswith(self._layout.text[: last[1] if last else 0])
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -86,7 +96,7 @@ class Source:
     @cached_property
     def _layout(self) -> Layout | None:
         try:
-            return self.module and Layout(self.module)
+            return Layout(self.module) if self.module else None
         except RecursionError:  # The caller's own stack is deep; a finding without its place still shuts the gate.
             return None
 
