@@ -85,7 +85,7 @@ def read_tasks(suite: Path) -> TaskSuite:
         if record.get("doubtful"):
             doubtful.append(id)
         else:
-            family = given.registry[0].stem
+            family = Path(given.registry[0]).stem
             tasks[id] = Task(id, given.task, record["expected"], registry, family, given.host or host, bool(is_single))
     if not tasks:
         raise InputError(f"{path}: every task is marked `doubtful`")
