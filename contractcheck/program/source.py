@@ -36,7 +36,7 @@ class Source:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    @cached_property
+    @property
     def for_libcst(self) -> str:
         """With a last line end, and without the lone backslashes before a statement, which only libcst refuses."""
         code = self.excerpt.code.removesuffix("\n") + "\n"
