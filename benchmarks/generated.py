@@ -16,6 +16,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -32,7 +33,6 @@ PROGRAMS_A_REGISTRY = 10
 # How often each run takes the simplest option: an empty list, a missing field, a null.
 LEANINGS = (0.1, 0.4, 0.2, 0.7, 0.05, 0.3)
 HOSTS = [Host()] * len(profiles()) + list(profiles().values())
-FILE = "<program>"
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,9 @@ class Execution:
     # What it printed and answered.
     said: list[str]
     error: str | None
-    # The program's lines that the exception passed through.
-    lines: list[int]
 
 
-def execute(code: str, registry: Registry, host: Host, run: int) -> Execution:
+def execute(code: str | ast.Module, registry: Registry, host: Host, run: int, **names: object) -> Execution:
     """Runs a program of our own making in CPython. The same `run` gives each tool the same results in turn."""
     streams: dict[str, Choices] = {}
 
@@ -60,26 +58,26 @@ def execute(code: str, registry: Registry, host: Host, run: int) -> Execution:
     def say(*parts: object) -> None:
         said.append(" ".join(map(str, parts)))
 
-    error, lines = None, []
+    error = None
     try:
-        outcome = eval(_compiled(code), {**tools, "print": say, "final_answer": say, "_answer": say})
+        outcome = eval(_compiled(code), {**tools, "print": say, "final_answer": say, "_answer": say, **names})
         if inspect.iscoroutine(outcome):
             with suppress(StopIteration):
                 outcome.send(None)
     except Exception as raised:
         error = f"{type(raised).__name__}: {raised}"
-        lines = [frame.lineno or 0 for frame in traceback.extract_tb(raised.__traceback__) if frame.filename == FILE]
-    return Execution([(call.tool, call.arguments) for call in tools.calls], said, error, lines)
+    return Execution([(call.tool, call.arguments) for call in tools.calls], said, error)
 
 
-def _compiled(code: str) -> Any:
+@lru_cache(maxsize=4)
+def _compiled(code: str | ast.Module) -> Any:
     """A closing `return` or bare expression becomes an answer."""
-    tree = ast.parse(code)
+    tree = ast.parse(code) if isinstance(code, str) else code
     last = tree.body[-1]
     if isinstance(last, ast.Return | ast.Expr) and last.value:
         answer = ast.Expr(ast.Call(ast.Name("_answer", ast.Load()), [last.value], []))
         tree.body[-1] = ast.fix_missing_locations(ast.copy_location(answer, last))
-    return compile(tree, FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    return compile(tree, "<program>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
 
 
 def errors_in(findings: list[Finding]) -> list[Finding]:

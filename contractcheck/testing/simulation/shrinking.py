@@ -12,7 +12,7 @@ from contractcheck.testing.values.drafts import GUESSES, Guess, JsonText, finish
 from contractcheck.testing.values.objects import Instance
 
 MOST_TRIALS = 400
-ALTERNATIVES = 8
+ALTERNATIVES = 16
 
 
 def size(trial: Trial) -> float:
@@ -94,7 +94,7 @@ def causes(bench: Bench, trial: Trial) -> list[int]:
 
     def gets_past(at: int, number: int) -> bool:
         tool = trial.outputs[at].tool
-        other = Output(tool, output_draft(tool, Choices.seeded(number) if number else SIMPLEST))
+        other = Output(tool, output_draft(tool, Choices.seeded(number) if number else SIMPLEST, bench.sought))
         run = bench.replayed([*trial.outputs[:at], other, *trial.outputs[at + 1 :]]).run
         return run.outcome == "finished" or run.frames[-1:] > trial.run.frames[-1:]
 

@@ -33,7 +33,7 @@ _REFUSED = "the host does not allow"
 _NO_ATTRIBUTE = re.compile(r"(module |type object )?'([\w.]+)'(?: object)? has no attribute '(\w+)'")
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _NOT_IMPLEMENTED = re.compile(
-    r"\bmonty\b|not supported in this environment|not yet (?:support|implement)", re.IGNORECASE
+    r"\bmonty\b|not supported in this environment|not yet (?:support|implement)|backtracking count", re.IGNORECASE
 )
 _LIBRARY_CLASSES = frozenset(
     """Counter Decimal Match NormalDist Path PosixPath Pattern Random Task Future date datetime defaultdict deque

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
 
@@ -20,6 +21,9 @@ LEANINGS = (1.0, 0.0, 0.3, 0.1, 0.5, 0.05, 0.2)
 # After so many calls of one tool, its results stop being full, so that a loop over pages ends.
 CALLS_BEFORE_THINNING = 3
 RUNS_PER_CONVENTION = 8
+MOST_SOUGHT = 20
+# Text that the program looks for. Unless results sometimes hold it, the code behind the test is never run.
+_SOUGHT = re.compile(r"""(?:[=!]=\s*|with\(|(?=["'][^"'\n]{1,80}["']\s+(?:not\s+)?in\b))(["'])([^"'\\\n]{1,80})\1""")
 
 
 class Output(NamedTuple):
@@ -49,6 +53,10 @@ class Bench:
     # Tools that are taken to be async, though neither the registry nor the host says.
     awaited: frozenset[Tool] = frozenset()
 
+    @cached_property
+    def sought(self) -> list[str]:
+        return list(dict.fromkeys(text for step in self.steps for _, text in _SOUGHT.findall(step)))[:MOST_SOUGHT]
+
     def drawn(self, number: int) -> Trial:
         random, calls = Random(f"{self.seed} {number}"), Counter[Tool]()
         # The very first run has the simplest outputs of all; they need no second one.
@@ -56,7 +64,8 @@ class Bench:
 
         def draft(tool: Tool) -> Any:
             calls[tool] += 1
-            return output_draft(tool, Choices.leaning(random, share if calls[tool] <= CALLS_BEFORE_THINNING else 0.5))
+            choices = Choices.leaning(random, share if calls[tool] <= CALLS_BEFORE_THINNING else 0.5)
+            return output_draft(tool, choices, random.sample(self.sought, len(self.sought)))
 
         return self._trial(draft)
 

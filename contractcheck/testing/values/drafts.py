@@ -1,7 +1,7 @@
 """Draws a value for a schema. A draft is that value with its guesses and its JSON text still marked."""
 
 import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -49,11 +49,12 @@ def schema_of(tool: Tool) -> Schema | None:
     return tool.learned or tool.output
 
 
-def output_draft(tool: Tool, choices: Choices) -> Any:
+def output_draft(tool: Tool, choices: Choices, sought: Sequence[str] = ()) -> Any:
+    """`sought` are texts that should turn up now and then."""
     if (schema := schema_of(tool)) is None:
         return Guess(choices.pick(GUESSES))
     try:
-        return _Drafter(choices, edges=True).draft(schema, tool.name)
+        return _Drafter(choices, edges=True, sought=sought).draft(schema, tool.name)
     except NoValue:
         raise InputError(f"tool `{tool.name}`: no value was found that its output schema allows") from None
 
@@ -80,8 +81,8 @@ def finished(draft: Any, guess: Guess | None = None) -> Any:
 
 
 class _Drafter:
-    def __init__(self, choices: Choices, edges: bool) -> None:
-        self._choices, self._edges = choices, edges
+    def __init__(self, choices: Choices, edges: bool, sought: Sequence[str] = ()) -> None:
+        self._choices, self._edges, self._sought = choices, edges, sought
         self._parts = 0
         self._open: list[Record | Array] = []
 
@@ -100,7 +101,7 @@ class _Drafter:
                 draft = self._of_arm(arm, slot, name)
                 # Such as a named tuple: the real value is both alternatives at once, and this is only one of them.
                 is_hybrid = len({each.cls is object for each in arms if not each.is_null}) > 1
-                return Guess(finished(draft)) if is_hybrid else draft
+                return Guess(finished(draft)) if is_hybrid or not isinstance(slot, Schema) else draft
         # Where only the nesting was too deep, the caller can leave this part out.
         if isinstance(slot, Schema) and not all(arm.is_plain for arm in arms) and not self._is_nested():
             found = solutions(slot)
@@ -112,20 +113,37 @@ class _Drafter:
         return len(set(self._open)) < len(self._open)
 
     def _of_arm(self, arm: Arm, slot: Slot, name: str) -> Any:
+        if self._sought and arm.cls is str and not (arm.choices or arm.parsed) and self._choices.one_in(3):
+            text = self._choices.pick(self._sought)
+            if fault_in(text, slot) is None:
+                return text
         if (arm.is_scalar or arm.is_null) and not arm.parsed:
             allowed = remembered(slot, (arm, name, self._edges), lambda: self._allowed(arm, slot, name))
             if allowed:
                 return self._choices.pick(allowed)
             raise NoValue
+        ambiguous = []
         for _ in range(ATTEMPTS):
             draft = self._compound(arm, name)
             if (arm.is_plain and _is_alone(slot)) or fault_in(finished(draft), slot) is None:
-                return draft
+                if not _is_ambiguous(draft, arm, slot):
+                    return draft
+                ambiguous.append(draft)
+        if ambiguous:
+            return ambiguous[0]
         raise NoValue
 
     def _allowed(self, arm: Arm, slot: Slot, name: str) -> list[Any]:
         found = samples(arm, name, edges=self._edges)
-        return found if arm.is_plain and _is_alone(slot) else [each for each in found if not fault_in(each, slot)]
+        if arm.is_plain and _is_alone(slot):
+            return found
+        valid = [each for each in found if not fault_in(each, slot)]
+        clear = [each for each in valid if not _is_ambiguous(each, arm, slot)]
+        # Where no alternative has a value of its own, the schema's author meant `anyOf`.
+        others = (
+            (other, each) for other in arms_of(slot) if other.is_scalar for each in samples(other, name, edges=True)
+        )
+        return clear or (valid if all(_is_ambiguous(each, other, slot) for other, each in others) else [])
 
     def _compound(self, arm: Arm, name: str) -> Any:
         if arm.parsed:
@@ -177,6 +195,13 @@ class _Drafter:
         with suppress(NoValue):
             further = self._choices.below(MOST_ELEMENTS + 1) if self._edges else (not least) + self._choices.below(2)
             yield from (self.draft(slot, name) for _ in range(further))
+
+
+def _is_ambiguous(draft: Any, arm: Arm, slot: Slot) -> bool:
+    """Whether it meets two alternatives of a `oneOf`. The checker lets that pass; a strict validator does not."""
+    if not isinstance(slot, Schema) or "oneOf" not in arm.said:
+        return False
+    return sum(fault_in(finished(draft), slot.below(part)) is None for part in arm.said["oneOf"]) > 1
 
 
 def _is_alone(slot: Slot) -> bool:

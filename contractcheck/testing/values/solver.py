@@ -34,21 +34,23 @@ def _solved(schema: str) -> list[str]:
         from hypothesis_jsonschema import from_schema
     found: set[str] = set()
 
-    @settings(
-        max_examples=EXAMPLES,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate],
-        verbosity=Verbosity.quiet,
-        suppress_health_check=list(HealthCheck),
-    )
-    @given(from_schema(loads(schema), allow_x00=False, codec="ascii"))
     def collect(value: object) -> None:
         found.add(dumps(value))
+
+    def search() -> None:
+        quietly = settings(
+            max_examples=EXAMPLES,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            phases=[Phase.generate],
+            verbosity=Verbosity.quiet,
+            suppress_health_check=list(HealthCheck),
+        )
+        quietly(given(from_schema(loads(schema), allow_x00=False, codec="ascii"))(collect))()
 
     # On a thread of its own this run is no part of the test that is drawing. It raises whatever it likes for a
     # schema that it cannot solve.
     with ThreadPoolExecutor(1) as thread, suppress(Exception), warnings.catch_warnings(action="ignore"):
-        thread.submit(collect).result()
+        thread.submit(search).result()
     return sorted(found, key=lambda text: ("\\" in text, len(text), text))
