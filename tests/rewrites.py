@@ -73,7 +73,8 @@ DEFENCES = [
     "for wrapper in ('wrapped', 'payload'):\n    if isinstance({0}, dict) and wrapper in {0}:\n"
     "        {0} = {0}[wrapper]\n        break",
     "while isinstance({0}, dict) and 'wrapped' in {0}:\n    {0} = {0}['wrapped']",
-    "def unwrap(value):\n    return value.get('wrapped', value) if isinstance(value, dict) else value\n{0} = unwrap({0})",
+    "def unwrap(value):\n    return value.get('wrapped', value) if isinstance(value, dict) else value\n"
+    "{0} = unwrap({0})",
     "def tidy(value):\n    if isinstance(value, dict):\n        return {{k: tidy(v) for k, v in value.items()}}\n"
     "    return [tidy(v) for v in value] if isinstance(value, list) else value\n{0} = tidy({0})",
     "match {0}:\n    case {{'wrapped': inner}}:\n        {0} = inner\n    case _:\n        pass",
