@@ -21,7 +21,7 @@ from contractcheck.rubric.waivers import Waivers
 from contractcheck.settings.baseline import Comparison
 from contractcheck.words import counted
 
-_CODE = re.compile(r"^[^\S\n]*+[^\s#]", re.MULTILINE)
+_CODE = re.compile(r"(?:\A|[\r\n])[^\S\r\n]*+[^\s#]")
 
 
 @dataclass
