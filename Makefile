@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 DEMO := --registry fixtures/registries/store.json --task-file fixtures/demo/task.txt
+SUITES ?= $(or $(wildcard ../shared/suites/m3tooleval ../shared/suites/bfcl),fixtures/ferries)
 
 .PHONY: demo test lint bench
 
@@ -21,7 +22,11 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	$(BIN)/python benchmarks/speed.py $(BATCH)
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
+	$(BIN)/python benchmarks/peers.py $(SUITES)
+	$(BIN)/python benchmarks/speed.py $(SUITES)
+	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/scale.py start
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,25 +1,25 @@
-"""How long a warm check takes, as a multiple of what libcst takes to parse the same program.
+"""How long a warm check with feedback takes, as a multiple of what libcst takes to parse the same program.
 
-    python benchmarks/speed.py [BATCH.jsonl ...]
+    python benchmarks/speed.py SUITE_FOLDER...
 
-Both are timed in turn in this one run, so the ratio holds on any machine.
+Both are timed in turn in this one run. What depends only on the task is kept between checks, so each program is also
+timed with a task that the checker has never seen.
 """
 
-import json
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter
-from typing import Any
 
 import libcst
 
-from contractcheck import Checker, load_registry
+from contractcheck import Checker
+from contractcheck.evaluation.suites import Case, read_cases
 
 REPEATS = 3
-FIXTURES = Path(__file__).parent.parent / "fixtures"
+_fresh = count()
 
 
 def best_time(action: Callable[[], object]) -> float:
@@ -31,28 +31,33 @@ def best_time(action: Callable[[], object]) -> float:
     return min(once() for _ in range(REPEATS))
 
 
-def check_with_feedback(checker: Checker, record: dict[str, Any]) -> str:
-    return checker.check(record["code"], record.get("task")).feedback()
+def times_of(case: Case) -> tuple[float, float, float] | None:
+    code, task = case.candidate.code, case.candidate.task or ""
+    checker = Checker(case.registry, host=case.candidate.host)
+    if not isinstance(code, str) or "syntax-error" in checker.check(code, task).feedback():
+        return None
 
+    def unseen() -> str:
+        return task + f"{next(_fresh):b}".translate(str.maketrans("01", " \t"))
 
-def measure(batch: Path) -> str:
-    registry = cache(load_registry)
-    host_file = batch.with_name("host.json")
-    usual_host = json.loads(host_file.read_text(encoding="utf-8")) if host_file.exists() else None
-    parses, checks = [], []
-    for record in map(json.loads, batch.read_text(encoding="utf-8").splitlines()):
-        checker = Checker(registry(batch.parent / record["registry"]), host=record.get("host", usual_host))
-        if isinstance(record["code"], str) and "syntax-error" not in check_with_feedback(checker, record):
-            parses.append(best_time(partial(libcst.parse_module, record["code"])))
-            checks.append(best_time(partial(check_with_feedback, checker, record)))
-    ratios = [check / parse for check, parse in zip(checks, parses, strict=True)]
     return (
-        f"{batch}: {len(checks)} programs; "
-        f"median parse {median(parses) * 1e3:.2f} ms, check {median(checks) * 1e3:.2f} ms; "
-        f"ratio {median(ratios):.1f} at the median, {quantiles(ratios, n=10)[-1]:.1f} at the 90th percentile"
+        best_time(lambda: libcst.parse_module(code)),
+        best_time(lambda: checker.check(code, task).feedback()),
+        best_time(lambda: checker.check(code, unseen()).feedback()),
+    )
+
+
+def measure(suite: Path) -> str:
+    rows = [row for row in map(times_of, read_cases(suite)) if row]
+    parse, check, _ = (median(column) * 1e3 for column in zip(*rows, strict=True))
+    known, new = ([row[at] / row[0] for row in rows] for at in (1, 2))
+    return (
+        f"{suite.name}: {len(rows)} programs; median parse {parse:.2f} ms, check {check:.2f} ms; "
+        f"ratio {median(known):.1f} at the median, {quantiles(known, n=10)[-1]:.1f} at the 90th percentile; "
+        f"{median(new):.1f} with a new task each time"
     )
 
 
 if __name__ == "__main__":
-    for path in sys.argv[1:] or [str(FIXTURES / "sound_programs" / "programs.jsonl")]:
+    for path in sys.argv[1:] or [str(Path(__file__).parent.parent / "fixtures" / "ferries")]:
         print(measure(Path(path)))

@@ -1,5 +1,7 @@
 """`if` statements and conditional expressions, and whether a test with a foregone outcome decides the work."""
 
+from collections.abc import Hashable
+
 from contractcheck.dataflow import syntax
 from contractcheck.dataflow.conditions import Split, split, tested_provenance
 from contractcheck.dataflow.facts import ConstantTest, FieldRead
@@ -9,7 +11,7 @@ from contractcheck.dataflow.provenance import Origins, Output, Step, Written, fo
 from contractcheck.dataflow.subscripts import is_sound_result
 from contractcheck.dataflow.values import NOTHING, Value
 from contractcheck.program import nodes as n
-from contractcheck.shapes.shape import AFTER_FAILURE
+from contractcheck.shapes.shape import AFTER_FAILURE, Const
 
 
 def deciders(m: Machine, value: Value) -> Origins:
@@ -65,6 +67,7 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
     facts = [fact for origin in foregone_among(foregone) if (fact := m.ledger.foregone.get(origin.site))]
     keys = {fact.key for fact in facts if isinstance(fact, FieldRead)}
     tested = {name for name in n.names_in(test) if _holds_result(m, name)}
+    key_names = {name for name in n.names_in(test) if _holds_key(m, name, keys)}
     carriers = {name for name in tested if (held := peek(m, name)) and foregone & held.provenance.origins}
     tests_kind = any(isinstance(fact, ConstantTest) and fact.other is None and not fact.outcome for fact in facts)
     if tests_kind and not tested & syntax.names_used_as_data(skipped):
@@ -72,7 +75,8 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
 
     def rereads(*roots: object) -> bool:
         used = n.names_in(*roots)
-        return bool(keys.intersection(syntax.constants_in(*roots)) or used & (tested if tests_kind else carriers))
+        by_key = keys.intersection(syntax.constants_in(*roots)) or used & key_names
+        return bool(by_key or used & (tested if tests_kind else carriers))
 
     def draws_on_results(value: n.Expression) -> bool:
         return any(_holds_result(m, name) or m.registry.get(name) for name in n.names_in(value) - carriers)
@@ -97,6 +101,11 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
         return False
     others = [part.value for part in n.walk(function.body) if isinstance(part, n.Return) and part is not skipped[-1]]
     return any(value and draws_on_results(value) for value in others)
+
+
+def _holds_key(m: Machine, name: str, keys: set[Hashable]) -> bool:
+    held = peek(m, name)
+    return held is not None and any(isinstance(shape, Const) and shape.value in keys for shape in held.shapes)
 
 
 def _holds_result(m: Machine, name: str) -> bool:
@@ -145,4 +154,5 @@ def _is_alternative(m: Machine, node: n.Conditional, outcome: bool, taken: Value
     if isinstance(skipped, n.Constant):  # It picks the key to read.
         return any(isinstance(fact, FieldRead) and fact.key == skipped.value for fact in facts)
     tests_kind = any(isinstance(fact, ConstantTest) and fact.other is None for fact in facts)
-    return is_sound_result(taken) and (tests_kind or bool(n.names_in(node.test) & n.names_in(skipped)))
+    is_wrapped = isinstance(node.then if outcome else node.otherwise, n.Display) and m.provenance_of(taken).has(Output)
+    return (is_sound_result(taken) or is_wrapped) and (tests_kind or bool(n.names_in(node.test) & n.names_in(skipped)))

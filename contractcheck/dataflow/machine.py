@@ -18,7 +18,8 @@ from contractcheck.program.source import Site
 from contractcheck.registry.registry import Registry
 from contractcheck.shapes.shape import AFTER_FAILURE, Shape
 
-MAX_STEPS = 300_000
+# A program gets a step for each of its characters on top of the least, so that a short one cannot take long.
+LEAST_STEPS, MAX_STEPS = 40_000, 300_000
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -94,7 +95,7 @@ class Machine:
         self.exits: list[State] = []
         self.statement: n.Statement | None = None
         self.anchor: Site | None = None
-        self.steps = 0
+        self.steps, self._budget = 0, min(LEAST_STEPS + len(program.source.text), MAX_STEPS)
         self.open_fixpoints = 0
         # How many times the loops that are being unrolled repeat the current point.
         self.unrolled = 1
@@ -152,7 +153,7 @@ class Machine:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > MAX_STEPS:
+        if self.steps > self._budget:
             raise BudgetSpent("the analysis spent its budget of steps")
 
     @property

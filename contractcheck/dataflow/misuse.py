@@ -85,6 +85,9 @@ def handler_excuse(m: Machine, subject: Value, exception: str, tries_several: bo
                 break
             if _uses_same_result(m, subject, syntax.names_used_as_data(handler.body) | _converted_in_place(m)):
                 return "a handler falls back on the same result"
+            only_shows = is_specific and syntax.only_reports(statement.body)
+            if only_shows and _uses_same_result(m, subject, n.names_in(handler.body)):
+                return "a handler shows the same result in another way"
             is_only_a_test = (
                 isinstance(m.statement, n.Evaluate) and len(statement.body) > 1 and _answers_a_question(statement)
             )

@@ -82,9 +82,15 @@ def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
     if not any("NameError" in handler.catches for statement in m.tries for handler in statement.handlers):
         is_local = m.scope.local(name) is not None
         latest = islice(chain(reversed(m.state.cells), reversed(m.state.earlier)), 300)
-        nearby = tuple(cell.name for cell in latest if isinstance(cell, Variable))
+        variables = (cell for cell in latest if isinstance(cell, Variable))
+        nearby = tuple(each.name for each in variables if not is_called or "." in name or _may_be_called(m, each))
         m.record(UnboundName(site, name, is_called, is_local, nearby, reason))
     return unknown(reason) if reason else _NOT_KEPT
+
+
+def _may_be_called(m: Machine, variable: Variable) -> bool:
+    held = m.state.get(variable)
+    return held is not None and any(isinstance(shape, Callee) or shape.python_type is type for shape in held.shapes)
 
 
 def bind_name(

@@ -1,6 +1,6 @@
 """Where a value comes from."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +11,7 @@ from contractcheck.shapes.shape import Shapes
 
 MAX_PATH = 8
 MAX_TRAIL = 4
+MAX_ORIGINS = 256
 
 
 class Origin:
@@ -102,6 +103,7 @@ Origins = frozenset[Origin]
 AnOrigin = TypeVar("AnOrigin", bound=Origin)
 
 NO_ORIGINS: Origins = frozenset()
+_MANY_LITERALS = Outside("it is made of too many literals to follow")
 
 
 class Provenance(NamedTuple):
@@ -141,8 +143,12 @@ class Provenance(NamedTuple):
             other.origins <= self.origins and other.control <= self.control and self.copied <= other.copied
         ):
             return self
-        copied = self.copied and other.copied
-        return Provenance(self.origins | other.origins, self.control | other.control, copied, self.trail or other.trail)
+        origins, copied = self.origins | other.origins, self.copied and other.copied
+        if (len(origins) > MAX_ORIGINS or _MANY_LITERALS in origins) and other.has(Written):
+            origins = _without_literals(origins)
+            if origins == self.origins and other.control <= self.control and copied == self.copied:
+                return self
+        return Provenance(origins, self.control | other.control, copied, self.trail or other.trail)
 
     def under(self, control: Origins) -> "Provenance":
         return (
@@ -167,13 +173,21 @@ NOWHERE = Provenance()
 
 
 def derived(parts: Iterable[Provenance]) -> Provenance:
-    origins = control = NO_ORIGINS
+    origins: set[Origin] = set()
+    control: set[Origin] = set()
     trail: tuple[Step, ...] = ()
     for part in parts:
-        origins, trail = origins | part.origins, trail or part.trail
-        if part.control:
-            control |= part.control
-    return Provenance(origins, control, False, trail)
+        origins |= part.origins
+        control |= part.control
+        trail = trail or part.trail
+    bounded = _without_literals(origins) if len(origins) > MAX_ORIGINS else frozenset(origins)
+    return Provenance(bounded, frozenset(control), False, trail)
+
+
+def _without_literals(origins: Set[Origin]) -> Origins:
+    """Keeps the cost of each operation on a value from growing with the length of the program."""
+    kept = [origin for origin in origins if type(origin) is not Written]
+    return frozenset([*kept, _MANY_LITERALS] if len(kept) < len(origins) else kept)
 
 
 def foregone_among(origins: Origins) -> frozenset[Foregone]:

@@ -73,7 +73,9 @@ def _try(m: Machine, node: n.Try) -> None:
             m.execute(handler.body)
             ends.append(m.state)
     m.state = merge(ends[0], ends[1:])
-    if all(end.alive for end in ends):
+    # A handler that passes the exception on leaves the rest to run just as it would without the `try`.
+    passes_on = all(handler.body[-1:] and _is_reraise(handler.body[-1]) for handler in node.handlers)
+    if all(end.alive for end in ends) or (passes_on and ends[0].alive):
         m.state.control = entry.control
     _clean_up(m, node.cleanup, raised)
     onward = m.state
@@ -83,6 +85,10 @@ def _try(m: Machine, node: n.Try) -> None:
             m.execute(node.cleanup)
             states[at] = m.state
     m.state = onward
+
+
+def _is_reraise(statement: n.Statement) -> bool:
+    return isinstance(statement, n.Raise) and statement.value is None
 
 
 def interrupted(entry: State, journal: Journal, calls: list[ToolCall]) -> State:

@@ -7,9 +7,11 @@ from contractcheck.dataflow.facts import FieldRead, Mistake
 from contractcheck.dataflow.heap import Box, Entries, Items
 from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import fail
-from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, join_all
+from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Const
+
+MAX_KEYS = 500
 
 
 def lookup(entries: Entries, key: Value) -> Value:
@@ -37,7 +39,10 @@ def surely_has(entries: Entries, key: Value) -> bool:
 
 
 def with_entry(entries: Entries, key: Value, value: Value) -> Entries:
-    if not all(isinstance(shape, Const) for shape in key.shapes) or len(entries.fields) > 500:
+    if len(entries.fields) > MAX_KEYS:  # Forgetting them once is cheaper than a pass over them for each store.
+        known = join_all(map(constant, entries.fields)), join_all(entries.fields.values())
+        entries = replace(entries, fields={}, optional=frozenset()).with_any(*known)
+    if not all(isinstance(shape, Const) for shape in key.shapes):
         return entries.with_any(key, value)
     for shape in key.shapes:
         assert isinstance(shape, Const)

@@ -38,6 +38,7 @@ _OBJECT_START = re.compile(
 )
 # These ask for data only with the right object: "tell me" does, "tell Ada" does not.
 _ASKS_IF_FOLLOWED_BY = re.compile(r"(?:me|us|the|its|their|how|whether|if)\b")
+_PREPOSITIONS = frozenset("with using for of in on at by from".split())
 _AMBIGUOUS = stems_of("tell give return get check")
 
 
@@ -51,6 +52,8 @@ class Clause:
     is_imperative: bool
     is_command: bool
     asks_for_data: bool
+    # Whether it only adds a detail, as "with id 7" and a following "and name Ada" do.
+    is_detail: bool
 
 
 def normalised(text: str) -> str:
@@ -70,6 +73,7 @@ def sentences_of(task: str) -> list[list[Clause]]:
 def _clauses(sentence: str) -> Iterator[Clause]:
     is_question = _QUESTION.match(sentence.lower()) is not None
     is_binding = not is_question and not _OFFERS_A_CHOICE.search(sentence.lower())
+    is_detail = False
     for at, written in enumerate(_CLAUSE_END.split(sentence)):
         text = written.strip().rstrip(".!?;")
         lowered = normalised(text)
@@ -79,8 +83,10 @@ def _clauses(sentence: str) -> Iterator[Clause]:
         names_someone = bool(rest) and text.split()[-len(rest.split()) :][0][:1].isupper()
         has_object = at == 0 or names_someone or _OBJECT_START.match(rest) or numbers_in(rest.partition(" ")[0])
         is_imperative = bool(word.isalpha() and not is_inflected(word) and has_object) and not (is_question and at == 0)
+        is_imperative &= word not in _PREPOSITIONS
+        is_detail = at > 0 and not is_imperative and (word in _PREPOSITIONS or is_detail)
         asks = bool(_QUESTION.match(f"{word} ")) or _is_asking_verb(stem(word), rest)
-        yield Clause(text, stem(word), rest, is_imperative, is_imperative and is_binding, asks)
+        yield Clause(text, stem(word), rest, is_imperative, is_imperative and is_binding, asks, is_detail)
         is_binding &= not _REPORTED.search(lowered)
 
 

@@ -34,6 +34,8 @@ move rename put archive
 fill put add top refill
 login authenticate""".splitlines()
 ]
+MOST_LOOK_ALIKES = 50
+
 _FILLERS = stems_of("to from by for of in on with the a all new api tool")
 _GENERAL = (ASKS_FOR_DATA | WRITE_VERBS | _FILLERS) - stems_of("translate convert decode")
 _CHANGES_ANYTHING = stems_of("update edit change modify patch set mark")
@@ -46,7 +48,17 @@ class VerbIndex:
     def __init__(self, registry: Registry) -> None:
         writers: defaultdict[str, list[Tool]] = defaultdict(list)
         steps: defaultdict[str, list[Tool]] = defaultdict(list)
+        self._described: dict[tuple[str, ...], list[Tool]] = {}
+        self._by_word: dict[str, list[Tool]] = {}
+        self._near: dict[frozenset[str], list[Tool]] = {}
         for tool in registry:
+            own = stems_of(tool.name)
+            for word in own:
+                self._by_word.setdefault(word, []).append(tool)
+            for key in (own, *(own - {word} for word in own)):
+                self._near.setdefault(key, []).append(tool)
+            if tool.effect is Effect.WRITE and len(gist := gist_of(tool.description.partition(".")[0])) > 1:
+                self._described.setdefault(gist, []).append(tool)
             first = stem("".join(words_of(tool.name.rpartition(".")[2])[:1]))
             if tool.effect is Effect.WRITE or _is_its_own_verb(tool):
                 for verb in verbs_of(tool):
@@ -54,6 +66,25 @@ class VerbIndex:
             elif tool.parameters and first not in _GENERAL:
                 steps[first].append(tool)
         self.writers, self.steps = dict(writers), dict(steps)
+
+    def described_as(self, command: str) -> list[Tool]:
+        return self._described.get(gist_of(command), [])
+
+    def sharing_a_word(self, name: str, most: int) -> list[Tool]:
+        """The rarest words count first."""
+        groups = sorted((self._by_word.get(word, []) for word in sorted(stems_of(name))), key=len)
+        return list(dict.fromkeys(tool for group in groups for tool in group[:most]))[:most]
+
+    def look_alikes(self, tool: Tool) -> list[Tool]:
+        """The tools with the same parameters whose names have one word more, one less, or one other."""
+        own, takes = stems_of(tool.name), [parameter.name for parameter in tool.parameters]
+        keys = (own, *(own - {word} for word in sorted(own)))
+        near = dict.fromkeys(other for key in keys if key for other in self._near.get(key, [])[:MOST_LOOK_ALIKES])
+        return [other for other in near if other is not tool and [each.name for each in other.parameters] == takes]
+
+
+def gist_of(phrase: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in words_of(phrase[:200]) if word not in ("the", "a", "an"))
 
 
 _INDEXES: WeakKeyDictionary[Registry, VerbIndex] = WeakKeyDictionary()

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from contractcheck.grounding.clauses import Clause, normalised, sentences_of
 from contractcheck.grounding.text import places_of
-from contractcheck.grounding.verbs import VerbIndex, index_of, objects_of, related, verbs_of
+from contractcheck.grounding.verbs import VerbIndex, gist_of, index_of, objects_of, related, verbs_of
 from contractcheck.lazy import lazy
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -54,6 +54,14 @@ class Wording:
     def says(self, words: str) -> bool:
         return not self.stems.isdisjoint(stems_of(words))
 
+    def spells(self, name: str) -> bool:
+        """Whether a command is a tool's whole name and no more, as "List the open orders" is."""
+        return gist_of(" ".join(words_of(name))) in self._gists
+
+    @lazy
+    def _gists(self) -> set[tuple[str, ...]]:
+        return {gist_of(f"{clause.verb} {clause.rest}") for clause in self._clauses if clause.is_command}
+
     def labels_of(self, value: object) -> Labels:
         """For each place where the task gives this value, the few words before it."""
         text = str(value)
@@ -73,12 +81,18 @@ class Wording:
 
     @lazy
     def requests(self) -> list[Request]:
-        """The commands that a tool which writes is named for."""
+        """The commands that a tool which writes is named for, or that repeat its description."""
         writers = self._index.writers
         options = [
             (each, [t for t in writers[each.verb] if self._is_about(t, each)]) for each in self._commands(writers)
         ]
-        return [_request(clause, tools) for clause, tools in options if tools]
+        named = {clause.text: _request(clause, tools) for clause, tools in options if tools}
+        described = {
+            clause.text: Request(clause.text, clause.verb, tuple(tools))
+            for clause in self._clauses
+            if clause.is_command and (tools := self._index.described_as(f"{clause.verb} {clause.rest}"))
+        }
+        return list((named | described).values())
 
     @lazy
     def steps(self) -> list[Request]:
@@ -104,6 +118,8 @@ class Wording:
     def supports(self, tool: Tool) -> bool:
         """Whether any word of the task points at what the tool does."""
         verbs = verbs_of(tool)
+        if any(tool in request.tools for request in self.requests):
+            return True
         return not verbs or (bool(related(verbs) & (self.stems - self.forbidden)) and not verbs & self.forbidden)
 
     @lazy
@@ -132,7 +148,10 @@ class Wording:
     def is_fully_understood(self) -> bool:
         """Whether each clause is a condition, asks for data or is a request, so that none can hide another wish."""
         asked = {request.clause for request in self.requests}
-        return all(clause.text in asked or clause.asks_for_data or clause.verb == "if" for clause in self._clauses)
+        return all(
+            clause.text in asked or clause.asks_for_data or clause.is_detail or clause.verb == "if"
+            for clause in self._clauses
+        )
 
     @lazy
     def last_question(self) -> str | None:

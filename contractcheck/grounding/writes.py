@@ -10,7 +10,7 @@ from contractcheck.words import stems_of
 
 _ADDS = stems_of("""
     create add send post book place pay charge refund transfer purchase buy insert append submit comment reply fund
-    deposit withdraw invite reserve schedule""")
+    deposit withdraw invite reserve schedule notify forward renew""")
 
 
 def identity_of(call: ToolCall) -> Hashable | None:

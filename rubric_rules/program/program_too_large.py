@@ -1,7 +1,7 @@
 """The program is longer, or nested more deeply, than the checker can parse safely.
 
-Why it matters: what cannot be checked must not pass the gate. The limits are a million characters, and 200 levels
-of nesting or chaining; a bracket or a block counts as three levels.
+Why it matters: what cannot be checked must not pass the gate. The limits are a million characters, 200,000
+tokens, and 200 levels of nesting or chaining; a bracket or a block counts as three levels.
 
 Caught:
 ```py

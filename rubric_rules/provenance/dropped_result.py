@@ -38,6 +38,9 @@ from contractcheck.rule import (
     warned,
 )
 
+# How far the rule looks from each call, so that a long program costs no more for each line than a short one.
+NEARBY_CALLS = 24
+
 
 @rule(
     "dropped-result", category="provenance", item="No computed value is dropped while another travels on in its place."
@@ -47,10 +50,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
         return
     acted_on = {invocation.site for invocation in facts.results_acted_on}
     used = {invocation.site for invocation in facts.results_used}
-    for call in facts.reached_calls:
+    for at, call in enumerate(facts.reached_calls):
         if call.tool.effect is not Effect.WRITE and call.site not in acted_on and not call.in_try:
-            yield from _judge_call(facts, call, is_shown=call.site in used)
-    for variable in facts.unread_variables:
+            nearby = facts.reached_calls[max(at - NEARBY_CALLS, 0) : at + NEARBY_CALLS]
+            yield from _judge_call(facts, call, nearby, is_shown=call.site in used)
+    for variable in facts.unread_variables[:NEARBY_CALLS]:
         later = _uses(facts, (call for call in facts.reached_calls if call.site.span.line > variable.site.span.line))
         for value, label in later if variable.value.is_number and not variable.name.startswith("_") else ():
             inputs = sorted(variable.inputs & set(re.findall(r"\w+", value.site.text)))
@@ -66,13 +70,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 break
 
 
-def _judge_call(facts: Facts, call: ToolCall, is_shown: bool) -> Iterator[Outcome]:
+def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: bool) -> Iterator[Outcome]:
     message = f"the result of `{call.name}` is {'only printed' if is_shown else 'never used'}"
     kinds = {shape.python_type for shape in advice.plain_result(call.tool)}
     is_value = bool(kinds) and kinds <= {int, float, str} and bool(call.arguments)
-    uses = _uses(
-        facts, (later for later in facts.reached_calls if later.may_follow(call) and later.tool is not call.tool)
-    )
+    uses = _uses(facts, (later for later in nearby if later.may_follow(call) and later.tool is not call.tool))
     passed_on = [(value, label) for value, label in uses for each in call.arguments if value.is_same_as(each.value)]
     # A bare look-up may be there only to raise; a conversion, or a result that is kept, is meant to be used.
     converts = [
@@ -82,9 +84,9 @@ def _judge_call(facts: Facts, call: ToolCall, is_shown: bool) -> Iterator[Outcom
     ]
     is_kept = call.site not in facts.analysis.discarded
     # Around a write, the same look-up again is only a way to be sure.
-    is_twin_used = not facts.writes and any(other.tool is call.tool for other in facts.results_used)
+    is_twin_used = not facts.writes and any(o.tool is call.tool and o.invocation in facts.results_used for o in nearby)
     if is_shown:
-        written = {each.site for write in facts.writes for each in write.arguments}
+        written = {each.site for write in nearby if write.tool.effect is Effect.WRITE for each in write.arguments}
         converts = [
             use
             for use in converts

@@ -91,6 +91,8 @@ def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
     assert first.parameter and second.parameter
     if first.value.provenance.has(Outside) or second.value.provenance.has(Outside):
         return False
+    if _is_given_as(facts, first, second.parameter) and _is_given_as(facts, second, first.parameter):
+        return not (facts.wording and facts.wording.says(_REVERSAL)) and _fit_crosswise(first, second)
     mine, theirs = _meaning(first.parameter.name), _meaning(second.parameter.name)
     mine, theirs = mine - theirs, theirs - mine
     if not mine and not theirs:
@@ -108,6 +110,18 @@ def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
     is_exact = _is_named_for(first, second.parameter) or _is_named_for(second, first.parameter)
     if not (all(crossed) or (by_position and is_exact)):
         return False
+    return _fit_crosswise(first, second)
+
+
+def _is_given_as(facts: Facts, argument: Argument, parameter: Parameter) -> bool:
+    """Whether the task gives the value only ever right after the parameter's whole name, of several words."""
+    value, name = argument.value.constant, words_of(parameter.name)
+    labels = facts.wording.labels_of(value.value) if value and facts.wording and len(name) > 1 else ()
+    return bool(labels) and all(label[-len(name) :] == name for label in labels)
+
+
+def _fit_crosswise(first: Argument, second: Argument) -> bool:
+    assert first.parameter and second.parameter
     return not fit(first.value, second.parameter.schema).fails and not fit(second.value, first.parameter.schema).fails
 
 

@@ -55,6 +55,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
         ):
             yield passed()
             continue
+        if advice.changed_from(facts, literal.argument) is not None:  # `changed-value` says more.
+            continue
         is_write, parameter = literal.call.tool.effect is Effect.WRITE, literal.argument.parameter
         is_required = bool(parameter and parameter.required)
         if literal.kind is Kind.AMOUNT:

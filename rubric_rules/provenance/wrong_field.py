@@ -38,6 +38,7 @@ from contractcheck.rule import (
 )
 
 _ID = stems_of("id")
+_NO_NAMES = stems_of("status state type kind note description comment body text summary")
 
 
 @rule("wrong-field", category="provenance", item="Each argument is the field that its parameter asks for.")
@@ -85,11 +86,11 @@ def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: P
         return None
     record = used.call.output(used.path[:-1])
     siblings = advice.fields_of(record.declared)
+    # Many tools take a name or an address in place of an id; none takes another thing's id, a state or prose.
+    is_no_alias = stems_of(field) > _ID or _is_no_name(field)
     for name in siblings:
         is_named_so = stems_of(name) == wanted or (len(stems_of(name)) > 1 and stems_of(name) < wanted)
-        is_own_id = (
-            stems_of(name) == _ID and wanted > _ID and wanted - _ID <= _entity_of(used) and stems_of(field) > _ID
-        )
+        is_own_id = stems_of(name) == _ID and wanted > _ID and wanted - _ID <= _entity_of(used) and is_no_alias
         if name != field and (is_named_so or is_own_id):
             return record.below(name)
     if not wanted > _ID or not stems_of(field) >= _ID:
@@ -105,6 +106,10 @@ def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: P
                 if stems_of(name) == wanted or (stems_of(name) == _ID and wanted - _ID <= stems_of(earlier.tool.name)):
                     return root.below(name)
     return None
+
+
+def _is_no_name(field: str) -> bool:
+    return stems_of(field) <= _NO_NAMES
 
 
 def _entity_of(output: Output) -> frozenset[str]:
@@ -132,7 +137,7 @@ def _is_telling(facts: Facts, used: Output, field: str, parameter: Parameter) ->
         and facts.registry.parameter_named(own)
     )
     is_role = own > _ID and used.path[:-1] != () and not is_other_thing
-    return bool(is_other_thing) or not (thing & facts.wording.stems or is_role or own & _ROLES)
+    return bool(is_other_thing) or _is_no_name(field) or not (thing & facts.wording.stems or is_role or own & _ROLES)
 
 
 _ROLES = stems_of(

@@ -28,8 +28,9 @@ from contractcheck.rule import Effect, Facts, Outcome, Tool, advice, hinted, pas
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.is_finished or not facts.reached_calls or facts.history.steps:
         return
-    for call in facts.reached_calls:
-        if twin := _look_alike(facts, call.tool):
+    for tool in dict.fromkeys(call.tool for call in facts.reached_calls):
+        if twin := _look_alike(facts, tool):
+            call = next(call for call in facts.reached_calls if call.tool is tool)
             message = f"the task speaks of what `{twin.python_name}` is named for, and not of `{call.name}`"
             yield warned(call, message, help=f"call `{twin.signature}`", label="a look-alike")
             return
@@ -50,17 +51,18 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 
 def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
-    """An uncalled tool with the same signature whose name differs in one word, where the task has only that word."""
-    assert facts.wording
-    own = stems_of(tool.name)
-    for twin in facts.registry.with_signature_of(tool) if len(own) > 1 and tool.parameters else ():
+    """An uncalled tool with the same signature whose name differs in one word, where the task has only its wording."""
+    wording, own = facts.wording, stems_of(tool.name)
+    assert wording
+    for twin in verbs.index_of(facts.registry).look_alikes(tool) if len(own) > 1 else ():
+        if twin in facts.tools_called or twin.effect is Effect.WRITE:
+            continue
         theirs, mine = stems_of(twin.name) - own, own - stems_of(twin.name)
-        is_twin = len(theirs) == len(mine) == 1 and twin not in facts.tools_called and twin.effect is not Effect.WRITE
-        if (
-            is_twin
-            and theirs <= facts.wording.stems
-            and not mine & facts.wording.stems
-            and not verbs.is_general(theirs | mine)
-        ):
+        if theirs and mine:
+            is_same_kind = tool.parameters and tool.output and twin.output and tool.output.shapes == twin.output.shapes
+            is_meant = is_same_kind and theirs <= wording.stems
+        else:
+            is_meant = wording.spells(twin.name) and not wording.spells(tool.name)
+        if is_meant and not mine & wording.stems and not verbs.is_general(theirs | mine):
             return twin
     return None

@@ -39,11 +39,12 @@ _POSITION = (
 _SIZE = stems_of("limit size per max count first top")
 _MORE = stems_of("next cursor more total page count")
 _WANTS_ALL = re.compile(r"\b(?:all|every|how many|total|altogether|entire|sum|count)\b", re.IGNORECASE)
+_WANTS_A_PAGE = re.compile(r"\b(?:first|one|single) page\b", re.IGNORECASE)
 
 
 @rule("unpaged-read", category="routing", item="A paged tool is read to its end where the task wants everything.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    if not facts.is_finished or not _WANTS_ALL.search(facts.task or ""):
+    if not facts.is_finished or not _WANTS_ALL.search(facts.task or "") or _WANTS_A_PAGE.search(facts.task or ""):
         return
     for call in facts.reached_calls:
         position = next(

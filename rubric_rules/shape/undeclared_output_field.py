@@ -47,7 +47,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 read,
                 read.owner,
                 f"`{read.owner.label}` declares no field `{read.key}`",
-                help=advice.instead_of_read(read, facts.calls),
+                help=advice.instead_of_read(read, facts.tools_called),
                 label=_LABELS.get(read.access, "read here"),
                 notes=advice.fields_note(read.owner),
             )

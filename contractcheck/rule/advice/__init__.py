@@ -14,10 +14,11 @@ from contractcheck.rule.advice.fields import (
     where_field_lives,
 )
 from contractcheck.rule.advice.own_work import may_do_it_itself
-from contractcheck.rule.advice.sources import from_nowhere
+from contractcheck.rule.advice.sources import changed_from, from_nowhere
 from contractcheck.rule.advice.unbound import closest_tool, is_meant_as_tool, missing_import, safe_to_suggest
 
 __all__ = [
+    "changed_from",
     "closest_tool",
     "code_at",
     "fields_note",

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from contractcheck.dataflow.facts import FieldRead, ToolCall
+from contractcheck.dataflow.facts import FieldRead
 from contractcheck.dataflow.snapshots import Snapshot
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.fit import fit
@@ -39,7 +39,7 @@ def rows_of(value: Snapshot) -> str | None:
     return names((code_at(value, path) for path in rows_inside(value.shapes)), "or") or None
 
 
-def instead_of_read(read: FieldRead, calls: Iterable[ToolCall]) -> str:
+def instead_of_read(read: FieldRead, called: Iterable[Tool]) -> str:
     owner, key, fields = read.owner, str(read.key), fields_of(read.owner.shapes)
     if path := where_field_lives(owner, key):
         return f"`{key}` is further down: read `{code_at(owner, path)}`"
@@ -48,7 +48,7 @@ def instead_of_read(read: FieldRead, calls: Iterable[ToolCall]) -> str:
     if near := closest(key, fields):
         return f"read `{code_at(owner, (near,))}`"
     # The result that the owner is part of, then the program's other results.
-    tools = dict.fromkeys([*(output.call.tool for output in owner.provenance.outputs), *(call.tool for call in calls)])
+    tools = dict.fromkeys([*(output.call.tool for output in owner.provenance.outputs), *called])
     for tool in tools:
         for path, _ in descendants(tool.output.shapes) if tool.output else ():
             if path[-1] == key:

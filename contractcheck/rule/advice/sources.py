@@ -2,7 +2,10 @@
 
 from itertools import islice
 
-from contractcheck.dataflow.provenance import Step
+from contractcheck.dataflow import syntax
+from contractcheck.dataflow.facts import Argument
+from contractcheck.dataflow.provenance import Step, Written
+from contractcheck.grounding import stated
 from contractcheck.grounding.literals import PassedLiteral
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
@@ -31,3 +34,22 @@ def _producer_of(registry: Registry, name: str, consumer: Tool) -> str | None:
                 if path[-1] == name:
                     return f"{tool.python_name}(){dotted(path)}"
     return None
+
+
+def changed_from(facts: Facts, argument: Argument) -> str | float | None:
+    """What the task gives for the parameter, where the program passes another literal and never uses that one."""
+    value, provenance, task = argument.value.constant, argument.value.provenance, facts.task
+    if value is None or task is None or argument.parameter is None or facts.history.steps:
+        return None
+    given = stated.given_for(argument.parameter, value.value, task)
+    if given is None or not provenance.copied or len(provenance.of_kind(Written)) < len(provenance.origins):
+        return None
+    program = facts.analysis.program
+    literals = " ".join(map(str, syntax.constants_in(program.body if program else ())))
+    is_explained = (
+        (argument.fit and argument.fit.fails)
+        or stated.is_mentioned(given, literals)
+        or stated.is_mentioned(value.value, task)
+        or stated.is_restated(value.value, given)
+    )
+    return None if is_explained else given

@@ -5,10 +5,13 @@ import importlib
 import sys
 
 from contractcheck.dataflow.facts import UnboundName
+from contractcheck.grounding.verbs import index_of
 from contractcheck.registry.effects import Effect, effect_of
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-from contractcheck.words import closest, stems_of
+from contractcheck.words import closest
+
+MOST_COMPARED = 200
 
 _USUAL_IMPORTS = (
     "datetime",
@@ -26,13 +29,13 @@ _USUAL_IMPORTS = (
 def safe_to_suggest(name: str, registry: Registry) -> list[Tool]:
     """A write is offered only for a name that is itself a write: a model will take the suggestion."""
     may_write = effect_of(name, "", {}) is Effect.WRITE
-    return [tool for tool in registry if may_write or tool.effect is not Effect.WRITE]
+    tools = index_of(registry).sharing_a_word(name, MOST_COMPARED // 4) if len(registry) > MOST_COMPARED else registry
+    return [tool for tool in tools if may_write or tool.effect is not Effect.WRITE]
 
 
 def closest_tool(name: str, registry: Registry) -> Tool | None:
     tools = {tool.python_name: tool for tool in safe_to_suggest(name, registry)}
-    related = [each for each in tools if stems_of(each) & stems_of(name)] if len(tools) > 200 else tools
-    return tools.get(closest(name, related) or "")
+    return tools.get(closest(name, tools) or "")
 
 
 def missing_import(name: str) -> str | None:
