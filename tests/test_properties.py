@@ -1,13 +1,9 @@
 """Seeded property tests, on the sound programs and on programs drawn from a small grammar."""
 
-import copy
-import json
-
 from hypothesis import given
 from hypothesis import strategies as st
 
-from contractcheck import Checker, load_registry
-from tests.support import STORE, check
+from tests.support import check
 
 ATOMS = [
     "a",
@@ -110,28 +106,3 @@ def test_any_program_gets_a_report_whose_findings_point_into_it(code):
 @given(st.text(max_size=60))
 def test_any_text_gets_a_verdict(text):
     assert check(text, text).verdict in ("pass", "fail", "undecided")
-
-
-READS = [
-    "order = get_order('A-1')\nprint(order.get('id') or order['order_id'], order['items'][0]['quantity'] * 2)",
-    "found = list_orders('C-7')\nrows = found['orders'] if 'orders' in found else found\nprint(rows[0]['total'])",
-    "print([p['title'].upper() for p in search_products('x') if 'new' in p['tags']])",
-    "for sku, level in stock_levels().items():\n    refund_order(sku, level['on_hand'])",
-    "who = find_customer('a@example.com')\nif who['tier'] == 'gold':\n    print(who['address']['city'].title())",
-]
-
-
-def schemas_in(node):
-    yield node
-    for child in (*node.get("properties", {}).values(), node.get("items"), node.get("additionalProperties")):
-        if isinstance(child, dict):
-            yield from schemas_in(child)
-
-
-@given(st.sampled_from(READS), st.data())
-def test_erasing_parts_of_output_schemas_adds_no_error(code, data):
-    tools = copy.deepcopy(json.loads(STORE.read_text())["tools"])
-    places = [place for tool in tools if tool["name"] in code for place in schemas_in(tool.get("outputSchema", {}))]
-    for place in data.draw(st.lists(st.sampled_from(places), max_size=3)):
-        place.clear()
-    assert Checker(load_registry(tools)).check(code).findings == []

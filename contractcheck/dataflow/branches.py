@@ -1,14 +1,12 @@
 """`if` statements and conditional expressions, and whether a test with a foregone outcome decides the work."""
 
-from collections.abc import Hashable
-
 from contractcheck.dataflow import syntax
 from contractcheck.dataflow.conditions import Split, split, tested_provenance
 from contractcheck.dataflow.facts import ConstantTest, FieldRead
 from contractcheck.dataflow.machine import Machine, evaluates, executes
 from contractcheck.dataflow.names import peek, variable_named
 from contractcheck.dataflow.provenance import Origins, Output, Step, Written, foregone_among
-from contractcheck.dataflow.subscripts import is_sound_result
+from contractcheck.dataflow.subscripts import declared_records, is_sound_result
 from contractcheck.dataflow.values import NOTHING, Value
 from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import AFTER_FAILURE, Const
@@ -67,7 +65,7 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
     facts = [fact for origin in foregone_among(foregone) if (fact := m.ledger.foregone.get(origin.site))]
     keys = {fact.key for fact in facts if isinstance(fact, FieldRead)}
     tested = {name for name in n.names_in(test) if _holds_result(m, name)}
-    key_names = {name for name in n.names_in(test) if _holds_key(m, name, keys)}
+    key_names = {name for name in n.names_in(test) if keys and _holds_key(m, name)}
     carriers = {name for name in tested if (held := peek(m, name)) and foregone & held.provenance.origins}
     tests_kind = any(isinstance(fact, ConstantTest) and fact.other is None and not fact.outcome for fact in facts)
     if tests_kind and not tested & syntax.names_used_as_data(skipped):
@@ -92,7 +90,7 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
         rereads(value)
         and not any(map(m.registry.get, n.names_in(value)))
         and (held := peek(m, name))
-        and is_sound_result(held)
+        and (is_sound_result(held) or declared_records(m, held))
         for name, value in syntax.assignments_in(skipped)
     ):
         return True
@@ -103,14 +101,14 @@ def _has_alternative(m: Machine, test: n.Expression, foregone: Origins, skipped:
     return any(value and draws_on_results(value) for value in others)
 
 
-def _holds_key(m: Machine, name: str, keys: set[Hashable]) -> bool:
+def _holds_key(m: Machine, name: str) -> bool:
     held = peek(m, name)
-    return held is not None and any(isinstance(shape, Const) and shape.value in keys for shape in held.shapes)
+    return held is not None and any(isinstance(shape, Const) and shape.python_type is str for shape in held.shapes)
 
 
 def _holds_result(m: Machine, name: str) -> bool:
     held = peek(m, name)
-    return held is not None and held.provenance.has(Output)
+    return held is not None and (held.provenance.has(Output) or bool(declared_records(m, held)))
 
 
 def _forgive_tested_names(m: Machine, node: n.Expression, test: Split, foregone: Origins) -> None:
