@@ -4,7 +4,7 @@ READY := .venv/.ready
 DEMO := --registry fixtures/registries/store.json --task-file fixtures/demo/task.txt
 SUITES ?= $(or $(wildcard ../shared/suites/m3tooleval ../shared/suites/bfcl),fixtures/ferries)
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: $(READY)
 	@echo "A faulty program is stopped before it runs:"; echo
@@ -20,6 +20,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(READY)
+	$(BIN)/python -m tests.test_docs
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"

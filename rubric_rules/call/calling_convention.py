@@ -2,6 +2,7 @@
 
 Why it matters: a host that wants keywords, one dict or a dispatcher refuses any other form.
 Stays quiet: when the host does not say how arguments are passed.
+Fix safety: naming the arguments is safe unless the names rest on the order of a schema's properties.
 
 Caught:
 ```py

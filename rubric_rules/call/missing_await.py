@@ -2,6 +2,7 @@
 
 Why it matters: the call does not happen, and the program holds a coroutine in place of the result.
 Stays quiet: when the coroutine is awaited later or gathered, and when nothing says that the tool is async.
+Fix safety: safe for a tool not known to write, whose result is used; otherwise it starts work that did not happen.
 
 Caught:
 ```py

@@ -2,6 +2,7 @@
 
 Why it matters: the call raises `TypeError`.
 Stays quiet: when the tool takes `*args`, or its schema lists no parameters at all.
+Fix safety: unsafe, since the value may be one too many.
 
 Caught:
 ```py

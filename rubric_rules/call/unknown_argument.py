@@ -2,6 +2,7 @@
 
 Why it matters: the tool refuses the call, or does the work without that argument.
 Stays quiet: when the schema allows further arguments, and on a host with `unknown_keywords: ignore`.
+Fix safety: safe for a respelling, if the host raises on the keyword; a similar name is unsafe.
 
 Caught:
 ```py

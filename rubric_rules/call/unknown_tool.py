@@ -3,6 +3,7 @@
 Why it matters: the call raises `NameError`. A close name is suggested, but never one that writes for a name that
 does not, since a model takes the suggestion.
 Stays quiet: on the program's own functions, builtins, and names that the host predefines.
+Fix safety: safe for a respelling; a similar name is unsafe. A read never becomes a write.
 
 Caught:
 ```py

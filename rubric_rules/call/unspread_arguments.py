@@ -2,6 +2,7 @@
 
 Why it matters: the tool sees a single value, the list, and often goes on without complaint.
 Stays quiet: when the parameter's own type admits a list.
+Fix safety: unsafe, since the tool may accept the list.
 
 Caught:
 ```py

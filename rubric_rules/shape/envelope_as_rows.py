@@ -2,6 +2,7 @@
 
 Why it matters: a loop over a dict yields its keys, and `len` counts them, often without an exception.
 Stays quiet: when the keys are used as keys, or reach only a side print.
+Fix safety: unsafe, since the keys may be what was meant.
 
 Caught:
 ```py

@@ -2,6 +2,7 @@
 
 Why it matters: the next tool gets a whole record where it wants an id, or text where it wants a number.
 Stays quiet: when some of what the output may be fits, such as a nullable string; the item is then undecided.
+Fix safety: unsafe, since the tool may accept the whole record.
 
 Caught:
 ```py

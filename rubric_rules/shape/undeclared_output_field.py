@@ -3,6 +3,7 @@
 Why it matters: the read raises after earlier calls took effect, or quietly yields its default.
 Stays quiet: on a probe for failure, when a declared field backs the read up, and when the default reaches only a
 side print. Where the schema allows more keys or there is none, the item is undecided until the key has been printed.
+Fix safety: safe for a respelling of a read that raises; otherwise unsafe, since a similar name can hold other data.
 
 Caught:
 ```py

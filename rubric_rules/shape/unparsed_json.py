@@ -3,6 +3,7 @@
 Why it matters: a key on text raises, and `len` or a loop quietly sees its characters.
 Stays quiet: when the text is used as text. A result counts as JSON text when its schema has `contentSchema` or
 `contentMediaType`, when its description says so, or when the host hands results over as text.
+Fix safety: safe where the use raises; `len` and loops also work on text.
 
 Caught:
 ```py
