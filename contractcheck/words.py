@@ -13,7 +13,7 @@ _DOUBLED_END = re.compile(r"(?<=\w\w)([b-df-hj-np-rtv-z])\1$")
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
-    """`getUserID` and `get_user_id` both give `("get", "user", "id")`."""
+    """`findParcelID` and `find_parcel_id` both give `("find", "parcel", "id")`."""
     return tuple(word.lower() for word in _WORD.findall(text))
 
 

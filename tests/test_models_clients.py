@@ -214,5 +214,5 @@ def test_openai_gets_the_results_and_then_the_format(ask):
 
 def test_a_missing_openai_package_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    with serving() as server, pytest.raises(ModelError, match=r"contractcheck\[openai\]"):
+    with serving() as server, pytest.raises(ModelError, match=r"\.\[openai\]"):
         OpenAIModel("scripted", base_url=server.url, api_key=KEY).complete(PLAIN)

@@ -76,3 +76,11 @@ def test_five_thousand_tools():
     schema = {"type": "object", "properties": {"id": {"type": "integer"}}}
     checker = Checker(load_registry([{"name": f"get_{at}", "inputSchema": schema} for at in range(5000)]))
     assert [checker.check(f"get_4999({value})").verdict for value in ("1", "'1'")] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize("annotation", ["-" * 100_000 + "1", "int | " * 100_000 + "int"], ids=["nested", "chained"])
+def test_deep_python_source_is_refused_on_a_small_stack(tmp_path, annotation):
+    (path := tmp_path / "deep.pyi").write_text(f"def f(x: {annotation}) -> int: ...")
+    script = ON_A_SMALL_THREAD.replace("sys.setrecursionlimit(1_000_000)", "")
+    ran = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+    assert (ran.returncode, "nested too deeply" in ran.stdout) == (0, True), ran.stdout + ran.stderr

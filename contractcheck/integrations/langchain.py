@@ -7,13 +7,13 @@ from typing import Any, cast
 
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
-from contractcheck.integrations.extras import needing
+from contractcheck.extras import needs_extra
 from contractcheck.integrations.gate import REFUSAL, Gate, require_checker
 from contractcheck.integrations.policy import Policy
 from contractcheck.report import Report
 from contractcheck.words import names
 
-with needing("langchain"):
+with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
     from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
     from langchain_core.tools import BaseTool, StructuredTool

@@ -7,15 +7,15 @@ from typing import Any
 
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
+from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import load_host
-from contractcheck.integrations.extras import needing
 from contractcheck.integrations.gate import Gate
 from contractcheck.integrations.policy import Policy
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 
-with needing("pydantic-ai"):
+with needs_extra("pydantic-ai"):
     from pydantic_ai import RunContext, ToolCallPart, ToolDefinition, ToolReturn, ToolReturnPart, UserPromptPart
     from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
     from pydantic_ai.exceptions import ToolFailed

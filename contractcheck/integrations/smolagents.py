@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
+from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import Host, load_host
-from contractcheck.integrations.extras import needing
 from contractcheck.integrations.gate import Gate
 from contractcheck.integrations.policy import Policy
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.shapes.shape import Shapes
 
-with needing("smolagents"):
+with needs_extra("smolagents"):
     from smolagents import ActionStep, CodeAgent, LocalPythonExecutor  # type: ignore[import-untyped]
     from smolagents.utils import BASE_BUILTIN_MODULES  # type: ignore[import-untyped]
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from contractcheck.extras import how_to_install
 from contractcheck.models.api_model import ApiModel, Dialogue, Failure, Json, token_count
 from contractcheck.models.model import Exchange, Reply, Request, ToolUse, Usage
 
@@ -23,7 +24,7 @@ class OpenAIModel(ApiModel):
         try:
             import openai
         except ImportError as error:
-            raise self._error("the `openai` package is missing; run `pip install 'contractcheck[openai]'`") from error
+            raise self._error(f"the `openai` package is missing; {how_to_install('openai')}") from error
         return openai
 
     def _client(self, is_async: bool, **settings: Any) -> Any:

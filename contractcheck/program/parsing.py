@@ -14,8 +14,8 @@ from contractcheck.program.lower_expressions import InvalidSyntax
 from contractcheck.program.lower_statements import Lowering
 from contractcheck.program.nodes import Program
 from contractcheck.program.source import Site, Source, Span
-from contractcheck.program.stack import on_a_large_stack
 from contractcheck.quiet import quietly
+from contractcheck.stack import on_a_large_stack
 
 # A program no deeper than this parses on the smallest stack.
 _SHALLOW = 20

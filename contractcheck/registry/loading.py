@@ -22,6 +22,7 @@ from contractcheck.registry.sources import open_data, open_file
 from contractcheck.registry.sources import relative_to as relative_to
 from contractcheck.registry.sources import split_prefix as split_prefix
 from contractcheck.registry.tool import Tool
+from contractcheck.stack import on_a_large_stack
 
 PathOrData = str | os.PathLike[str] | Registry | Mapping[str, Any] | Sequence[Any] | Callable[..., Any]
 
@@ -73,7 +74,7 @@ def _read(given: PathOrData, report: Reporter) -> tuple[str, list[Tool]]:
         return "registry", list(given)
     prefix, path = split_prefix(given) if isinstance(given, str | os.PathLike) else ("", None)
     source = replace(open_file(path) if path else open_data(given), report=report)
-    tools = _tools_of(source)
+    tools = _tools_of(source) if source.python is None else on_a_large_stack(lambda: _tools_of(source))
     with _reporting_contracts(report):
         tools = with_overlay(tools, _overlay_of(path) if path else {})
     return source.name, _prefixed(tools, prefix)

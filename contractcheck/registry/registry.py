@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -53,9 +53,6 @@ class Registry:
     def parameter_named(self, stems: frozenset[str]) -> Parameter | None:
         return self._parameters.get(stems)
 
-    def with_signature_of(self, tool: Tool) -> list[Tool]:
-        return self._by_signature[_outline(tool)]
-
     @cached_property
     def text(self) -> str:
         """All that the registry says, in lower case. Definitions that tools share stand in it once."""
@@ -71,13 +68,6 @@ class Registry:
     @cached_property
     def _parameters(self) -> dict[frozenset[str], Parameter]:
         return {stems_of(parameter.name): parameter for tool in self for parameter in tool.parameters}
-
-    @cached_property
-    def _by_signature(self) -> dict[Hashable, list[Tool]]:
-        groups: dict[Hashable, list[Tool]] = {}
-        for tool in self:
-            groups.setdefault(_outline(tool), []).append(tool)
-        return groups
 
 
 def distinct(tools: Iterable[tuple[str, Tool]], report: Reporter) -> Iterator[Tool]:
@@ -113,9 +103,3 @@ def _respellings(tools: Iterable[Tool]) -> dict[str, Tool | None]:
             for spelling in {"_".join(words), camel, *("_".join([each, *others]) for each in (first, first.lower()))}:
                 index[spelling] = None if spelling in index else tool
     return index
-
-
-def _outline(tool: Tool) -> Hashable:
-    """Equal for tools that take the same parameters and give the same kind of plain value."""
-    result = tool.output.shapes if tool.output else tool.name
-    return tuple(parameter.name for parameter in tool.parameters), result

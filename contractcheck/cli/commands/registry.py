@@ -7,12 +7,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 
 from contractcheck.cli import options as flags
 from contractcheck.cli.status import Status, say
 from contractcheck.errors import InputError
+from contractcheck.extras import needs_extra
 from contractcheck.files import write_atomically
 from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments
 from contractcheck.learning.recordings import results_in
@@ -103,9 +103,8 @@ def lint(options: Namespace) -> Status:
 
 def pull(options: Namespace) -> None:
     """Read the tools of a live MCP server, over streamable HTTP or standard input and output. Calls no tool."""
-    if not find_spec("mcp"):
-        raise InputError('`registry pull` needs the MCP SDK: pip install ".[mcp]"')
-    from contractcheck.registry.pulling import complaints_to, pull_from_command, pull_from_url
+    with needs_extra("mcp"):
+        from contractcheck.registry.pulling import complaints_to, pull_from_command, pull_from_url
 
     if not 0 < options.timeout < math.inf:
         raise InputError("--timeout: expected a positive number of seconds")

@@ -2,12 +2,12 @@
 
 import socket
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
 
 from contractcheck.checker import Checker
 from contractcheck.cli import options as flags
 from contractcheck.cli.status import Status, say
 from contractcheck.errors import InputError
+from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import Host
 from contractcheck.registry.registry import Registry
 from contractcheck.rubric.rules import load_rules
@@ -25,9 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Status:
-    if not find_spec("mcp"):
-        raise InputError('`serve` needs the MCP SDK: pip install ".[mcp]"')
-    from contractcheck.integrations.mcp_server import mcp_server
+    with needs_extra("mcp"):
+        from contractcheck.integrations.mcp_server import mcp_server
 
     server = mcp_server(_Checkers(options).checker_for, flags.task_of(options))
     if options.port is None:
