@@ -35,10 +35,8 @@ for number in range(int(sys.argv[1])):
 
 @pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 @pytest.mark.parametrize("holds", PROPERTIES, ids=lambda each: each.__name__)
-def test_property(holds, request):
+def test_property(holds):
     """By seed, so that even a few examples are full-sized, and the same ones on every machine."""
-    if holds is PROPERTIES[0]:
-        request.applymarker(pytest.mark.xfail(reason="a read whose handler falls back to the whole value is an error"))
     for number in range(EXAMPLES):
         choices = Choices.seeded(f"{holds.__name__} {number}")
         holds(Case.drawn(choices), choices)

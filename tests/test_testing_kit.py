@@ -61,6 +61,8 @@ AWKWARD_SCHEMAS = [
     {"allOf": [{"type": "integer", "minimum": 5}, {"minimum": 2, "not": {"const": 12}}]},
     {"type": "object", "properties": {"a": {"type": "string"}, "b": {}}, "dependentRequired": {"a": ["b"]}},
     {"type": "object", "additionalProperties": {"type": "integer"}, "minProperties": 5},
+    {"required": ["a"]},
+    {"prefixItems": [True, False]},
     NODE,
 ]
 

@@ -62,8 +62,11 @@ class Sandbox:
     def __enter__(self) -> Self:
         # Where it can, the limit counts CPU time, so that a busy machine does not look like a slow program.
         clock: Literal["cpu", "wall"] = "cpu" if sys.platform == "linux" else "wall"
-        pool = monty.Monty(max_processes=1, request_timeout=30 + 10 * self._seconds, execution_clock=clock)
-        self._pool = self._exits.enter_context(pool)
+        try:
+            pool = monty.Monty(max_processes=1, request_timeout=30 + 10 * self._seconds, execution_clock=clock)
+            self._pool = self._exits.enter_context(pool)
+        except (RuntimeError, OSError) as error:
+            raise InputError(f"the sandbox cannot be started: {error}") from error
         return self
 
     def __exit__(self, *_: object) -> None:

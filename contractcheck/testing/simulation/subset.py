@@ -48,11 +48,12 @@ _CLASSES: dict[str, type] = {"NoneType": type(None)} | {
 def prelude(code: str, tools: Mapping[str, Any], host: Host, functions: list[Callable[..., Any]]) -> str:
     """Defines what the host would. Each tool that the code names is put in `functions`, and called by its index."""
     lines = [_BRIDGES, *(f"from math import {name}" for name in sorted(host.predefined) if hasattr(math, name))]
-    if host.answer in ("final_answer", "any"):
-        lines.append(f"def final_answer(answer=None, *more):\n    {ANSWER_OUT}([answer, *more] if more else answer)")
     words = set(re.findall(r"\w+", code))
     for name in (name for name in tools if name in words):
         lines += _defined(name, tools[name], words, functions)
+    # Last, since some registries list it among their tools.
+    if host.answer in ("final_answer", "any"):
+        lines.append(f"def final_answer(answer=None, *more):\n    {ANSWER_OUT}([answer, *more] if more else answer)")
     return "\n".join(lines)
 
 

@@ -55,8 +55,8 @@ class Arm:
     @property
     def is_plain(self) -> bool:
         """Whether any value that has this shape is allowed."""
-        lists_containers = isinstance(self.shape, Record | Array) or self.cls is None
-        return not self.constraints and not (lists_containers and self.said.keys() & {"enum", "const"})
+        lists_containers = isinstance(self.shape, Record | Array) and self.said.keys() & {"enum", "const"}
+        return self.cls is not None and not self.constraints and not lists_containers
 
 
 NULL = Arm(Const(None), {}, (None,))

@@ -183,8 +183,10 @@ class _Drafter:
         return draft
 
     def _array(self, array: Array, name: str) -> Any:
-        parts = [self.draft(slot, name) for slot in array.prefix]
-        if array.rest:
+        parts = [self.draft(slot, name) for slot in array.prefix[: array.min_length]]
+        with suppress(NoValue):
+            parts += (self.draft(slot, name) for slot in array.prefix[array.min_length :])
+        if array.rest and len(parts) == len(array.prefix):
             parts += self._elements(array.rest, name, max(array.min_length - len(parts), 0))
         if array.cls is set:
             return {part for part in map(finished, parts) if isinstance(part, Hashable)}

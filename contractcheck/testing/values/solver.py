@@ -1,10 +1,12 @@
 """Values for the constraints that samples do not meet, such as patterns: hypothesis-jsonschema finds those."""
 
+import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from json import dumps, loads
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from contractcheck.registry.schema_reader import standalone
@@ -29,8 +31,11 @@ def solutions(schema: Schema) -> list[Any]:
 
 @lru_cache(maxsize=1024)
 def _solved(schema: str) -> list[str]:
+    # Outside a property test, nobody expects a `.hypothesis` folder to appear.
+    is_testing = "contractcheck.testing.strategies" in sys.modules or "pytest" in sys.modules
     with needs_extra("testing"):
         from hypothesis import HealthCheck, Phase, Verbosity, given, settings
+        from hypothesis.configuration import set_hypothesis_home_dir
         from hypothesis_jsonschema import from_schema
     found: set[str] = set()
 
@@ -51,6 +56,10 @@ def _solved(schema: str) -> list[str]:
 
     # On a thread of its own this run is no part of the test that is drawing. It raises whatever it likes for a
     # schema that it cannot solve.
-    with ThreadPoolExecutor(1) as thread, suppress(Exception), warnings.catch_warnings(action="ignore"):
+    with ExitStack() as stack, suppress(Exception), warnings.catch_warnings(action="ignore"):
+        if not is_testing:
+            set_hypothesis_home_dir(stack.enter_context(TemporaryDirectory()))
+            stack.callback(set_hypothesis_home_dir, None)
+        thread = stack.enter_context(ThreadPoolExecutor(1))
         thread.submit(search).result()
     return sorted(found, key=lambda text: ("\\" in text, len(text), text))

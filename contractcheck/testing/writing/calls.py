@@ -11,7 +11,7 @@ from contractcheck.testing.values.arms import arms_of
 from contractcheck.testing.writing.arguments import Argument, arguments_for
 from contractcheck.testing.writing.fields import misnamed
 from contractcheck.testing.writing.literals import is_name, literal, prose
-from contractcheck.testing.writing.plan import has_independent_parameters
+from contractcheck.testing.writing.plan import has_independent_parameters, is_called_by_dict
 from contractcheck.testing.writing.script import Ref, Script
 from contractcheck.testing.writing.spots import Slip
 from contractcheck.words import is_inflected, listing, words_of
@@ -60,7 +60,7 @@ class CallText:
     def plain(self, name: str | None = None) -> str:
         host = self.script.host
         pairs = [(each.parameter.name, each.code) for each in self.arguments]
-        if host.dispatcher or host.arguments == "dict":
+        if is_called_by_dict(self.tool, host):
             entries = "{" + ", ".join(f"{literal(key)}: {code}" for key, code in pairs) + "}"
             if host.dispatcher:
                 return f"{host.dispatcher}({literal(name or self.tool.name)}, {entries})"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import Host
 from contractcheck.registry.registry import Registry
-from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
+from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.shape import Record
 from contractcheck.testing.choices import SIMPLEST
 from contractcheck.testing.fakes import is_serialised
@@ -88,11 +88,10 @@ class Plan:
         return [required for name in tool.contract.requires if (required := self.registry.get(name))]
 
     def _is_usable(self, tool: Tool, dependants: tuple[Tool, ...]) -> bool:
-        if tool in dependants or not tool.lists_parameters:
+        if tool in dependants or not tool.lists_parameters or tool.python_name == "final_answer":
             return False
-        if (self.host.dispatcher or self.host.arguments == "dict") and not all(
-            each.takes_keyword or each.kind is VAR_KEYWORD for each in tool.parameters
-        ):
+        is_by_name = all(each.takes_keyword or each.kind is VAR_KEYWORD for each in tool.parameters)
+        if is_called_by_dict(tool, self.host) and not is_by_name:
             return False
         with suppress(InputError):
             output_draft(tool, SIMPLEST)
@@ -101,6 +100,12 @@ class Plan:
                 _is_open(each) and self._is_usable(each, (*dependants, tool)) for each in self.prerequisites(tool)
             )
         return False
+
+
+def is_called_by_dict(tool: Tool, host: Host) -> bool:
+    """Whether the host wants the arguments in one dict, and the tool's own signature does not already say so."""
+    takes_one_dict = [parameter.kind for parameter in tool.parameters] == [POSITIONAL_ONLY]
+    return bool(host.dispatcher) or (host.arguments == "dict" and not takes_one_dict)
 
 
 def has_independent_parameters(tool: Tool) -> bool:
