@@ -2,8 +2,9 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from json import dumps, loads
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from contractcheck.testing.extras import needs_extra
 from contractcheck.testing.values.arms import fault_in, remembered
 
 EXAMPLES = 12
+_USER_HAS_HYPOTHESIS = "hypothesis" in sys.modules
 
 
 def solutions(schema: Schema) -> list[Any]:
@@ -31,35 +33,47 @@ def solutions(schema: Schema) -> list[Any]:
 
 @lru_cache(maxsize=1024)
 def _solved(schema: str) -> list[str]:
-    # Outside a property test, nobody expects a `.hypothesis` folder to appear.
-    is_testing = "contractcheck.testing.strategies" in sys.modules or "pytest" in sys.modules
-    with needs_extra("testing"):
-        from hypothesis import HealthCheck, Phase, Verbosity, given, settings
-        from hypothesis.configuration import set_hypothesis_home_dir
-        from hypothesis_jsonschema import from_schema
+    # On a thread of its own the search is no part of the test that is drawing.
+    with needs_extra("testing"), _storage(), ThreadPoolExecutor(1) as thread:
+        found = thread.submit(_examples, loads(schema)).result()
+    return sorted(found, key=lambda text: ("\\" in text, len(text), text))
+
+
+@contextmanager
+def _storage() -> Iterator[None]:
+    """Whoever has not imported hypothesis does not expect a `.hypothesis` folder to appear."""
+    if _USER_HAS_HYPOTHESIS:
+        yield
+        return
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    with TemporaryDirectory() as folder:
+        set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
+
+
+def _examples(schema: dict[str, Any]) -> set[str]:
+    from hypothesis import HealthCheck, Phase, Verbosity, given, settings
+    from hypothesis_jsonschema import from_schema
+
     found: set[str] = set()
 
     def collect(value: object) -> None:
         found.add(dumps(value))
 
-    def search() -> None:
-        quietly = settings(
-            max_examples=EXAMPLES,
-            derandomize=True,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            verbosity=Verbosity.quiet,
-            suppress_health_check=list(HealthCheck),
-        )
-        quietly(given(from_schema(loads(schema), allow_x00=False, codec="ascii"))(collect))()
-
-    # On a thread of its own this run is no part of the test that is drawing. It raises whatever it likes for a
-    # schema that it cannot solve.
-    with ExitStack() as stack, suppress(Exception), warnings.catch_warnings(action="ignore"):
-        if not is_testing:
-            set_hypothesis_home_dir(stack.enter_context(TemporaryDirectory()))
-            stack.callback(set_hypothesis_home_dir, None)
-        thread = stack.enter_context(ThreadPoolExecutor(1))
-        thread.submit(search).result()
-    return sorted(found, key=lambda text: ("\\" in text, len(text), text))
+    quietly = settings(
+        max_examples=EXAMPLES,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        verbosity=Verbosity.quiet,
+        suppress_health_check=list(HealthCheck),
+    )
+    # It raises whatever it likes for a schema that it cannot solve.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        quietly(given(from_schema(schema, allow_x00=False, codec="ascii"))(collect))()
+    return found
