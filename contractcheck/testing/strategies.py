@@ -5,12 +5,12 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from contractcheck.errors import InputError
+from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import Host, HostLike, load_host
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.testing.choices import Choices
-from contractcheck.testing.extras import needs_extra
 from contractcheck.testing.fakes import FakeTools
 from contractcheck.testing.synthetic.tools import synthetic_tools
 from contractcheck.testing.values.drafts import finished, output_draft

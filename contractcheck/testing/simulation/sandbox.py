@@ -10,9 +10,9 @@ from datetime import datetime
 from typing import Any, Literal, Self
 
 from contractcheck.errors import InputError
+from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import Host, HostLike, load_host
 from contractcheck.program.source import LINE_END, Span
-from contractcheck.testing.extras import needs_extra
 from contractcheck.testing.simulation.subset import ANSWER_OUT, CALL_OUT, is_gap, prelude, with_imports_refused
 from contractcheck.testing.values.objects import Instance, methods_of
 

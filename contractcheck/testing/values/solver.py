@@ -10,9 +10,9 @@ from json import dumps, loads
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from contractcheck.extras import needs_extra
 from contractcheck.registry.schema_reader import standalone
 from contractcheck.shapes.schema import Schema
-from contractcheck.testing.extras import needs_extra
 from contractcheck.testing.values.arms import fault_in, remembered
 
 EXAMPLES = 12
