@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from base64 import b64decode
 
 import pytest
@@ -99,7 +100,9 @@ def test_a_bad_record_stops_the_evaluation(tmp_path, evaluate, capsys, record, m
 
 
 def test_a_missing_extra_is_named(evaluate, monkeypatch, capsys):
-    monkeypatch.setattr("contractcheck.cli.commands.eval.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    for module in ("labelled", "agreement"):
+        monkeypatch.delitem(sys.modules, f"contractcheck.evaluation.{module}", raising=False)
     evaluate("programs", status=2)
     assert 'pip install ".[eval]"' in capsys.readouterr().err
 

@@ -254,7 +254,9 @@ def test_a_whole_run_against_a_server(tmp_path, suite, capsys):
     suite({}, {"doubtful": "ambiguous"})
     with serving(writes(RAISES), writes(RIGHT)) as server:
         flags = ["--model", "m", "--base-url", server.url, "--methods", "static-only", "--out", str(tmp_path)]
+        flags += ["--reply-seconds", "77"]
         assert main(["eval", "tasks", str(tmp_path), *flags, "--max-tokens", "99"]) == 0
+    assert server.headers[0]["x-stainless-read-timeout"] == "77"
     assert [request["max_tokens"] for request in server.requests] == [99, 99]
     shown = capsys.readouterr().out
     assert "1 more are marked doubtful" in shown and re.search(r"static-only +1\.00 +0\.00 +1 +0 +0\n", shown)

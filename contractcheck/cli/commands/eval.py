@@ -4,7 +4,6 @@ import json
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -21,8 +20,9 @@ from contractcheck.evaluation.experiment import BASELINE, Experiment, interleave
 from contractcheck.evaluation.journal import Journal, open_journal
 from contractcheck.evaluation.methods import METHODS
 from contractcheck.evaluation.suites import Task, read_cases, read_tasks
+from contractcheck.extras import needs_extra
 from contractcheck.files import write_atomically
-from contractcheck.models.api_model import ApiModel
+from contractcheck.models.api_model import TIMEOUT_SECONDS, ApiModel
 from contractcheck.repair.loop import DEFAULT_PATIENCE, DEFAULT_ROUNDS
 from contractcheck.words import names
 
@@ -66,6 +66,7 @@ def _add_task_flags(parser: ArgumentParser) -> None:
         ("--patience", _whole(1), DEFAULT_PATIENCE, "fruitless repairs in a row"),
         ("--max-tasks", _whole(1), None, "use only so many tasks, from all families"),
         ("--max-tokens", _whole(1), None, "the longest reply; a small model can ramble until its context is full"),
+        ("--reply-seconds", _whole(1, 10**6), TIMEOUT_SECONDS, "how long to wait for a reply"),
         ("--minutes", _amount, None, "start no further task after this long; 0 only writes the report"),
         ("--run-seconds", _amount, 10.0, "how long one program may run"),
         ("--run-megabytes", _whole(1, 2**30), 2048, "how much memory one program may take"),
@@ -75,14 +76,13 @@ def _add_task_flags(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Status:
-    if not (find_spec("matplotlib") and find_spec("numpy")):
-        raise InputError('eval needs matplotlib and numpy; run `pip install ".[eval]"` in the project\'s folder')
     return _run_tasks(options) if options.mode == "tasks" else _run_programs(options)
 
 
 def _run_programs(options: Namespace) -> Status:
-    from contractcheck.evaluation.labelled import check_cases, evaluate_programs
-    from contractcheck.evaluation.labelled_page import labelled_page
+    with needs_extra("eval"):
+        from contractcheck.evaluation.labelled import check_cases, evaluate_programs
+        from contractcheck.evaluation.labelled_page import labelled_page
 
     cases, model = (read_cases if options.mode == "programs" else read_api_bank)(options.suite), model_of(options)
     _make_folder(options.out)
@@ -95,22 +95,19 @@ def _run_programs(options: Namespace) -> Status:
 
 
 def _run_tasks(options: Namespace) -> Status:
-    from contractcheck.evaluation.comparison_page import comparison_page
+    with needs_extra("eval"):
+        from contractcheck.evaluation.comparison_page import comparison_page
 
     if options.cache:
         raise InputError(
             "--cache would give every sample the same reply, at no cost; the journal in --out resumes a run"
         )
-    suite, model, limits = (
-        read_tasks(options.suite),
-        model_of(options),
-        Limits(options.run_seconds, options.run_megabytes),
-    )
+    suite, model = read_tasks(options.suite), model_of(options)
     assert model is not None
-    grader = grader_of(options) or model
+    grader, limits = grader_of(options) or model, Limits(options.run_seconds, options.run_megabytes)
     for each in (model, grader):
-        if options.max_tokens and isinstance(each, ApiModel):
-            each.max_tokens = options.max_tokens
+        if isinstance(each, ApiModel):
+            each.max_tokens, each.timeout = options.max_tokens or each.max_tokens, options.reply_seconds
     experiment = Experiment(suite, model, grader, options.max_rounds, options.patience, limits)
     fixed = experiment.settings() | {"max_tokens": options.max_tokens}
     tasks = interleaved(suite.tasks, options.seed)[: options.max_tasks]
