@@ -10,7 +10,7 @@ from contractcheck.dataflow.callables import (
     Super,
     ToolFunction,
 )
-from contractcheck.dataflow.escapes import escape
+from contractcheck.dataflow.escapes import call_unmodelled, escape
 from contractcheck.dataflow.facts import Gap, Mistake
 from contractcheck.dataflow.heap import Box, Items
 from contractcheck.dataflow.iteration import part_of_unknown, taken_from
@@ -25,7 +25,7 @@ from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import doubt, fail
 from contractcheck.dataflow.names import unbound
 from contractcheck.dataflow.subscripts import declared_records, missing_field
-from contractcheck.dataflow.values import Value, constant, join_all, unknown
+from contractcheck.dataflow.values import Pending, Value, constant, join_all, unknown
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import rows_inside
 from contractcheck.shapes.shape import Shape, Unknown
@@ -35,6 +35,8 @@ _NEWER = {(int, "is_integer"), (bool, "is_integer"), (float, "from_number")}
 
 
 def read_attribute(m: Machine, owner: Value, name: str, owner_site: Site, site: Site, is_called: bool = False) -> Value:
+    if name in ("close", "send", "throw") and any(isinstance(shape, Pending) for shape in owner.shapes):
+        return call_unmodelled(m, "driving a coroutine by hand is not modelled", (), owner)
     owner = m.opened(owner, objects=True)
     found = attribute_if_any(m, owner, name, owner_site, site, is_called)
     if found.shapes:

@@ -77,7 +77,8 @@ def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
     reason = m.world.hidden_names
     if any(frame.function and (frame.function.is_async or frame.function.is_generator) for frame in m.frames):
         m.ledger.read_early[site] = variable_named(m, name.partition(".")[0]) if m.scope.local(name) is None else None
-    if m.stale and not reason and (not m.is_dormant or m.world.is_session):
+    is_captured = any(scope.parent and name in scope.variables for scope in m.stale)
+    if m.stale and not reason and (not m.is_dormant or m.world.is_session or is_captured):
         reason = "it may be defined by the time the function runs"
     if not any("NameError" in handler.catches for statement in m.tries for handler in statement.handlers):
         is_local = m.scope.local(name) is not None

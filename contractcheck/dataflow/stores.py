@@ -7,6 +7,7 @@ from contractcheck.dataflow.facts import FieldRead, Mistake
 from contractcheck.dataflow.heap import Box, Entries, Items
 from contractcheck.dataflow.machine import Machine
 from contractcheck.dataflow.misuse import fail
+from contractcheck.dataflow.provenance import Output
 from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Const
@@ -44,9 +45,11 @@ def with_entry(entries: Entries, key: Value, value: Value) -> Entries:
         entries = replace(entries, fields={}, optional=frozenset()).with_any(*known)
     if not all(isinstance(shape, Const) for shape in key.shapes):
         return entries.with_any(key, value)
+    # A known key keeps no provenance of its own, so what is stored under it remembers which result chose it.
+    value = value.under(key.provenance.control.union(key.provenance.of_kind(Output)))
     for shape in key.shapes:
         assert isinstance(shape, Const)
-        entries = entries.with_field(shape.value, value.under(key.provenance.control), surely=len(key.shapes) == 1)
+        entries = entries.with_field(shape.value, value, surely=len(key.shapes) == 1)
     return entries
 
 

@@ -82,7 +82,9 @@ def _source_of_leaves(
     """A computed number has a source if all that it is made of has. Composed text needs none."""
     for leaf in leaves if isinstance(value, int | float) else ():
         is_number = isinstance(leaf.value, int | float) and abs(leaf.value) not in _COMMON_FACTORS
-        if is_number and evidence.source_of(leaf.value, argument.parameter) is Source.NOWHERE:
+        # As in `range(41, 46)`, for "41 to 45".
+        is_bound = isinstance(leaf.value, int) and evidence.source_of(leaf.value - 1, exactly=True) is Source.TASK
+        if is_number and not is_bound and evidence.source_of(leaf.value, argument.parameter) is Source.NOWHERE:
             return Source.NOWHERE, leaf.value, leaf.site
     numbers = [leaf for leaf in leaves if isinstance(leaf.value, int | float)]
     if (
