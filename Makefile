@@ -13,7 +13,7 @@ demo: $(READY)
 	@$(BIN)/contractcheck check fixtures/demo/sound.py $(DEMO)
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

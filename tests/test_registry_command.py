@@ -94,7 +94,10 @@ def test_lint_is_quiet(run, entry):
 
 @pytest.mark.parametrize("command", [["registry", "pull", "./server"], ["serve"]])
 def test_a_missing_sdk_is_told_with_its_install_command(command, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "mcp", None)
+    for name in ["mcp", *(name for name in sys.modules if name.startswith("mcp."))]:
+        monkeypatch.setitem(sys.modules, name, None)
+    for name in ("contractcheck.registry.pulling", "contractcheck.integrations.mcp_server"):
+        monkeypatch.delitem(sys.modules, name, raising=False)
     assert main(command) == 2
     assert 'pip install ".[mcp]"' in capsys.readouterr().err
 

@@ -6,6 +6,13 @@ from inspect import _ParameterKind as Kind
 from typing import Generic, Protocol, TypeVar
 
 from contractcheck.dataflow.callables import Passed
+from contractcheck.registry.tool import (
+    KEYWORD_ONLY,
+    POSITIONAL_ONLY,
+    POSITIONAL_OR_KEYWORD,
+    VAR_KEYWORD,
+    VAR_POSITIONAL,
+)
 
 
 class Declared(Protocol):
@@ -37,17 +44,17 @@ class Binding(Generic[P]):
 
 def bind(parameters: Sequence[P], arguments: Sequence[Passed], by_keyword: Mapping[str, P] | None = None) -> Binding[P]:
     if by_keyword is None:
-        by_keyword = {p.name: p for p in parameters if p.kind in (Kind.POSITIONAL_OR_KEYWORD, Kind.KEYWORD_ONLY)}
+        by_keyword = {p.name: p for p in parameters if p.kind in (POSITIONAL_OR_KEYWORD, KEYWORD_ONLY)}
     binding: Binding[P] = Binding()
-    _bind_positional(binding, parameters, [argument for argument in arguments if argument.is_positional])
+    if positional := [argument for argument in arguments if argument.is_positional]:
+        _bind_positional(binding, parameters, positional)
     taken = {parameter.name: True for parameter, _ in binding.bound}
-    collector = next((parameter for parameter in parameters if parameter.kind is Kind.VAR_KEYWORD), None)
     for argument in arguments:
         if argument.stars == 2:
             binding.loose.append(argument)
         elif argument.keyword is not None:
             parameter = by_keyword.get(argument.keyword)
-            if parameter is None and collector:
+            if parameter is None and (collector := _of_kind(parameters, VAR_KEYWORD)):
                 binding.bound.append((collector, argument))
             elif parameter is None:
                 binding.unknown += [argument] if argument.certain else []
@@ -56,18 +63,17 @@ def bind(parameters: Sequence[P], arguments: Sequence[Passed], by_keyword: Mappi
             else:
                 taken[parameter.name] = argument.certain
                 binding.bound.append((parameter, argument))
-    spreads = {argument.stars for argument in binding.loose}
     binding.missing = [
         parameter
         for parameter in parameters
-        if parameter.required and parameter.name not in taken and not _may_be_spread(parameter.kind, spreads)
+        if parameter.required and parameter.name not in taken and not _may_be_spread(parameter.kind, binding.loose)
     ]
     return binding
 
 
 def _bind_positional(binding: Binding[P], parameters: Sequence[P], arguments: list[Passed]) -> None:
-    free = [parameter for parameter in parameters if parameter.kind <= Kind.POSITIONAL_OR_KEYWORD]
-    collector = next((parameter for parameter in parameters if parameter.kind is Kind.VAR_POSITIONAL), None)
+    free = [parameter for parameter in parameters if parameter.kind <= POSITIONAL_OR_KEYWORD]
+    collector = _of_kind(parameters, VAR_POSITIONAL) if len(free) < len(parameters) else None
     for argument in arguments:
         if not free and collector:
             binding.bound.append((collector, argument))
@@ -79,5 +85,10 @@ def _bind_positional(binding: Binding[P], parameters: Sequence[P], arguments: li
             binding.surplus.append(argument)
 
 
-def _may_be_spread(kind: Kind, stars: set[int]) -> bool:
-    return (1 in stars and kind is not Kind.KEYWORD_ONLY) or (2 in stars and kind is not Kind.POSITIONAL_ONLY)
+def _of_kind(parameters: Sequence[P], kind: Kind) -> P | None:
+    return next((parameter for parameter in parameters if parameter.kind is kind), None)
+
+
+def _may_be_spread(kind: Kind, loose: list[Passed]) -> bool:
+    stars = {argument.stars for argument in loose}
+    return (1 in stars and kind is not KEYWORD_ONLY) or (2 in stars and kind is not POSITIONAL_ONLY)

@@ -1,4 +1,7 @@
-"""What the analysis found out about a program. Rules read these and nothing else."""
+"""What the analysis found out about a program. Rules read these and nothing else.
+
+Nothing changes a fact. They are not frozen only because that makes them three times as slow to build.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -17,12 +20,12 @@ from contractcheck.shapes.shape import Const
 Rebinding = Literal["definition", "assignment", "parameter", "import"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Fact:
     site: Site
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Argument(Fact):
     value: Snapshot
     # None for an argument that no parameter takes.
@@ -44,7 +47,7 @@ class Argument(Fact):
         return fit(self.value, self.parameter.schema) if self.parameter and self.is_judged else None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ToolCall(Fact):
     invocation: Invocation
     arguments: tuple[Argument, ...]
@@ -86,7 +89,7 @@ class ToolCall(Fact):
         return bool(self.surely_after >> other.invocation.number & 1)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class Consequential(Fact):
     """A fact that is a fault only when it raises, or when its fixed outcome reaches something that matters."""
 
@@ -101,7 +104,7 @@ class Consequential(Fact):
         return self.excuse is None and (self.raises or self.consequence is not None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class FieldRead(Consequential):
     """A read of a constant key from a tool's result."""
 
@@ -122,7 +125,7 @@ class Mistake(Enum):
     WRONG_KIND = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Misuse(Consequential):
     """An operation on a value that is not of the kind it needs; or, with `unknown_reason`, may not be."""
 
@@ -134,7 +137,7 @@ class Misuse(Consequential):
     remedy: str | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ConstantTest(Consequential):
     """A comparison or `isinstance` on a tool's result that always comes out the same."""
 
@@ -145,7 +148,7 @@ class ConstantTest(Consequential):
     meant: Const | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class UnboundName(Fact):
     name: str
     is_called: bool
@@ -156,7 +159,7 @@ class UnboundName(Fact):
     unknown_reason: str | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ReplacedTool(Fact):
     """A tool's name that the program binds to something else, and then calls."""
 
@@ -166,7 +169,7 @@ class ReplacedTool(Fact):
     called_at: Site | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Coroutine(Fact):
     """A call of an async tool or function."""
 
@@ -175,19 +178,19 @@ class Coroutine(Fact):
     unknown_reason: str | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class NeedlessAwait(Fact):
     tool: Tool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ModuleImport(Fact):
     module: str
     # The tool, if that is what is imported.
     tool: Tool | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Emission(Fact):
     """A value that leaves the program. The last ones on the host's channel are its answer."""
 
@@ -197,7 +200,7 @@ class Emission(Fact):
     is_reached: bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class UnreadVariable(Fact):
     """A variable that is assigned a computed value, and that no line of the program reads."""
 
@@ -207,7 +210,7 @@ class UnreadVariable(Fact):
     inputs: frozenset[str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Gap(Fact):
     """A part of the program whose tool calls, if any, were not analysed."""
 

@@ -197,7 +197,7 @@ class Machine:
     def opened(self, value: Value, objects: bool = False) -> Value:
         """`value` as an operation meets it: coroutines unwrapped, and unknown where the content is not modelled."""
         for shape in value.shapes:
-            if isinstance(shape, Pending) or (isinstance(shape, Box) and self._is_opaque(shape, objects)):
+            if type(shape) is Pending or (type(shape) is Box and self._is_opaque(shape, objects)):
                 return join_all(self._opened_shape(each, value, objects) for each in value.shapes)
         return value
 
@@ -225,7 +225,9 @@ class Machine:
         return name in entries.fields or name in entries.declared[1].methods or (False if entries.is_closed else None)
 
     def lacks_methods(self, value: Value, *names: str) -> bool:
-        return bool(value.shapes) and all(self.has_attribute(s, name) is False for s in value.shapes for name in names)
+        if not value.shapes or value.shapes[0].python_type is not object:
+            return False
+        return all(self.has_attribute(shape, name) is False for shape in value.shapes for name in names)
 
     def entries(self, shape: Shape) -> Entries | None:
         content = self.content(shape) if isinstance(shape, Box) else None

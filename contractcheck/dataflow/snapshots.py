@@ -17,7 +17,7 @@ MAX_PARTS = 2000
 MAX_DEPTH = 8
 
 _CONTAINERS = (Record, Array)
-_HOLDERS = (Box, Pending)
+_HOLDERS = frozenset({Box, Pending})
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +120,7 @@ def reachable(state: State, values: Iterable[Value]) -> Iterator[Value]:
 
 
 def _holds_nothing(value: Value) -> bool:
-    return set(map(type, value.shapes)).isdisjoint(_HOLDERS)
+    return _HOLDERS.isdisjoint(map(type, value.shapes))
 
 
 def whole_provenance(state: State, value: Value) -> Provenance:

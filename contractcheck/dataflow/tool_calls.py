@@ -30,8 +30,9 @@ def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site:
     if tool.may_be_builtin and _is_call_of_builtin(m, tool, arguments):
         return m.call(Value((Library(tool.name),)), arguments, site)
     wanted: Style | None = "dispatcher" if m.host.dispatcher else None
-    takes_one_dict = [parameter.kind for parameter in tool.parameters] == [POSITIONAL_ONLY]
-    if any(_is_dict_of_arguments(m, form, arguments) for form in tool.forms) and not takes_one_dict:
+    takes_one_dict = len(tool.parameters) == 1 and tool.parameters[0].kind is POSITIONAL_ONLY
+    is_lone = len(arguments) == 1 and arguments[0].is_positional and not arguments[0].stars
+    if is_lone and not takes_one_dict and any(_is_dict_of_arguments(m, form, arguments[0]) for form in tool.forms):
         spread = list(spread_keywords(m, arguments[0].value, arguments[0].site))
         # The dict may also be a request's body, passed whole.
         may_be_body = style != "dict" and tool.overloads and _suits(m, tool, arguments)
@@ -54,11 +55,9 @@ def _is_call_of_builtin(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> 
     return is_iterable or not _suits(m, tool, arguments)
 
 
-def _is_dict_of_arguments(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
+def _is_dict_of_arguments(m: Machine, tool: Tool, argument: Passed) -> bool:
     """Whether `tool({...})` holds all the arguments, and is not the value of the first."""
-    if len(arguments) != 1 or not arguments[0].is_positional or arguments[0].stars:
-        return False
-    value = m.opened(arguments[0].value)
+    value = m.opened(argument.value)
     if m.host.arguments == "dict":
         return any(shape.python_type in (dict, None) for shape in value.shapes)
     dicts = [
@@ -132,7 +131,7 @@ def _suits(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
 def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wanted: Style | None) -> ToolCall:
     # Once one position is off, the others are too; their types would only repeat the mistake.
     is_shifted = bool(binding.missing or binding.surplus or binding.repeated)
-    is_tentative = invocation.site in m.open_choices or _is_retried(m, invocation.tool)
+    is_tentative = invocation.site in m.open_choices or (bool(m.tries) and _is_retried(m, invocation.tool))
     open_reason = "the program may call another tool here, or try again" if is_tentative and binding.fails else None
     if open_reason:
         binding = Binding(binding.bound)
@@ -141,7 +140,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         value = m.freeze(m.opened(passed.value, objects=True), passed.site)
         influences = value.provenance.influences
         m.ledger.consumed |= influences
-        if m.state.alive and not m.state.off_schema:
+        if Foregone in map(type, influences) and m.state.alive and not m.state.off_schema:
             note = f"passed as `{parameter.name}`" if parameter else f"passed to `{invocation.tool.python_name}`"
             m.ledger.blame(influences, Step(passed.site, note), parameter)
         is_judged = passed.certain and _is_judged(m, value) and not (is_shifted and passed.is_positional)
@@ -160,7 +159,8 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
 
     bound = [argument(passed, parameter) for parameter, passed in binding.bound]
     loose = [argument(passed, None) for passed in binding.loose]
-    unknown, surplus = ([argument(passed, None) for passed in group] for group in (binding.unknown, binding.surplus))
+    unknown = [argument(passed, None) for passed in binding.unknown]
+    surplus = [argument(passed, None) for passed in binding.surplus]
     repeated = [argument(passed, parameter) for parameter, passed in binding.repeated]
     return ToolCall(
         invocation.site,
@@ -170,7 +170,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         tuple(unknown),
         tuple(surplus),
         tuple(repeated),
-        open_reason or _open_reason(invocation.tool, loose),
+        open_reason or (_open_reason(invocation.tool, loose) if loose else None),
         wanted,
         m.state.control,
         tuple(loop.site for loop in m.loops),
@@ -190,7 +190,9 @@ def _is_retried(m: Machine, tool: Tool) -> bool:
 def _is_judged(m: Machine, value: Snapshot) -> bool:
     if value.provenance.has(Foregone) or (m.state.off_schema and not value.constant):
         return False
-    is_settled_unknown = any(isinstance(shape, Unknown) and is_settled(shape) for shape in value.shapes)
+    is_settled_unknown = not value.constant and any(
+        isinstance(shape, Unknown) and is_settled(shape) for shape in value.shapes
+    )
     return not is_settled_unknown and not (m.state.off_schema and value.provenance.has(Output))
 
 

@@ -50,6 +50,7 @@ class VerbIndex:
         steps: defaultdict[str, list[Tool]] = defaultdict(list)
         self._described: dict[tuple[str, ...], list[Tool]] = {}
         self._by_word: dict[str, list[Tool]] = {}
+        self._look_alikes: dict[Tool, list[Tool]] = {}
         self._near: dict[frozenset[str], list[Tool]] = {}
         for tool in registry:
             own = stems_of(tool.name)
@@ -77,6 +78,11 @@ class VerbIndex:
 
     def look_alikes(self, tool: Tool) -> list[Tool]:
         """The tools with the same parameters whose names have one word more, one less, or one other."""
+        if tool not in self._look_alikes:
+            self._look_alikes[tool] = self._find_look_alikes(tool)
+        return self._look_alikes[tool]
+
+    def _find_look_alikes(self, tool: Tool) -> list[Tool]:
         own, takes = stems_of(tool.name), [parameter.name for parameter in tool.parameters]
         keys = (own, *(own - {word} for word in sorted(own)))
         near = dict.fromkeys(other for key in keys if key for other in self._near.get(key, [])[:MOST_LOOK_ALIKES])

@@ -30,8 +30,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if value is None or parameter is None or not call.is_reached or len(stems_of(parameter.name)) != 2:
             continue
         *_, qualifier, head = map(stem, words_of(parameter.name))
+        if not _is_a_thing(facts, qualifier, head):
+            continue
         labels = [[stem(word) for word in label] for label in facts.wording.labels_of(value.value)]
-        if not labels or any(qualifier in label[-2:] for label in labels) or not _is_a_thing(facts, qualifier, head):
+        if not labels or any(qualifier in label[-2:] for label in labels):
             continue
         given_as = {
             label[-2] if label[-1] == head and len(label) > 1 else label[-1] if head == "id" else "" for label in labels

@@ -29,8 +29,11 @@ _RATIOS = stems_of("rate ratio percent percentage pct discount share level facto
 
 @rule("wrong-unit", category="provenance", item="Percentages are passed in the unit that their parameter takes.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    percentages = {float(found) for found in _PERCENTAGE.findall(facts.task or "")}
-    plain = {float(found) for found in re.findall(r"\d{1,18}(?:\.\d+)?", _PERCENTAGE.sub("", facts.task or ""))}
+    task = facts.task or ""
+    if "%" not in task and "cent" not in task:
+        return
+    percentages = {float(found) for found in _PERCENTAGE.findall(task)}
+    plain = {float(found) for found in re.findall(r"\d{1,18}(?:\.\d+)?", _PERCENTAGE.sub("", task))}
     for call, argument in facts.arguments if percentages else ():
         value, parameter = argument.value, argument.parameter
         numbers = [shape.value for shape in [value.constant] if shape and type(shape.value) in (int, float)]

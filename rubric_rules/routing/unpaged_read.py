@@ -25,8 +25,9 @@ print(count)
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from contractcheck.rule import Effect, Facts, Outcome, ToolCall, hinted, passed, rule, stems_of, warned
+from contractcheck.rule import Effect, Facts, Outcome, Parameter, Tool, ToolCall, hinted, passed, rule, stems_of, warned
 
 _POSITION = (
     stems_of("page"),
@@ -44,18 +45,12 @@ _WANTS_A_PAGE = re.compile(r"\b(?:first|one|single) page\b", re.IGNORECASE)
 
 @rule("unpaged-read", category="routing", item="A paged tool is read to its end where the task wants everything.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    if not facts.is_finished or not _WANTS_ALL.search(facts.task or "") or _WANTS_A_PAGE.search(facts.task or ""):
+    paged = [(call, position) for call in facts.reached_calls if (position := _position_of(call.tool))]
+    task = facts.task or ""
+    if not paged or not facts.is_finished or not _WANTS_ALL.search(task) or _WANTS_A_PAGE.search(task):
         return
-    for call in facts.reached_calls:
-        position = next(
-            (p for p in call.tool.parameters if "cursor" in stems_of(p.name) or stems_of(p.name) in _POSITION), None
-        )
-        if (
-            position is None
-            or call.tool.effect is Effect.WRITE
-            or call.open_reason
-            or call.invocation not in facts.results_used
-        ):
+    for call, position in paged:
+        if call.tool.effect is Effect.WRITE or call.open_reason or call.invocation not in facts.results_used:
             continue
         given = {each.parameter: each for each in call.arguments if each.parameter}
         goes_on = any(
@@ -83,6 +78,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 help=f"call it in a loop, passing `{position.name}`, until no page is left",
                 label="reads one page",
             )
+
+
+@lru_cache(maxsize=256)
+def _position_of(tool: Tool) -> Parameter | None:
+    return next((p for p in tool.parameters if "cursor" in stems_of(p.name) or stems_of(p.name) in _POSITION), None)
 
 
 def _is_used_whole(facts: Facts, call: ToolCall) -> bool:
