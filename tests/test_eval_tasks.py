@@ -9,6 +9,7 @@ import pytest
 
 from contractcheck import InputError, ModelError
 from contractcheck.cli import main
+from contractcheck.evaluation.bench import WRITE_NOW
 from contractcheck.evaluation.comparison import compare_methods
 from contractcheck.evaluation.experiment import interleaved
 from contractcheck.evaluation.journal import Attempt, open_journal
@@ -116,6 +117,7 @@ def test_a_method_from_the_shared_draft(evaluate, method):
         len(replies) * n for n in (1, 10, 5)
     ]
     repairs = [request.prompt for request in model.requests[1:] if request.system == model.requests[0].system]
+    assert all(prompt.endswith(WRITE_NOW) for prompt in repairs)
     assert feedback in repairs[0] if feedback else set(repairs) == {model.requests[0].prompt}
 
 

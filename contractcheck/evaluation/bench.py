@@ -12,6 +12,8 @@ from contractcheck.rubric.language import Rubric
 
 # Added to the task instead, this would change what the analysis reads there.
 _BARE_ANSWER = "The program's answer is compared exactly, so it must stand alone, with no words around it."
+# After a message of nothing but data, a small model goes on with more data.
+WRITE_NOW = "Now write the Python program for the task, in one ```python block. Call the tools; do not define them."
 
 
 class Unreachable(Exception):
@@ -21,12 +23,13 @@ class Unreachable(Exception):
 class Meter:
     """A model that counts what it spends, and is told how answers are compared."""
 
-    def __init__(self, model: Model) -> None:
-        self._model, self.usage = model, Usage()
+    def __init__(self, model: Model, closing: str = "") -> None:
+        self._model, self._closing, self.usage = model, closing, Usage()
 
     def complete(self, request: Request) -> Reply:
+        system, prompt = f"{request.system} {_BARE_ANSWER}", f"{request.prompt}\n\n{self._closing}".rstrip()
         try:
-            reply = self._model.complete(replace(request, system=f"{request.system} {_BARE_ANSWER}"))
+            reply = self._model.complete(replace(request, system=system, prompt=prompt))
         except ModelError as error:
             raise Unreachable(str(error)) from error
         self.usage += reply.usage
