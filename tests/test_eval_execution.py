@@ -51,6 +51,7 @@ def test_a_print_is_no_answer_where_the_host_wants_another():
         ("while True:\n    try: print('x' * 99999)\n    except OSError: pass", "wrote more than 8 MB"),
         ("import os\nprint(7)\nos._exit(0)", "ended its process"),
         ("print(7)\nraise SystemExit(2)", "SystemExit: 2"),
+        ("from tools import find_port", "ModuleNotFoundError"),
         ("input()", "EOFError"),
         ("print(", "SyntaxError"),
     ],

@@ -59,6 +59,8 @@ def _globals(job: dict[str, Any]) -> dict[str, Any]:
     assert spec is not None and spec.loader is not None
     module = sys.modules[path.stem] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    # A host defines its tools, so a program that imports them must fail here too.
+    sys.modules[path.stem] = None  # type: ignore[assignment]
     tools = getattr(module, "TOOLS", None) or {
         name: vars(module)[name] for name in job["names"] if name in vars(module)
     }
