@@ -9,13 +9,13 @@ import pytest
 
 from contractcheck import InputError, ModelError
 from contractcheck.cli import main
-from contractcheck.evaluation.bench import WRITE_NOW
 from contractcheck.evaluation.comparison import compare_methods
 from contractcheck.evaluation.experiment import interleaved
 from contractcheck.evaluation.journal import Attempt, open_journal
 from contractcheck.evaluation.page import Page
 from contractcheck.evaluation.suites import Task
 from contractcheck.models.model import Reply, Usage
+from contractcheck.repair.drafts import WRITE_NOW
 from tests.scripted_server import serving, writes
 from tests.support import FIXTURES
 

@@ -44,6 +44,11 @@ def test_static_only_repair_asks_for_programs_and_nothing_else():
     assert [each.is_best for each in result.rounds] == [True, False, True]
 
 
+def test_a_draft_in_tags_like_the_prompts_is_unwrapped():
+    result, _ = refined(says(f"<tool-7cd1>\n{SOUND}\n</tool-7cd1>\n"))
+    assert (result.status, result.code) == ("satisfied", SOUND + "\n")
+
+
 def test_deterministic_fixes_come_before_any_model():
     result, requests = refined(code='print(get_order("A-1").total)  # kept')
     assert (result.status, result.code, requests) == ("satisfied", SOUND + "  # kept", [])

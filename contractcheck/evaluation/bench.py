@@ -7,13 +7,11 @@ from contractcheck.evaluation.execution import Run, Runner
 from contractcheck.grading.replies import ask
 from contractcheck.models.model import Model, Reply, Request, Usage
 from contractcheck.models.prompts import sections
-from contractcheck.repair.drafts import draft_request, read_draft
+from contractcheck.repair.drafts import WRITE_NOW, draft_request, read_draft
 from contractcheck.rubric.language import Rubric
 
 # Added to the task instead, this would change what the analysis reads there.
 _BARE_ANSWER = "The program's answer is compared exactly, so it must stand alone, with no words around it."
-# After a message of nothing but data, a small model goes on with more data.
-WRITE_NOW = "Now write the Python program for the task, in one ```python block. Call the tools; do not define them."
 
 
 class Unreachable(Exception):
@@ -23,13 +21,12 @@ class Unreachable(Exception):
 class Meter:
     """A model that counts what it spends, and is told how answers are compared."""
 
-    def __init__(self, model: Model, closing: str = "") -> None:
-        self._model, self._closing, self.usage = model, closing, Usage()
+    def __init__(self, model: Model) -> None:
+        self._model, self.usage = model, Usage()
 
     def complete(self, request: Request) -> Reply:
-        system, prompt = f"{request.system} {_BARE_ANSWER}", f"{request.prompt}\n\n{self._closing}".rstrip()
         try:
-            reply = self._model.complete(replace(request, system=system, prompt=prompt))
+            reply = self._model.complete(replace(request, system=f"{request.system} {_BARE_ANSWER}"))
         except ModelError as error:
             raise Unreachable(str(error)) from error
         self.usage += reply.usage
@@ -52,7 +49,8 @@ class Bench:
     def write(self, **parts: str | None) -> str | None:
         """A program, asked for in the words that `refine` uses, so that methods differ only in their feedback."""
         request = draft_request(self.runner.registry, self.runner.host, self.task, Rubric(), None, None)
-        written = ask(self.writer, replace(request, prompt=sections(task=self.task, **parts)), read_draft).value
+        prompt = f"{sections(task=self.task, **parts)}\n\n{WRITE_NOW}"
+        written = ask(self.writer, replace(request, prompt=prompt), read_draft).value
         return written if isinstance(written, str) else None
 
     def rewrite(self, **parts: str | None) -> str | None:

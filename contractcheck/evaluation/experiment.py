@@ -11,7 +11,7 @@ from time import perf_counter
 from typing import Any
 
 from contractcheck import __version__
-from contractcheck.evaluation.bench import WRITE_NOW, Bench, Meter
+from contractcheck.evaluation.bench import Bench, Meter
 from contractcheck.evaluation.execution import Limits, Run, Runner, is_expected
 from contractcheck.evaluation.journal import Attempt, Journal
 from contractcheck.evaluation.methods import METHODS
@@ -61,12 +61,7 @@ class Experiment:
             draft = journal.attempts.get((task.id, trial, BASELINE))
             started = perf_counter()
             bench = Bench(
-                task.text,
-                self._runner(task),
-                Meter(self.model, WRITE_NOW),
-                Meter(self.grader),
-                self.max_rounds,
-                self.patience,
+                task.text, self._runner(task), Meter(self.model), Meter(self.grader), self.max_rounds, self.patience
             )
             programs = list(METHODS[method](bench, draft.programs[0] if draft else bench.write() or ""))
             seconds = perf_counter() - started + (draft.seconds if draft else 0)

@@ -27,6 +27,11 @@ task needs, and do not hide a fault in `try`.
 Reply with the whole program in one fenced code block. Only if no program at all can meet the requirements with these \
 tools, reply with "{_IMPOSSIBLE}" and the reason."""
 
+# After a message of nothing but data, a small model goes on with more data.
+WRITE_NOW = "Now write the Python program for the task, in one ```python block. Call the tools; do not define them."
+# It may also answer in tags like those of the message.
+_IN_TAGS = re.compile(r"\s*<([\w-]+)>[ \t]*\n(.*)</\1>\s*", re.DOTALL)
+
 _ANSWERS = {
     "print": "Print the answer last.",
     "any": "Print the answer last.",
@@ -61,7 +66,7 @@ def draft_request(
     )
     written = re.findall(r"[\w.-]*\w", f"{report.code if report else ''} {rubric.data}")
     context = tools_section(registry, task, filter(None, map(registry.get, written)))
-    return Request(f"{_SYSTEM} {' '.join(_conventions(host))}", prompt, context=context)
+    return Request(f"{_SYSTEM} {' '.join(_conventions(host))}", f"{prompt}\n\n{WRITE_NOW}", context=context)
 
 
 def _conventions(host: Host) -> Iterator[str]:
@@ -84,7 +89,8 @@ def read_draft(reply: str) -> str | Impossible:
         raise UnusableReply("the reply is empty")
     if reply.lstrip().startswith(_IMPOSSIBLE):
         return Impossible(reply.strip().removeprefix(_IMPOSSIBLE).strip())
-    last = last_block_of(reply.replace("\r\n", "\n"))
+    reply = reply.replace("\r\n", "\n")
+    last = last_block_of(tagged[2] if (tagged := _IN_TAGS.fullmatch(reply)) else reply)
     if last.is_cut_off:
         raise UnusableReply("the reply ends inside its code block")
     if not last.code.strip():
