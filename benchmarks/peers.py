@@ -46,6 +46,13 @@ with Monty(request_timeout=30) as pool:
             print(f"p{number}.py: error")
         print("seconds", time.perf_counter() - start)
 """
+# A process's peak memory starts at its parent's, so each is started from a small one.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.run(sys.argv[1:], stdin=subprocess.DEVNULL).returncode
+print("\\n", status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 OURS = (sys.executable, "-m", "contractcheck", "check", "--isolated", "--format", "jsonl")
 
 
@@ -57,15 +64,12 @@ class Run:
 
 
 def run(command: Sequence[str], folder: Path) -> Run:
-    with (folder / "output").open("w+", encoding="utf-8") as output:
-        start = perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stdin=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = perf_counter() - start, os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        if process.returncode not in (0, 1):
-            raise SystemExit(f"{' '.join(command[:3])} failed:\n{output.read()[-2000:]}")
-        return Run(output.read(), seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    ran = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *command], cwd=folder, capture_output=True, text=True)
+    output, _, measures = ran.stdout.rstrip().rpartition("\n")
+    status, seconds, peak = map(float, measures.split())
+    if status not in (0, 1):
+        raise SystemExit(f"{' '.join(command[:3])} failed:\n{output[-2000:]}{ran.stderr[-2000:]}")
+    return Run(output.strip(), seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def as_module(code: str) -> str | None:

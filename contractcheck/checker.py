@@ -1,7 +1,9 @@
 """The entry points: a checker for whole programs, and sessions for programs that come in steps."""
 
 import copy
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from contractcheck.dataflow.analysis import Interpreter
@@ -195,8 +197,9 @@ class Session:
         self._task = task or self._checker._rubrics.task
 
     def _assess(self, step: str, rubric: Rubric | None = None) -> Assessment:
-        facts = self._facts(step)
-        return self._judge(facts, rubric, Waivers(facts.analysis.source, self._checker._allow_ignore_comments))
+        with _collector_paused():
+            facts = self._facts(step)
+            return self._judge(facts, rubric, Waivers(facts.analysis.source, self._checker._allow_ignore_comments))
 
     def _judge(self, facts: Facts, rubric: Rubric | None, waivers: Waivers) -> Assessment:
         rules = self._checker._rules
@@ -209,3 +212,15 @@ class Session:
         checker = self._checker
         evidence = Evidence(checker.registry, self._task, self._history.observed)
         return Facts(self._interpreter.analyse(step), checker.registry, checker._host, evidence, self._history)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that a check builds lives until its end, so looking for cycles meanwhile only rereads it."""
+    if was_on := gc.isenabled():  # Only the thread that turns it off turns it on, so it is never left off.
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

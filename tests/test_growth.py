@@ -1,5 +1,7 @@
 """What keeps the work for a line from growing with the program."""
 
+import gc
+
 from contractcheck import Checker, load_registry
 from contractcheck.dataflow.provenance import MAX_ORIGINS
 from tests.support import check, registry, rules_of
@@ -28,3 +30,28 @@ def test_a_near_name_is_found_among_very_many_tools():
     names = [f"get_{chr(97 + n % 26)}{chr(97 + n // 26)}x" for n in range(600)] + ["get_invoice"]
     tools = load_registry({"tools": [{"name": name, "inputSchema": {}} for name in names]})
     assert "get_invoice(" in Checker(tools).check("get_invoices()").findings[0].help
+
+
+def test_a_long_step_keeps_its_first_variables_and_defines_nothing_until_it_is_recorded():
+    padding = "".join(f"x{n} = [{n}]\n" for n in range(300))
+    step, session = (
+        f'order = get_order("A-1")\n{padding}if input():\n    order["own"] = 1\n',
+        Checker(registry()).session(),
+    )
+    assert rules_of(session.check(f'{step}{padding}print(order["own"], order["price"])')) == ["undeclared-output-field"]
+    assert rules_of(session.check("print(order)")) == ["undefined-name"]
+    session.record(step, "")
+    assert rules_of(session.check('print(order["own"], x0[0] + x299[0], order["price"])')) == [
+        "undeclared-output-field"
+    ]
+
+
+def test_a_check_leaves_the_cycle_collector_as_it_was():
+    check("print(1)")
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        check("print(1)")
+        assert not gc.isenabled()
+    finally:
+        gc.enable()

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 from contractcheck.dataflow.answers import answers_of, blame_answer
 from contractcheck.dataflow.escapes import call_blindly
 from contractcheck.dataflow.facts import Emission, Fact, Gap, ToolCall, UnreadVariable
 from contractcheck.dataflow.machine import BudgetSpent, Machine, World
 from contractcheck.dataflow.provenance import Origin
-from contractcheck.dataflow.state import State, merge
+from contractcheck.dataflow.state import Cell, State, merge
 from contractcheck.dataflow.statements import Journal, interrupted
 from contractcheck.discovery import modules_in
 from contractcheck.hosts.host import Host
@@ -17,6 +18,8 @@ from contractcheck.program import nodes as n
 from contractcheck.program.parsing import Refusal, parse
 from contractcheck.program.source import Site, Source
 from contractcheck.registry.registry import Registry
+
+MOST_CELLS_COPIED = 64
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,7 @@ class Interpreter:
         start, journal = m.state.copy(), Journal()
         m.journals.append(journal)
         try:
-            m.execute(program.body)
-            end = merge(m.state, m.exits)
+            end = _run_top_level(m)
             answers = answers_of(m, end)
             _analyse_uncalled(m, start, journal)
             m.ledger.resolved.update(
@@ -110,6 +112,22 @@ class Interpreter:
             m.ledger.has_cut_recursion,
         )
         return analysis, interrupted(start, journal, analysis.calls) if has_raised or not end.alive else end
+
+
+def _run_top_level(m: Machine) -> State:
+    """Each branch and loop copies the state's cells, so a long program's are set aside, as an earlier step's are."""
+    of_session, set_aside = m.state.earlier, dict[Cell[Any], Any]()
+    for statement in m.program.body:
+        m.execute((statement,))
+        state = m.state
+        if len(state.cells) > MOST_CELLS_COPIED and not m.exits:
+            state.earlier = state.earlier if set_aside else dict(of_session)
+            state.earlier.update(state.cells)
+            set_aside.update(state.cells)
+            state.cells = {}
+    end = merge(m.state, m.exits)
+    end.earlier, end.cells = of_session, set_aside | end.cells
+    return end
 
 
 def _is_final(answers: Iterable[Emission]) -> bool:
