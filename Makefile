@@ -4,7 +4,7 @@ READY := .venv/.ready
 DEMO := --registry fixtures/registries/store.json --task-file fixtures/demo/task.txt
 SUITES ?= $(or $(wildcard ../shared/suites/m3tooleval ../shared/suites/bfcl),fixtures/ferries)
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test lint docs snapshot ecosystem bench
 
 demo: $(READY)
 	@echo "A faulty program is stopped before it runs:"; echo
@@ -23,6 +23,12 @@ lint: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m tests.test_docs
+
+snapshot: $(READY)
+	$(BIN)/python -m benchmarks.ecosystem --update
+
+ecosystem: $(READY)
+	$(BIN)/python -m benchmarks.ecosystem --against $(or $(AGAINST),HEAD)
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
