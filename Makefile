@@ -22,7 +22,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 docs: $(READY)
-	$(BIN)/python -m tests.test_docs
+	$(BIN)/python -m tests.distribution.test_docs
 
 snapshot: $(READY)
 	$(BIN)/python -m benchmarks.ecosystem --update

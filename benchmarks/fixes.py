@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from contractcheck import Checker, load_registry
-from contractcheck.repair.fixes import Fixed, fix
+from contractcheck.repair.fixpoint import Fixed, fix
 
 TIMEOUT_SECONDS = 10
 RUNNER = "import sys; from tools import TOOLS; exec(sys.stdin.read(), {'__name__': '__main__', **TOOLS[sys.argv[1]]})"

@@ -8,9 +8,9 @@ from pathlib import Path
 from types import ModuleType
 
 from contractcheck import Checker, Report, load_registry
-from contractcheck.cli.details import with_details
 from contractcheck.discovery import modules_by_name
-from contractcheck.reporting.formats import needs_of
+from contractcheck.output.formats import needs_of
+from contractcheck.project.details import with_details
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 SMALL, LARGE = 200, 1000
@@ -33,7 +33,7 @@ def main() -> None:
     checker = Checker(load_registry(FIXTURES / "registries" / "store.json"))
     code = (FIXTURES / "demo" / "faulty.py").read_text()
     seconds, peaks = {}, {}
-    for name, format in modules_by_name("contractcheck.reporting.formats").items():
+    for name, format in modules_by_name("contractcheck.output.formats").items():
         report = with_details(checker.check(code), needs_of(format), checker, code, None, ())
         write(format, report, 1)
         start = time.process_time()

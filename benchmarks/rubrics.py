@@ -18,9 +18,9 @@ from contractcheck import Checker, load_registry
 from contractcheck.checker import Session
 from contractcheck.grading.grader import grading_request
 from contractcheck.grading.rubric_writer import read_written_rubric, rubric_request
+from contractcheck.linter.engine import Assessment
+from contractcheck.linter.rules import load_rules
 from contractcheck.report import Item
-from contractcheck.rubric.engine import Assessment
-from contractcheck.rubric.rules import load_rules
 
 CONTRACT_FAULTS = ("call", "shape", "routing", "provenance")
 HALVES = ("development", "held-out")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from contractcheck.models.openai_model import OpenAIModel
     from contractcheck.registry.loading import load_registry
     from contractcheck.registry.registry import Registry
-    from contractcheck.repair.fixes import fix
+    from contractcheck.repair.fixpoint import fix
     from contractcheck.repair.loop import arefine, refine
     from contractcheck.repair.results import Refinement
     from contractcheck.report import Finding, Item, Report
@@ -45,7 +45,7 @@ _HOMES = {
     "models.openai_model": "OpenAIModel",
     "registry.loading": "load_registry",
     "registry.registry": "Registry",
-    "repair.fixes": "fix",
+    "repair.fixpoint": "fix",
     "repair.loop": "arefine refine",
     "repair.results": "Refinement",
     "report": "Finding Item Report",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from contractcheck.dataflow.analysis import Interpreter
+from contractcheck.dataflow.interpreter import Interpreter
 from contractcheck.errors import InputError, ModelError
 from contractcheck.grading.evidence import EvidenceTool, check_evidence_tools
 from contractcheck.grading.grader import grade
@@ -17,16 +17,16 @@ from contractcheck.grounding.history import History, failure_in
 from contractcheck.hosts.host import HostLike, load_host
 from contractcheck.learning.learner import Learner
 from contractcheck.learning.second_opinion import SecondOpinion
+from contractcheck.linter.engine import Assessment, assess
+from contractcheck.linter.rules import joined, load_rules
+from contractcheck.linter.selection import Selection, selected
+from contractcheck.linter.waivers import Waivers
 from contractcheck.models.model import AsyncModel, Model
 from contractcheck.models.resolve import as_model, named_model
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Finding, Report, Severity
-from contractcheck.rubric.engine import Assessment, assess
 from contractcheck.rubric.graph import call_graph
 from contractcheck.rubric.language import Rubric, RubricLike, load_rubric
-from contractcheck.rubric.rules import joined, load_rules
-from contractcheck.rubric.selection import Selection, selected
-from contractcheck.rubric.waivers import Waivers
 from contractcheck.rule import Facts, Rule
 
 if TYPE_CHECKING:

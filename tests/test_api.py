@@ -2,7 +2,7 @@ import networkx
 import pytest
 
 from contractcheck import Checker, InputError, load_registry
-from contractcheck.dataflow.machine import Machine
+from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.rule import failed, passed, rule
 from tests.support import check, registry, rules_of
 

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any, cast
 
 from contractcheck.checker import Checker
-from contractcheck.cli.candidates import STDIN
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.hosts.host import Host, load_host, profiles
+from contractcheck.linter.rules import load_rules
+from contractcheck.linter.selection import Selection, combined
 from contractcheck.models.model import Model
+from contractcheck.project.inputs import STDIN
+from contractcheck.project.settings.finding import SettingsFinder
+from contractcheck.project.settings.reading import read_host
+from contractcheck.project.settings.settings import Settings
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Severity
-from contractcheck.rubric.rules import load_rules
-from contractcheck.rubric.selection import Selection, combined
-from contractcheck.settings.finding import SettingsFinder
-from contractcheck.settings.reading import read_host
-from contractcheck.settings.settings import Settings
 
 NO_REGISTRY = "no registry; name one with --registry, or with `registries` in the settings"
 

@@ -3,7 +3,7 @@
 import sys
 from enum import IntEnum
 
-from contractcheck.reporting.terminal import printable
+from contractcheck.output.terminal import printable
 
 
 class Status(IntEnum):

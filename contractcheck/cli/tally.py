@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from contractcheck.cli.job import Result
-from contractcheck.cli.setups import Setups
 from contractcheck.cli.status import Status
+from contractcheck.english.words import counted
+from contractcheck.output.terminal import printable
+from contractcheck.project.baseline import BaselineEntries, ProgramKey
+from contractcheck.project.job import JobResult
+from contractcheck.project.setups import Setups
 from contractcheck.report import Report
-from contractcheck.reporting.terminal import printable
-from contractcheck.settings.baseline import Entries, Program
-from contractcheck.words import counted
 
 _PASSED_OVER = {"allow-ignore-comments": "ignore comments were", "allow-headers": "header settings were"}
 
@@ -24,10 +24,10 @@ class Tally:
         self._passed_over, self._first_passed_over = Counter[str](), dict[str, object]()
         self._accepted = self._stale = 0
         # By baseline: the new entries, and for each file whether all its programs could be checked.
-        self._entries = defaultdict[Path, dict[Program, Entries]](dict)
+        self._entries = defaultdict[Path, dict[ProgramKey, BaselineEntries]](dict)
         self._files = defaultdict[Path, dict[str | None, bool]](dict)
 
-    def add(self, result: Result) -> Status:
+    def add(self, result: JobResult) -> Status:
         report, settings = result.report, self._setups.settings_for(result.report.path)
         status = _status(report, settings.fail_on or "error")
         self.status = max(self.status, status)
@@ -46,7 +46,7 @@ class Tally:
             files, entries = self._files[settings.baseline], self._entries[settings.baseline]
             files[report.path] = files.get(report.path, True) and not report.error
             if comparison and (comparison.accepted or comparison.dormant or comparison.unmatched):
-                earlier = entries.get(comparison.program, Entries())  # Records may share an id.
+                earlier = entries.get(comparison.program, BaselineEntries())  # Records may share an id.
                 entries[comparison.program] = earlier | comparison.accepted + comparison.dormant
         return status
 

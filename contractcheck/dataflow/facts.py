@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-from contractcheck.dataflow.provenance import Invocation, Origins, Step
-from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.dataflow.domain.provenance import Invocation, Origins, Step
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.lazy import lazy
 from contractcheck.program.nodes import Try
 from contractcheck.program.source import Site

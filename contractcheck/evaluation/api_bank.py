@@ -14,8 +14,8 @@ from contractcheck.errors import InputError
 from contractcheck.evaluation.suites import Case
 from contractcheck.files import read_text
 from contractcheck.hosts.host import Host
-from contractcheck.reading.batches import records
-from contractcheck.reading.candidate import Candidate
+from contractcheck.project.batches import records
+from contractcheck.project.candidate import Candidate
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 

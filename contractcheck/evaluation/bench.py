@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from contractcheck.errors import ModelError
-from contractcheck.evaluation.execution import Run, Runner
+from contractcheck.evaluation.execution import Execution, Runner
 from contractcheck.grading.replies import ask
 from contractcheck.models.model import Model, Reply, Request, Usage
 from contractcheck.models.prompts import sections
@@ -57,6 +57,6 @@ class Bench:
         self.rounds += 1
         return self.write(**parts)
 
-    def execute(self, code: str) -> Run:
+    def execute(self, code: str) -> Execution:
         self.executions += 1
         return self.runner.run(code)

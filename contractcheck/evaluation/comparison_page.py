@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from contractcheck.english.words import counted
 from contractcheck.evaluation import plots
 from contractcheck.evaluation.comparison import COSTS, Json
 from contractcheck.evaluation.page import Page, Section
-from contractcheck.words import counted
 
 
 def comparison_page(result: Json) -> Page:

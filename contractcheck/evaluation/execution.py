@@ -28,7 +28,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Run:
+class Execution:
     output: str
     # None if the program gave none, or did not end well.
     answer: str | None
@@ -52,7 +52,7 @@ class Runner:
         if error := self.run("").error:
             raise InputError(f"{self.tools}: the tools for `{self.family}` cannot be loaded: {error}")
 
-    def run(self, code: str) -> Run:
+    def run(self, code: str) -> Execution:
         with TemporaryDirectory(prefix="contractcheck-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch)
             (folder / "job.json").write_text(json.dumps(self._job(code)), encoding="utf-8")
@@ -64,7 +64,7 @@ class Runner:
         answer = outcome.get("answer")
         if not outcome and self.host.answer in ("print", "any") and output.strip():
             answer = output.strip().split("\n")[-1]
-        return Run(output, answer, outcome.get("error"))
+        return Execution(output, answer, outcome.get("error"))
 
     def _job(self, code: str) -> dict[str, Any]:
         names = [self.host.dispatcher] if self.host.dispatcher else [tool.python_name for tool in self.registry]

@@ -12,7 +12,7 @@ from typing import Any
 
 from contractcheck import __version__
 from contractcheck.evaluation.bench import Bench, Meter
-from contractcheck.evaluation.execution import Limits, Run, Runner, is_expected
+from contractcheck.evaluation.execution import Execution, Limits, Runner, is_expected
 from contractcheck.evaluation.journal import Attempt, Journal
 from contractcheck.evaluation.methods import METHODS
 from contractcheck.evaluation.suites import Task, TaskSuite
@@ -98,7 +98,7 @@ def interleaved(tasks: Sequence[Task], seed: int) -> list[Task]:
     return [task for _, task in sorted(placed, key=lambda each: each[0])]
 
 
-def _outcome(run: Run, expected: object) -> str:
+def _outcome(run: Execution, expected: object) -> str:
     return (
         "raises" if run.error else "right" if run.answer is not None and is_expected(run.answer, expected) else "wrong"
     )

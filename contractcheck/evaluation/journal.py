@@ -9,9 +9,9 @@ from io import FileIO
 from pathlib import Path
 from typing import Any, cast
 
+from contractcheck.english.words import names
 from contractcheck.errors import InputError
 from contractcheck.files import decode, parse_json
-from contractcheck.words import names
 
 VERSION = 1
 _FORMAT = "contractcheck-eval-journal"

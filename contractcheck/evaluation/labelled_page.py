@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from contractcheck.english.words import counted
 from contractcheck.evaluation import plots
 from contractcheck.evaluation.agreement import CELLS, Json
 from contractcheck.evaluation.page import Page, Section
-from contractcheck.words import counted
 
 _MEASURES = ("precision", "recall", "false_alarm_rate", "kappa")
 _COLUMNS = [name.replace("_", " ") for name in (*CELLS, *_MEASURES)]

@@ -9,7 +9,7 @@ from contractcheck.checker import Checker
 from contractcheck.errors import ModelError
 from contractcheck.evaluation import judges
 from contractcheck.evaluation.bench import Bench
-from contractcheck.evaluation.execution import Run
+from contractcheck.evaluation.execution import Execution
 from contractcheck.repair.loop import refine
 from contractcheck.repair.results import Round
 
@@ -114,7 +114,7 @@ def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> It
     yield from [*leaders[:-1], result.code]
 
 
-def _described(run: Run) -> str:
+def _described(run: Execution) -> str:
     parts = {"It printed": run.output.strip(), "Its answer": run.answer, "It failed": run.error}
     shown = [f"{heading}:\n{text[-_MOST_OUTPUT_SHOWN:]}" for heading, text in parts.items() if text]
     return "\n".join(shown) or "It gave no answer."

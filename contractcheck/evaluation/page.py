@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from contractcheck.reporting.terminal import printable, width
+from contractcheck.output.terminal import printable, width
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 82rem; margin: 2rem auto;

@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from contractcheck.english.words import names
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.hosts.host import Host, load_host
-from contractcheck.reading.batches import Record, candidate_of, records
-from contractcheck.reading.candidate import Candidate
+from contractcheck.project.batches import BatchLine, candidate_of, records
+from contractcheck.project.candidate import Candidate
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
-from contractcheck.words import names
 
 FAULTS = ("call", "shape", "routing", "provenance", "logic")
 
@@ -96,7 +96,7 @@ def _file_of(suite: Path, name: str) -> Path:
     return suite / name if suite.is_dir() else suite
 
 
-def _lines(path: Path) -> list[Record]:
+def _lines(path: Path) -> list[BatchLine]:
     if not (lines := list(records(path))):
         raise InputError(f"{path}: the file is empty")
     return lines

@@ -8,13 +8,13 @@ from functools import partial
 
 from contractcheck.grading.evidence import EvidenceTool, EvidenceTools
 from contractcheck.grading.replies import ask
-from contractcheck.grading.verdicts import Verdict, read_verdicts, reply_schema
+from contractcheck.grading.verdicts import GraderVerdict, read_verdicts, reply_schema
+from contractcheck.linter.engine import Assessment
 from contractcheck.models.model import Model, Request, Usage
 from contractcheck.models.prompts import DATA_NOTICE, numbered, sections, tools_as_text
 from contractcheck.models.relevance import relevant_tools
+from contractcheck.output.graphs.text import render
 from contractcheck.report import Finding, Item, Report, TraceStep
-from contractcheck.reporting.graphs.text import render
-from contractcheck.rubric.engine import Assessment
 from contractcheck.rubric.graph import call_graph
 
 MOST_EVIDENCE_CALLS = 4
@@ -83,7 +83,7 @@ def grading_request(assessment: Assessment, items: list[Item]) -> Request:
     return Request(_SYSTEM, prompt, reply_schema([item.id for item in items]), context)
 
 
-def _with_verdicts(report: Report, verdicts: dict[str, Verdict]) -> Report:
+def _with_verdicts(report: Report, verdicts: dict[str, GraderVerdict]) -> Report:
     items, findings = [], list(report.findings)
     for item in report.items:
         verdict = verdicts.get(item.id)
@@ -99,7 +99,7 @@ def _with_verdicts(report: Report, verdicts: dict[str, Verdict]) -> Report:
     return replace(report, items=items, findings=sorted(findings, key=lambda finding: (finding.line, finding.column)))
 
 
-def _finding(code: str, item: Item, verdict: Verdict) -> Finding:
+def _finding(code: str, item: Item, verdict: GraderVerdict) -> Finding:
     lines = code.split("\n")
     line = verdict.line if 1 <= verdict.line <= len(lines) else 1
     text = lines[line - 1]

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from contractcheck.grading.replies import Answer, UnusableReply, ask, the_object_with
+from contractcheck.linter.rules import load_rules
 from contractcheck.models.model import Model, Request
 from contractcheck.models.prompts import DATA_NOTICE, sections, tools_section
 from contractcheck.registry.registry import Registry
 from contractcheck.rubric.conflicts import conflicts_in
 from contractcheck.rubric.language import VERSION, Rubric, compile_rubric
 from contractcheck.rubric.references import BadCheck
-from contractcheck.rubric.rules import load_rules
 from contractcheck.rule import Rule
 
 _PROMPT_FILE = Path(__file__).with_name("rubric_prompt.md")

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from contractcheck.english.words import names
 from contractcheck.grading.replies import UnusableReply, the_object_with
-from contractcheck.words import names
 
 _VERDICTS = ("pass", "fail", "cannot_tell")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GraderVerdict:
     verdict: str
     reason: str
     repair: str
@@ -33,17 +33,17 @@ def reply_schema(ids: Sequence[str]) -> dict[str, Any]:
     return closed(verdicts={"type": "array", "items": entry})
 
 
-def read_verdicts(text: str, ids: Sequence[str]) -> dict[str, Verdict]:
+def read_verdicts(text: str, ids: Sequence[str]) -> dict[str, GraderVerdict]:
     """Exactly one verdict for each of `ids`."""
     entries = the_object_with("verdicts", text)["verdicts"]
-    verdicts: dict[str, Verdict] = {}
+    verdicts: dict[str, GraderVerdict] = {}
     for entry in entries:
         if not isinstance(entry, dict) or entry.get("verdict") not in _VERDICTS:
             raise UnusableReply(f"each verdict must be {names(_VERDICTS, 'or')}")
         if entry.get("id") not in ids or entry["id"] in verdicts:
             raise UnusableReply("the reply judges an item twice, or one that was not asked about")
         line = entry["line"] if isinstance(entry.get("line"), int) else 0
-        verdicts[entry["id"]] = Verdict(
+        verdicts[entry["id"]] = GraderVerdict(
             entry["verdict"], str(entry.get("reason") or ""), str(entry.get("repair") or ""), line
         )
     if missing := [each for each in ids if each not in verdicts]:

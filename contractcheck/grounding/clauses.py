@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from contractcheck.english.words import is_inflected, stem, stems_of
 from contractcheck.grounding.numbers import numbers_in
 from contractcheck.registry.effects import READ_VERBS
-from contractcheck.words import is_inflected, stem, stems_of
 
 ASKS_FOR_DATA = READ_VERBS | stems_of(
     "print tell give report answer say output name work sum round sort determine identify assess provide"

@@ -13,7 +13,7 @@ from contractcheck.registry.tool import Parameter
 _task_text = lru_cache(maxsize=64)(Text)
 
 
-class Source(StrEnum):
+class Ground(StrEnum):
     TASK = "the task"
     OBSERVATION = "an earlier step's output"
     REGISTRY = "the registry"
@@ -28,15 +28,15 @@ class Evidence:
         self.task = _task_text(task) if task and task.strip() else None
         self._observed = observed
 
-    def source_of(self, value: object, parameter: Parameter | None = None, exactly: bool = False) -> Source:
+    def source_of(self, value: object, parameter: Parameter | None = None, exactly: bool = False) -> Ground:
         """Where a literal may have been taken from. With `exactly`, a number must be stated and not worked out."""
         if self.task and self.task.supports(value, exactly):
-            return Source.TASK
+            return Ground.TASK
         if self._observed.supports(value, exactly):
-            return Source.OBSERVATION
+            return Ground.OBSERVATION
         if self._is_declared(value, parameter):
-            return Source.REGISTRY
-        return Source.UNSEEN if self.task is None or self._observed.has_gaps else Source.NOWHERE
+            return Ground.REGISTRY
+        return Ground.UNSEEN if self.task is None or self._observed.has_gaps else Ground.NOWHERE
 
     def was_observed(self, key: str) -> bool:
         """Whether an earlier step printed `key` as the key of a dict."""

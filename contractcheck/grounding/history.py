@@ -4,9 +4,9 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from contractcheck.dataflow.analysis import Analysis
+from contractcheck.dataflow.domain.provenance import Invocation
 from contractcheck.dataflow.facts import Gap, ToolCall
-from contractcheck.dataflow.provenance import Invocation
+from contractcheck.dataflow.interpreter import Analysis
 from contractcheck.grounding.observed import Observed
 from contractcheck.grounding.writes import identity_of, may_undo
 from contractcheck.registry.effects import Effect
@@ -22,18 +22,18 @@ _LINE = re.compile(r"\bline (\d{1,6})\b")
 
 
 @dataclass(frozen=True)
-class Failure:
+class StepFailure:
     # The line of the step that raised, if the output says.
     line: int | None
 
 
-def failure_in(output: str | None) -> Failure | None:
+def failure_in(output: str | None) -> StepFailure | None:
     if output is None or not _EXCEPTION.search(output):
         return None
     # A traceback starts in the host's frames; the step's own has no path of a file.
     own = [line for line in output.splitlines() if not re.search(r'File "?[^<"]*\.py', line)]
     found = _LINE.search("\n".join(own))
-    return Failure(int(found[1]) if found else None)
+    return StepFailure(int(found[1]) if found else None)
 
 
 @dataclass
@@ -48,7 +48,7 @@ class History:
     # Whether a step may have called tools that `calls` does not show.
     has_gaps: bool = False
 
-    def add(self, code: str, output: str | None, failure: Failure | None, analysis: Analysis) -> None:
+    def add(self, code: str, output: str | None, failure: StepFailure | None, analysis: Analysis) -> None:
         self.steps.append((code, output))
         if output is not None:
             self.observed.add(output)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from contractcheck.dataflow.domain.provenance import ProgramLiteral
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, ToolCall
-from contractcheck.dataflow.provenance import Written
-from contractcheck.dataflow.snapshots import Snapshot
-from contractcheck.grounding.evidence import Evidence, Source
-from contractcheck.grounding.looks import Kind, is_setting, kind_named, look_of, looks_generated
+from contractcheck.english.words import stems_of
+from contractcheck.grounding.evidence import Evidence, Ground
+from contractcheck.grounding.value_kinds import ValueKind, is_setting, kind_named, kind_of_value, looks_generated
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Const
-from contractcheck.words import stems_of
 
 # Numbers that arithmetic and the calendar supply by themselves.
 _COMMON_FACTORS = frozenset({0, 1, 2, 7, 10, 12, 24, 30, 60, 100, 365, 1000, 1024, 3600, 86400})
@@ -26,8 +26,8 @@ class PassedLiteral:
     # The parameter, or the key inside it, that the value is passed as.
     name: str
     value: object
-    kind: Kind
-    source: Source
+    kind: ValueKind
+    source: Ground
     # Where the program writes it.
     site: Site
 
@@ -43,16 +43,16 @@ def passed_literals(call: ToolCall, evidence: Evidence) -> Iterator[PassedLitera
             named = kind_named(name, None if path else argument.parameter.schema)
             for value, site, leaves in _literals_of(part):
                 if kind := _kind_of(value, name, named):
-                    source = evidence.source_of(value, argument.parameter, exactly=kind is Kind.IDENTIFIER)
-                    if source is Source.NOWHERE and leaves:
+                    source = evidence.source_of(value, argument.parameter, exactly=kind is ValueKind.IDENTIFIER)
+                    if source is Ground.NOWHERE and leaves:
                         source, value, site = _source_of_leaves(evidence, argument, leaves, value, site)
                     yield PassedLiteral(call, argument, name, value, kind, source, site)
 
 
-def _literals_of(part: Snapshot) -> Iterator[tuple[object, Site, list[Written]]]:
+def _literals_of(part: Snapshot) -> Iterator[tuple[object, Site, list[ProgramLiteral]]]:
     """Each value, where it is written, and the literals that it is computed from if it is."""
     provenance = part.provenance
-    written = sorted(provenance.of_kind(Written), key=lambda each: repr(each.value))
+    written = sorted(provenance.of_kind(ProgramLiteral), key=lambda each: repr(each.value))
     if not written or len(written) < len(provenance.origins):
         return
     if provenance.copied:
@@ -61,37 +61,37 @@ def _literals_of(part: Snapshot) -> Iterator[tuple[object, Site, list[Written]]]
         yield part.constant.value, part.site, written
 
 
-def _kind_of(value: object, name: str, named: Kind | None) -> Kind | None:
+def _kind_of(value: object, name: str, named: ValueKind | None) -> ValueKind | None:
     if isinstance(value, bool) or not value:
         return None
     if isinstance(value, int | float):
-        return Kind.IDENTIFIER if named is Kind.IDENTIFIER else None if is_setting(name) else Kind.AMOUNT
+        return ValueKind.IDENTIFIER if named is ValueKind.IDENTIFIER else None if is_setting(name) else ValueKind.AMOUNT
     if not isinstance(value, str) or (named is None and stems_of(name) & _FREE_TEXT):
         return None
-    if look := look_of(value):
+    if look := kind_of_value(value):
         return look
     # A plain word as an id ("me", "primary") is often a convention that the registry does not spell out.
-    if named is Kind.IDENTIFIER and not stems_of(name) & stems_of("idempotency request client page"):
-        return Kind.IDENTIFIER if any(character.isdigit() or character == "_" for character in value) else None
-    return Kind.IDENTIFIER if looks_generated(value) else None
+    if named is ValueKind.IDENTIFIER and not stems_of(name) & stems_of("idempotency request client page"):
+        return ValueKind.IDENTIFIER if any(character.isdigit() or character == "_" for character in value) else None
+    return ValueKind.IDENTIFIER if looks_generated(value) else None
 
 
 def _source_of_leaves(
-    evidence: Evidence, argument: Argument, leaves: list[Written], value: object, site: Site
-) -> tuple[Source, object, Site]:
+    evidence: Evidence, argument: Argument, leaves: list[ProgramLiteral], value: object, site: Site
+) -> tuple[Ground, object, Site]:
     """A computed number has a source if all that it is made of has. Composed text needs none."""
     for leaf in leaves if isinstance(value, int | float) else ():
         is_number = isinstance(leaf.value, int | float) and abs(leaf.value) not in _COMMON_FACTORS
         # As in `range(41, 46)`, for "41 to 45".
-        is_bound = isinstance(leaf.value, int) and evidence.source_of(leaf.value - 1, exactly=True) is Source.TASK
-        if is_number and not is_bound and evidence.source_of(leaf.value, argument.parameter) is Source.NOWHERE:
-            return Source.NOWHERE, leaf.value, leaf.site
+        is_bound = isinstance(leaf.value, int) and evidence.source_of(leaf.value - 1, exactly=True) is Ground.TASK
+        if is_number and not is_bound and evidence.source_of(leaf.value, argument.parameter) is Ground.NOWHERE:
+            return Ground.NOWHERE, leaf.value, leaf.site
     numbers = [leaf for leaf in leaves if isinstance(leaf.value, int | float)]
     if (
         isinstance(value, int | float)
         and numbers
-        and all(evidence.source_of(leaf.value) is Source.NOWHERE for leaf in numbers)
+        and all(evidence.source_of(leaf.value) is Ground.NOWHERE for leaf in numbers)
     ):
         largest = max(numbers, key=lambda leaf: abs(leaf.value))  # type: ignore[arg-type]
-        return Source.NOWHERE, largest.value, largest.site
-    return Source.TASK, value, site
+        return Ground.NOWHERE, largest.value, largest.site
+    return Ground.TASK, value, site

@@ -3,13 +3,13 @@
 import re
 from functools import lru_cache
 
+from contractcheck.english.words import words_of
 from contractcheck.grounding.dates import date_in
-from contractcheck.grounding.looks import Kind, look_of
 from contractcheck.grounding.numbers import follows_from, numbers_in
 from contractcheck.grounding.text import has_token
+from contractcheck.grounding.value_kinds import ValueKind, kind_of_value
 from contractcheck.registry.tool import Parameter
 from contractcheck.shapes.shape import Const
-from contractcheck.words import words_of
 
 _VALUE = re.compile(r"""[ :=]{1,3}(?:"([^"\n]{1,80})"|'([^'\n]{1,80})'|(\d[\w:.-]*\w|\d)(?![\w%]|[,/]\d))""")
 _NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,15})?")
@@ -28,7 +28,7 @@ def given_for(parameter: Parameter, passed: object, task: str) -> str | float | 
     if isinstance(passed, int | float):
         return (float if "." in text else int)(text) if _NUMBER.fullmatch(text) else None
     is_choice = Const(text) in parameter.schema.shapes and Const(passed) in parameter.schema.shapes
-    return text if is_choice or look_of(text) is look_of(passed) is Kind.DATE else None
+    return text if is_choice or kind_of_value(text) is kind_of_value(passed) is ValueKind.DATE else None
 
 
 @lru_cache(maxsize=1024)

@@ -5,11 +5,11 @@ from collections import defaultdict
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from contractcheck.english.words import stem, stems_of, words_of
 from contractcheck.grounding.clauses import ASKS_FOR_DATA
 from contractcheck.registry.effects import WRITE_VERBS, Effect, described_verb, named_verb
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-from contractcheck.words import stem, stems_of, words_of
 
 # Used only to stay silent: any of these in a task is support for a tool that is named with another of its line.
 _RELATED = [

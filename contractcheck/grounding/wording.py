@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from contractcheck.english.words import stem, stems_of, words_of
 from contractcheck.grounding.clauses import Clause, normalised, sentences_of
 from contractcheck.grounding.text import places_of
 from contractcheck.grounding.verbs import VerbIndex, gist_of, index_of, objects_of, related, verbs_of
 from contractcheck.lazy import lazy
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-from contractcheck.words import stem, stems_of, words_of
 
 Labels = tuple[tuple[str, ...], ...]
 
@@ -37,7 +37,7 @@ _ONLY_CHANGES = stems_of("delete trash erase cancel archive rename reschedule em
 
 
 @dataclass(frozen=True)
-class Request:
+class Command:
     """A command, and the tools that are named for it."""
 
     clause: str
@@ -80,7 +80,7 @@ class Wording:
         return [clause for clause in self._clauses if clause.is_command and clause.verb in wanted] if wanted else []
 
     @lazy
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[Command]:
         """The commands that a tool which writes is named for, or that repeat its description."""
         writers = self._index.writers
         options = [
@@ -88,14 +88,14 @@ class Wording:
         ]
         named = {clause.text: _request(clause, tools) for clause, tools in options if tools}
         described = {
-            clause.text: Request(clause.text, clause.verb, tuple(tools))
+            clause.text: Command(clause.text, clause.verb, tuple(tools))
             for clause in self._clauses
             if clause.is_command and (tools := self._index.described_as(f"{clause.verb} {clause.rest}"))
         }
         return list((named | described).values())
 
     @lazy
-    def steps(self) -> list[Request]:
+    def steps(self) -> list[Command]:
         """The commands whose verb is particular enough to start the name of a tool that does not write."""
         return [_request(clause, self._index.steps[clause.verb]) for clause in self._commands(self._index.steps)]
 
@@ -177,10 +177,10 @@ def _labels(task: str, text: str) -> Labels:
     return tuple(tuple(found[1].lower().split()) if found else ("",) for found in before)
 
 
-def _request(clause: Clause, tools: list[Tool]) -> Request:
+def _request(clause: Clause, tools: list[Tool]) -> Command:
     """Of several tools with the verb, those whose names the rest of the clause matches best."""
     shared = {tool: len(stems_of(tool.name) & stems_of(clause.rest)) for tool in tools}
-    return Request(clause.text, clause.verb, tuple(tool for tool in tools if shared[tool] == max(shared.values())))
+    return Command(clause.text, clause.verb, tuple(tool for tool in tools if shared[tool] == max(shared.values())))
 
 
 def _is_target(tool: Tool, clause: Clause) -> bool:

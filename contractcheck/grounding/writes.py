@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable
 
+from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.dataflow.provenance import Output
+from contractcheck.english.words import stems_of
 from contractcheck.grounding.verbs import verbs_of
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
-from contractcheck.words import stems_of
 
 _ADDS = stems_of("""
     create add send post book place pay charge refund transfer purchase buy insert append submit comment reply fund

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any, Literal
 
 from contractcheck.discovery import modules_in
+from contractcheck.english.words import closest, names
 from contractcheck.errors import InputError
-from contractcheck.words import closest, names
 
 
 @dataclass(frozen=True)

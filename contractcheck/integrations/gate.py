@@ -7,12 +7,12 @@ from dataclasses import replace
 from operator import methodcaller
 
 from contractcheck.checker import Checker, Session
+from contractcheck.english.words import counted
 from contractcheck.errors import InputError
 from contractcheck.integrations.policy import Decision, GateStopped, Policy, blocking_part, lets_through, log_decision
 from contractcheck.program.parsing import parse
 from contractcheck.program.source import Source
 from contractcheck.report import Report
-from contractcheck.words import counted
 
 REFUSAL = "This code was not run: a check before execution refused it."
 MOST_FINDINGS = 5

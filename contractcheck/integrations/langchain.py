@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from contractcheck.checker import Checker
+from contractcheck.english.words import names
 from contractcheck.errors import InputError
 from contractcheck.extras import needs_extra
 from contractcheck.integrations.gate import REFUSAL, Gate, require_checker
 from contractcheck.integrations.policy import Policy
 from contractcheck.report import Report
-from contractcheck.words import names
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
@@ -21,7 +21,7 @@ with needs_extra("langchain"):
 
 __all__ = ["CodeGate", "evidence_tool"]
 
-Result = ToolMessage | Command[Any]
+ToolResult = ToolMessage | Command[Any]
 
 
 class CodeGate(AgentMiddleware[Any, Any, Any]):
@@ -46,15 +46,15 @@ class CodeGate(AgentMiddleware[Any, Any, Any]):
         """An agent takes one middleware of a name, and may have several tools that run code."""
         return f"CodeGate_{self._tool_name}"
 
-    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Result]) -> Result:
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]) -> ToolResult:
         if not self._is_gated(request):
             return handler(request)
         reviewed = self._review(request)
         return reviewed if isinstance(reviewed, ToolMessage) else handler(reviewed)
 
     async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Result]]
-    ) -> Result:
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
+    ) -> ToolResult:
         if not self._is_gated(request):
             return await handler(request)
         reviewed = await asyncio.to_thread(self._review, request)

@@ -10,12 +10,12 @@ from pydantic import Field
 
 from contractcheck import __version__
 from contractcheck.checker import Checker
+from contractcheck.english.words import closest, names
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import Host, load_host, profiles
+from contractcheck.linter.rules import load_rules
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
-from contractcheck.rubric.rules import load_rules
-from contractcheck.words import closest, names
 
 # Makes a checker for a client's own tools and host; None stands for the server's.
 CheckerFactory = Callable[[Registry | None, Host | None], Checker]

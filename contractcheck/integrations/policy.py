@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Literal
 
 from contractcheck.errors import InputError
+from contractcheck.output.terminal import printable
 from contractcheck.report import Report
-from contractcheck.reporting.terminal import printable
 
 Decision = Literal["run", "refuse", "let-through", "stop"]
 

@@ -52,7 +52,7 @@ def _team(agent: Any) -> list[Any]:
     return team
 
 
-class _Refused(Exception):
+class _StepRefused(Exception):
     """The agent shows its text to the model."""
 
 
@@ -97,7 +97,7 @@ class _GatedExecutor:
             self._stop = error
             raise
         if feedback is not None:
-            raise _Refused(feedback)
+            raise _StepRefused(feedback)
         try:
             result = self._inner(code_action)
         except Exception as error:

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from contractcheck.grounding.looks import Kind, look_of
+from contractcheck.grounding.value_kinds import ValueKind, kind_of_value
 from contractcheck.learning.keys import field_names
 from contractcheck.learning.merging import Json, merged_all
 
@@ -14,7 +14,7 @@ MOST_VALUES = 20_000
 LONGEST_TUPLE = 6
 
 _TYPES: dict[type, str] = {type(None): "null", bool: "boolean", int: "integer", float: "number"}
-_FORMATS = {Kind.EMAIL: "email", Kind.URL: "uri"}
+_FORMATS = {ValueKind.EMAIL: "email", ValueKind.URL: "uri"}
 
 
 def schema_of(value: object, arguments: object = None) -> Json:
@@ -54,8 +54,8 @@ class _Inference:
     def _text(self, text: str, depth: int) -> Json:
         if (content := json_in(text)) is not None:
             return {"type": "string", "contentSchema": self.schema(content, depth + 1)}
-        look = look_of(text)
-        if look is Kind.DATE and len(text) == len("2000-01-01"):
+        look = kind_of_value(text)
+        if look is ValueKind.DATE and len(text) == len("2000-01-01"):
             return {"type": "string", "format": "date"}
         return {"type": "string", "format": _FORMATS[look]} if look in _FORMATS else {"type": "string"}
 

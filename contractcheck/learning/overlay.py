@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from contractcheck.english.words import counted, names
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.learning.examples import examples_in
 from contractcheck.learning.learner import Learner, can_learn, is_failure, widened
-from contractcheck.learning.recordings import Result
+from contractcheck.learning.recordings import RecordedResult
 from contractcheck.registry.contracts import OVERLAY_VERSION
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-from contractcheck.words import counted, names
 
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 
@@ -37,7 +37,7 @@ class Lesson:
     def has_news(self) -> bool:
         return bool(self._learner.changed)
 
-    def take(self, results: Iterable[Result]) -> int:
+    def take(self, results: Iterable[RecordedResult]) -> int:
         """Returns how many results there were."""
         count = 0
         for result in results:
@@ -77,7 +77,7 @@ class Lesson:
             data["tools"].setdefault(name, {})["returns"] = returns.as_json()
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
-    def _take(self, tool: Tool, result: Result) -> None:
+    def _take(self, tool: Tool, result: RecordedResult) -> None:
         self._results[tool] += 1
         self._recorded_as[tool].add(result.call.tool)
         self._learner.add(tool.name, result.value, result.call.arguments, on_wire=result.on_wire)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, parse_json_values, read_text
 from contractcheck.learning.inference import json_in
-from contractcheck.reading.batches import records
+from contractcheck.project.batches import records
 
 _NAME_KEYS = ("tool", "tool_name", "name")
 _ARGUMENT_KEYS = ("arguments", "args", "input")
@@ -21,20 +21,20 @@ _MCP_RESULT_KEYS = frozenset(
 )
 
 
-class Call(NamedTuple):
+class RecordedCall(NamedTuple):
     tool: str
     arguments: object
 
 
-class Result(NamedTuple):
-    call: Call
+class RecordedResult(NamedTuple):
+    call: RecordedCall
     value: object
     # Whether it stood in a message, where any value is written as text.
     on_wire: bool = False
     has_failed: bool = False
 
 
-def results_in(path: Path, complain: Callable[[str], None]) -> Iterator[Result]:
+def results_in(path: Path, complain: Callable[[str], None]) -> Iterator[RecordedResult]:
     """A line of JSON Lines that cannot be read goes to `complain`, and the rest still count."""
     reader = _Reader()
     if path.suffix.lower() not in (".jsonl", ".ndjson"):
@@ -49,16 +49,16 @@ def results_in(path: Path, complain: Callable[[str], None]) -> Iterator[Result]:
 
 class _Reader:
     def __init__(self) -> None:
-        self._waiting: dict[str | int, Call] = {}
+        self._waiting: dict[str | int, RecordedCall] = {}
 
-    def results(self, node: Any) -> Iterator[Result]:
+    def results(self, node: Any) -> Iterator[RecordedResult]:
         match node:
             case list():
                 for part in node:
                     yield from self.results(part)
             # Anthropic
             case {"type": "tool_use" | "mcp_tool_use", "id": str(id), "name": str(name)}:
-                self._waiting[id] = Call(name, node.get("input"))
+                self._waiting[id] = RecordedCall(name, node.get("input"))
             case {"type": "tool_result" | "mcp_tool_result", "tool_use_id": str(id)}:
                 yield from _sent(self._waiting.pop(id, None), node.get("content"), bool(node.get("is_error")))
             # OpenAI chat
@@ -79,7 +79,7 @@ class _Reader:
             case {"method": "tools/call", "id": str(id) | int(id), "params": {"name": str(name)} as params}:
                 self._waiting[id] = _call(name, params)
             case {"jsonrpc": _, "id": str(id) | int(id), "error": _} if id in self._waiting:
-                yield Result(self._waiting.pop(id), None, has_failed=True)
+                yield RecordedResult(self._waiting.pop(id), None, has_failed=True)
             case {"id": str(id) | int(id), "result": result} if id in self._waiting and _is_mcp_result(result):
                 yield from _from_mcp(self._waiting.pop(id), result)
             case {"jsonrpc": _}:
@@ -89,21 +89,21 @@ class _Reader:
             case dict():
                 yield from self.results([part for part in node.values() if isinstance(part, dict | list)])
 
-    def _logged(self, call: Call, line: dict[str, Any]) -> Iterator[Result]:
+    def _logged(self, call: RecordedCall, line: dict[str, Any]) -> Iterator[RecordedResult]:
         """A log's line holds the call, and the value that the program got."""
         if line.get("error") or line.get("is_error") or line.get("isError"):
-            yield Result(call, None, has_failed=True)
+            yield RecordedResult(call, None, has_failed=True)
         elif key := next((key for key in _RESULT_KEYS if key in line), None):
-            yield from _from_mcp(call, line[key]) if _is_mcp_result(line[key]) else [Result(call, line[key])]
+            yield from _from_mcp(call, line[key]) if _is_mcp_result(line[key]) else [RecordedResult(call, line[key])]
 
 
-def _named(node: dict[str, Any]) -> Call | None:
+def _named(node: dict[str, Any]) -> RecordedCall | None:
     return next((_call(node[key], node) for key in _NAME_KEYS if isinstance(node.get(key), str)), None)
 
 
-def _call(name: str, node: dict[str, Any]) -> Call:
+def _call(name: str, node: dict[str, Any]) -> RecordedCall:
     arguments = next((node[key] for key in _ARGUMENT_KEYS if key in node), None)
-    return Call(name, json_in(arguments) if isinstance(arguments, str) else arguments)
+    return RecordedCall(name, json_in(arguments) if isinstance(arguments, str) else arguments)
 
 
 def _is_mcp_result(value: object) -> bool:
@@ -115,24 +115,24 @@ def _is_mcp_result(value: object) -> bool:
     )
 
 
-def _from_mcp(call: Call, result: dict[str, Any]) -> Iterator[Result]:
+def _from_mcp(call: RecordedCall, result: dict[str, Any]) -> Iterator[RecordedResult]:
     has_failed = bool(result.get("isError") or result.get("is_error"))
     structured = result.get("structuredContent", result.get("structured_content"))
     if structured is not None:
-        yield Result(call, structured, has_failed=has_failed)
+        yield RecordedResult(call, structured, has_failed=has_failed)
     else:
         yield from _sent(call, result.get("content"), has_failed)
 
 
-def _sent(call: Call | None, content: Any, has_failed: bool = False) -> Iterator[Result]:
+def _sent(call: RecordedCall | None, content: Any, has_failed: bool = False) -> Iterator[RecordedResult]:
     """`content` is text, or a list of blocks. A picture, or no content, has no shape to learn."""
     if call is None:
         return
     blocks = content if isinstance(content, list) else [{"text": content}]
     texts = [block["text"] for block in blocks if isinstance(block, dict) and isinstance(block.get("text"), str)]
     if has_failed:
-        yield Result(call, None, has_failed=True)
+        yield RecordedResult(call, None, has_failed=True)
     elif any(texts) and len(texts) == len(blocks):
         # MCP servers send a list as one block for each element.
         elements = [json_in(text) for text in texts] if len(texts) > 1 else [None]
-        yield Result(call, "\n".join(texts) if None in elements else json.dumps(elements), on_wire=True)
+        yield RecordedResult(call, "\n".join(texts) if None in elements else json.dumps(elements), on_wire=True)

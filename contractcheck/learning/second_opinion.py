@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from contractcheck.dataflow.analysis import Interpreter
+from contractcheck.dataflow.interpreter import Interpreter
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History, failure_in
+from contractcheck.linter.engine import Assessment
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Report
-from contractcheck.rubric.engine import Assessment
 from contractcheck.rule import Facts
 
 NOTE = "this rests on a shape that was learned from earlier results, and is not confirmed"

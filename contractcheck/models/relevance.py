@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
+from contractcheck.english.words import stems_of
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import descendants
-from contractcheck.words import stems_of
 
 MOST_TOOLS = 40
 

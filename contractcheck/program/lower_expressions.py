@@ -33,7 +33,7 @@ class InvalidSyntax(Exception):
 
 
 @dataclass
-class Scope:
+class LexicalScope:
     """What lowering learns about the block that it is in."""
 
     kind: Literal["module", "class", "def", "async def"]
@@ -53,7 +53,7 @@ class ExpressionLowering:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.scope = Scope("module")
+        self.scope = LexicalScope("module")
         self.is_async = False
 
     def site(self, node: cst.CSTNode) -> Site:
@@ -89,20 +89,20 @@ class ExpressionLowering:
         return lowered
 
     @contextmanager
-    def inner_scope(self, scope: Scope) -> Iterator[Scope]:
+    def inner_scope(self, scope: LexicalScope) -> Iterator[LexicalScope]:
         outer, self.scope = self.scope, scope
         yield scope
         self.scope = outer
 
     def function(
-        self, site: Site, name: str, parameters: tuple[n.Parameter, ...], body: n.Block, scope: Scope
+        self, site: Site, name: str, parameters: tuple[n.Param, ...], body: n.Block, scope: LexicalScope
     ) -> n.Function:
         own = scope.own_names | {parameter.name for parameter in parameters}
         is_async = scope.kind == "async def"
         global_names = frozenset(scope.global_names)
         return n.Function(site, name, parameters, body, own, global_names, is_async, scope.is_generator)
 
-    def parameters(self, node: cst.Parameters) -> tuple[n.Parameter, ...]:
+    def parameters(self, node: cst.Parameters) -> tuple[n.Param, ...]:
         groups: list[tuple[ParameterKind, Sequence[object]]] = [
             (ParameterKind.POSITIONAL_ONLY, node.posonly_params),
             (ParameterKind.POSITIONAL_OR_KEYWORD, node.params),
@@ -110,14 +110,14 @@ class ExpressionLowering:
             (ParameterKind.KEYWORD_ONLY, node.kwonly_params),
             (ParameterKind.VAR_KEYWORD, [node.star_kwarg]),
         ]
-        lowered: dict[str, n.Parameter] = {}
+        lowered: dict[str, n.Param] = {}
         for kind, group in groups:
             for each in group:
                 if isinstance(each, cst.Param):
                     name, site = _identifier(each.name), self.site(each.name)
                     if name in lowered:
                         raise InvalidSyntax(site, f"two parameters are named `{name}`")
-                    lowered[name] = n.Parameter(site, name, kind, self.optional(each.default))
+                    lowered[name] = n.Param(site, name, kind, self.optional(each.default))
         return tuple(lowered.values())
 
     def Name(self, node: cst.Name, site: Site) -> n.Expression:
@@ -187,11 +187,11 @@ class ExpressionLowering:
         return n.Slice(site, (self.optional(node.lower), self.optional(node.upper), self.optional(node.step)))
 
     def Call(self, node: cst.Call, site: Site) -> n.Expression:
-        return n.Call(site, self.expression(node.func), tuple(map(self._argument, node.args)))
+        return n.CallExpr(site, self.expression(node.func), tuple(map(self._argument, node.args)))
 
-    def _argument(self, node: cst.Arg) -> n.Argument:
+    def _argument(self, node: cst.Arg) -> n.Arg:
         keyword, site = (_identifier(node.keyword), self.site(node.keyword)) if node.keyword else (None, None)
-        return n.Argument(self.site(node), self.expression(node.value), keyword, site, len(node.star))
+        return n.Arg(self.site(node), self.expression(node.value), keyword, site, len(node.star))
 
     def UnaryOperation(self, node: cst.UnaryOperation, site: Site) -> n.Expression:
         operator, operand = OPERATORS[type(node.operator).__name__], self.expression(node.expression)
@@ -273,7 +273,7 @@ class ExpressionLowering:
         while loop:
             filters = tuple(self.expression(condition.test) for condition in loop.ifs)
             clauses.append(
-                n.Clause(self.site(loop), self.target(loop.target, bound), self.expression(loop.iter), filters)
+                n.CompFor(self.site(loop), self.target(loop.target, bound), self.expression(loop.iter), filters)
             )
             loop = loop.inner_for_in
         return n.Comprehension(
@@ -282,7 +282,7 @@ class ExpressionLowering:
 
     def Lambda(self, node: cst.Lambda, site: Site) -> n.Expression:
         parameters = self.parameters(node.params)
-        with self.inner_scope(Scope("def")) as scope:
+        with self.inner_scope(LexicalScope("def")) as scope:
             body = n.Return(self.site(node.body), self.expression(node.body))
         return self.function(site, "lambda", parameters, (body,), scope)
 
@@ -306,7 +306,7 @@ class ExpressionLowering:
 
 def _made_from(site: Site, what: str, *values: n.Expression) -> n.Expression:
     """An unknown value whose parts are still checked."""
-    return n.Call(site, n.Unmodelled(site, what), tuple(n.Argument(each.site, each, None, None, 0) for each in values))
+    return n.CallExpr(site, n.Unmodelled(site, what), tuple(n.Arg(each.site, each, None, None, 0) for each in values))
 
 
 def _identifier(node: cst.Name) -> str:

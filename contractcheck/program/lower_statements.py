@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 import libcst as cst
 
 from contractcheck.program import nodes as n
-from contractcheck.program.lower_expressions import OPERATORS, ExpressionLowering, InvalidSyntax, Scope
+from contractcheck.program.lower_expressions import OPERATORS, ExpressionLowering, InvalidSyntax, LexicalScope
 from contractcheck.program.source import Site
 
 Lowered = Iterator[n.Statement]
 
 
 class Lowering(ExpressionLowering):
-    def program(self, module: cst.Module) -> n.Program:
+    def program(self, module: cst.Module) -> n.Module:
         body = self._statements(module.body)
-        return n.Program(self.source, body, self.is_async)
+        return n.Module(self.source, body, self.is_async)
 
     def _statements(self, nodes: Iterable[cst.CSTNode]) -> n.Block:
         lowered: list[n.Statement] = []
@@ -127,7 +127,7 @@ class Lowering(ExpressionLowering):
             classes = caught.elements if isinstance(caught, n.Display) else (caught,) if caught else ()
             catches = tuple((n.dotted_name(each) or "Exception").rpartition(".")[2] for each in classes)
             target = self.name_target(handler.name.name) if handler.name else None
-            handlers.append(n.Handler(self.site(handler), catches, target, self._block(handler.body)))
+            handlers.append(n.ExceptHandler(self.site(handler), catches, target, self._block(handler.body)))
         yield n.Try(site, body, tuple(handlers), self._block(node.orelse), self._block(node.finalbody))
 
     TryStar = Try
@@ -138,15 +138,18 @@ class Lowering(ExpressionLowering):
         ]
         body = self._block(node.body)
         for manager, _ in items:
-            if isinstance(manager, n.Call) and n.dotted_name(manager.function) in ("suppress", "contextlib.suppress"):
+            if isinstance(manager, n.CallExpr) and n.dotted_name(manager.function) in (
+                "suppress",
+                "contextlib.suppress",
+            ):
                 catches = tuple(n.dotted_name(argument.value) or "Exception" for argument in manager.arguments)
-                body = (n.Try(self.site(node), body, (n.Handler(manager.site, catches, None, ()),), (), ()),)
+                body = (n.Try(self.site(node), body, (n.ExceptHandler(manager.site, catches, None, ()),), (), ()),)
         yield n.With(site, tuple(items), body)
 
     def FunctionDef(self, node: cst.FunctionDef, site: Site) -> Lowered:
         self.is_async |= bool(node.asynchronous)
         target, parameters = self.name_target(node.name), self.parameters(node.params)
-        with self.inner_scope(Scope("async def" if node.asynchronous else "def")) as scope:
+        with self.inner_scope(LexicalScope("async def" if node.asynchronous else "def")) as scope:
             body = self._block(node.body)
         function = self.function(target.site, target.name, parameters, body, scope)
         yield n.Define(site, target, function, tuple(self.expression(each.decorator) for each in node.decorators))
@@ -154,7 +157,7 @@ class Lowering(ExpressionLowering):
     def ClassDef(self, node: cst.ClassDef, site: Site) -> Lowered:
         target = self.name_target(node.name)
         bases = tuple(self.expression(base.value) for base in (*node.bases, *node.keywords))
-        with self.inner_scope(Scope("class")) as scope:
+        with self.inner_scope(LexicalScope("class")) as scope:
             body = self._block(node.body)
         members = [
             each
@@ -173,7 +176,7 @@ class Lowering(ExpressionLowering):
 
     def Match(self, node: cst.Match, site: Site) -> Lowered:
         cases = [
-            n.Case(self.site(case), self._pattern(case.pattern), self.optional(case.guard), self._block(case.body))
+            n.MatchCase(self.site(case), self._pattern(case.pattern), self.optional(case.guard), self._block(case.body))
             for case in node.cases
         ]
         yield n.Match(site, self.expression(node.subject), tuple(cases))

@@ -69,7 +69,7 @@ class Starred(Expression):
 
 
 @node
-class Argument(Node):
+class Arg(Node):
     value: Expression
     keyword: str | None
     keyword_site: Site | None
@@ -77,9 +77,9 @@ class Argument(Node):
 
 
 @node
-class Call(Expression):
+class CallExpr(Expression):
     function: Expression
-    arguments: tuple[Argument, ...]
+    arguments: tuple[Arg, ...]
 
 
 @node
@@ -130,7 +130,7 @@ class DictDisplay(Expression):
 
 
 @node
-class Clause(Node):
+class CompFor(Node):
     target: Expression
     iterable: Expression
     filters: tuple[Expression, ...]
@@ -141,7 +141,7 @@ class Comprehension(Expression):
     kind: Literal["list", "set", "dict", "generator"]
     key: Expression | None
     element: Expression
-    clauses: tuple[Clause, ...]
+    clauses: tuple[CompFor, ...]
     own_names: frozenset[str]
 
 
@@ -180,7 +180,7 @@ class Unmodelled(Expression):
 
 
 @node
-class Parameter(Node):
+class Param(Node):
     name: str
     kind: ParameterKind
     default: Expression | None
@@ -195,7 +195,7 @@ class Function(Expression):
     """A `def` or a lambda."""
 
     name: str
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[Param, ...]
     body: Block
     own_names: frozenset[str]
     global_names: frozenset[str]
@@ -293,7 +293,7 @@ class While(Statement):
 
 
 @node
-class Handler(Node):
+class ExceptHandler(Node):
     # The class names caught; none for a bare `except`.
     catches: tuple[str, ...]
     target: Name | None
@@ -303,7 +303,7 @@ class Handler(Node):
 @node
 class Try(Statement):
     body: Block
-    handlers: tuple[Handler, ...]
+    handlers: tuple[ExceptHandler, ...]
     otherwise: Block
     cleanup: Block
 
@@ -351,7 +351,7 @@ class ClassPattern(Pattern):
 
 
 @node
-class Case(Node):
+class MatchCase(Node):
     pattern: Pattern
     guard: Expression | None
     body: Block
@@ -360,11 +360,11 @@ class Case(Node):
 @node
 class Match(Statement):
     subject: Expression
-    cases: tuple[Case, ...]
+    cases: tuple[MatchCase, ...]
 
 
 @node
-class Program:
+class Module:
     source: Source
     body: Block
     # Whether anything is awaited or defined `async`.
@@ -398,8 +398,8 @@ def dotted_name(expression: Expression) -> str | None:
 
 def root_name(expression: Expression) -> str | None:
     """The variable that a chain such as `r["a"].get("b")` starts from."""
-    while isinstance(expression, Attribute | Subscript | Call | Await):
-        if isinstance(expression, Call):
+    while isinstance(expression, Attribute | Subscript | CallExpr | Await):
+        if isinstance(expression, CallExpr):
             expression = expression.function
         else:
             expression = expression.value if isinstance(expression, Await) else expression.owner

@@ -12,7 +12,7 @@ from contractcheck.program.excerpts import excerpt_of
 from contractcheck.program.guard import MAX_CHARACTERS, MAX_DEPTH, MAX_TOKENS, size_of
 from contractcheck.program.lower_expressions import InvalidSyntax
 from contractcheck.program.lower_statements import Lowering
-from contractcheck.program.nodes import Program
+from contractcheck.program.nodes import Module
 from contractcheck.program.source import Site, Source, Span
 from contractcheck.quiet import quietly
 from contractcheck.stack import on_a_large_stack
@@ -33,7 +33,7 @@ class Refusal:
     help: str | None = None
 
 
-def parse(source: Source, verbatim: bool = False) -> Program | Refusal:
+def parse(source: Source, verbatim: bool = False) -> Module | Refusal:
     """Only a text that is surely not Python is searched for code, so a valid program is never read as another.
 
     `verbatim` is for a text that its host will run exactly as it is.
@@ -42,7 +42,7 @@ def parse(source: Source, verbatim: bool = False) -> Program | Refusal:
         message = f"the program has {len(source.text):,} characters; the limit is {MAX_CHARACTERS:,}"
         return Refusal("limit", _site_at(source, 0), message, "split it into steps")
     whole = _parsed(source)
-    if verbatim or isinstance(whole, Program) or source.module:
+    if verbatim or isinstance(whole, Module) or source.module:
         return whole
     excerpt = excerpt_of(source.text) if whole.kind == "syntax" or _is_surely_a_reply(source.text) else None
     if excerpt is None:
@@ -62,7 +62,7 @@ def _is_surely_a_reply(text: str) -> bool:
     return found is not None and found["delimiter"] is not None
 
 
-def _parsed(source: Source) -> Program | Refusal:
+def _parsed(source: Source) -> Module | Refusal:
     code = source.excerpt.code
     offset, tokens, depth = size_of(code)
     if tokens > MAX_TOKENS:
@@ -76,7 +76,7 @@ def _parsed(source: Source) -> Program | Refusal:
     return _lowered(source) if depth <= _SHALLOW else on_a_large_stack(lambda: _lowered(source))
 
 
-def _lowered(source: Source) -> Program | Refusal:
+def _lowered(source: Source) -> Module | Refusal:
     try:
         source.module = cst.parse_module(source.for_libcst)
         return Lowering(source).program(source.module)

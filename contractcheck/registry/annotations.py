@@ -5,7 +5,7 @@ from typing import cast
 
 from contractcheck.registry.python.classes import Classes, View
 from contractcheck.registry.python.fields import QUALIFIERS, Json, constrained, options_in
-from contractcheck.registry.python.module import Module, keywords_of, literal_or, unquoted
+from contractcheck.registry.python.module import ParsedModule, keywords_of, literal_or, unquoted
 from contractcheck.registry.schema_reader import standalone
 
 _PLAIN = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "LiteralString": "string"}
@@ -23,7 +23,7 @@ _CONVERTERS = frozenset({"BeforeValidator", "PlainValidator", "WrapValidator", "
 class Annotations:
     """The annotations of one module, as the program that calls its tools meets them."""
 
-    def __init__(self, module: Module, view: View) -> None:
+    def __init__(self, module: ParsedModule, view: View) -> None:
         self._module, self._view = module, view
         self._classes = Classes(module, view, self.schema)
         self._definitions: dict[str, Json] = {}

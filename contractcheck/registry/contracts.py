@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from contractcheck.english.words import closest, names
 from contractcheck.errors import InputError
 from contractcheck.registry.effects import Effect
 from contractcheck.shapes.paths import ANY_ELEMENT, dotted
 from contractcheck.shapes.paths import Path as Path
-from contractcheck.words import closest, names
 
 KEYWORD = "x-contract"
 OVERLAY_VERSION = 1

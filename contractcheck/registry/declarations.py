@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from contractcheck.english.words import closest
 from contractcheck.errors import InputError
 from contractcheck.registry.contracts import (
     FROM_TASK,
@@ -19,7 +20,6 @@ from contractcheck.registry.schema_faults import schema_faults
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import Path, descendants, dotted, has_path
 from contractcheck.shapes.schema import Schema
-from contractcheck.words import closest
 
 _WRAP_MARK = "x-fastmcp-wrap-result"
 _COMBINATORS = ("anyOf", "oneOf", "allOf", "not", "if")

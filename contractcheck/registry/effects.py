@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
-from contractcheck.words import is_inflected, stem, stems_of, words_of
+from contractcheck.english.words import is_inflected, stem, stems_of, words_of
 
 
 class Effect(StrEnum):

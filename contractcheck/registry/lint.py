@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from contractcheck.registry.flaws import Flaw
+from contractcheck.english.words import names
+from contractcheck.registry.problems import Problem
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool, identifier
 from contractcheck.shapes.document import Undecidable
 from contractcheck.shapes.shape import Scalar, Unknown, describe, literal_text
-from contractcheck.words import names
 
 # The lines after the heading, up to one that is less indented or is another heading.
 _SECTION = re.compile(
@@ -32,7 +32,7 @@ _BUILTINS = frozenset(name for name in dir(builtins) if name.islower())
 
 
 @dataclass(frozen=True)
-class Problem:
+class LintFinding:
     rule: str
     # An error is a fault in the registry; a warning is something that it leaves unsaid.
     severity: Literal["error", "warning"]
@@ -40,21 +40,23 @@ class Problem:
     message: str
 
 
-def problems_of(registry: Registry) -> list[Problem]:
-    """`registry` is from `survey_registry`, which notes the flaws that `load_registry` would refuse."""
-    found = [*map(_from_flaw, registry.flaws), *_collisions(registry)]
-    contradicted = {flaw.tool for flaw in registry.flaws if flaw.kind == "contradicting-signature"}
+def problems_of(registry: Registry) -> list[LintFinding]:
+    """`registry` is from `survey_registry`, which notes the problems that `load_registry` would refuse."""
+    found = [*map(_from_problem, registry.problems), *_collisions(registry)]
+    contradicted = {problem.tool for problem in registry.problems if problem.kind == "contradicting-signature"}
     for tool in registry:
-        found += (Problem("invalid-schema", "error", tool.name, text) for text in _self_contradictions(tool))
+        found += (LintFinding("invalid-schema", "error", tool.name, text) for text in _self_contradictions(tool))
         if tool.name not in contradicted:
-            found += (Problem("contradicting-signature", "error", tool.name, text) for text in _contradictions(tool))
-        found += (Problem(rule, "warning", tool.name, text) for rule, text in _omissions(tool))
+            found += (
+                LintFinding("contradicting-signature", "error", tool.name, text) for text in _contradictions(tool)
+            )
+        found += (LintFinding(rule, "warning", tool.name, text) for rule, text in _omissions(tool))
     return sorted(found, key=lambda problem: problem.severity)
 
 
-def _from_flaw(flaw: Flaw) -> Problem:
-    is_untrue = flaw.is_fatal or flaw.kind not in ("unknown-keyword", "remote-ref", "left-out")
-    return Problem(flaw.kind, "error" if is_untrue else "warning", flaw.tool, flaw.message)
+def _from_problem(problem: Problem) -> LintFinding:
+    is_untrue = problem.is_fatal or problem.kind not in ("unknown-keyword", "remote-ref", "left-out")
+    return LintFinding(problem.kind, "error" if is_untrue else "warning", problem.tool, problem.message)
 
 
 def _omissions(tool: Tool) -> Iterator[tuple[str, str]]:
@@ -123,19 +125,27 @@ def _described_parameters(description: str) -> list[str]:
     return [name for name in dict.fromkeys(found) if not name[0].isupper()]  # `Note: ...` names none.
 
 
-def _collisions(registry: Registry) -> Iterator[Problem]:
+def _collisions(registry: Registry) -> Iterator[LintFinding]:
     for group in _groups((tool.name, re.sub(r"[._]", "", tool.python_name).lower()) for tool in registry):
         flat = {identifier(name) for name in group}
         if len(flat) < len(group):
-            yield Problem("name-collision", "error", group[0], f"{names(group)} are one name on a host without dots")
+            yield LintFinding(
+                "name-collision", "error", group[0], f"{names(group)} are one name on a host without dots"
+            )
         else:
-            yield Problem("name-collision", "warning", group[0], f"{names(group)} differ only in case or punctuation")
+            yield LintFinding(
+                "name-collision", "warning", group[0], f"{names(group)} differ only in case or punctuation"
+            )
     for tool in registry:
         if registry.is_namespace(tool.python_name):
-            yield Problem("name-collision", "error", tool.name, "is both a tool and the prefix of other tools' names")
+            yield LintFinding(
+                "name-collision", "error", tool.name, "is both a tool and the prefix of other tools' names"
+            )
         named = (parameter.name for parameter in tool.parameters if parameter.takes_keyword)
         for group in _groups((name, identifier(name)) for name in named):
-            yield Problem("name-collision", "error", tool.name, f"the parameters {names(group)} have one Python name")
+            yield LintFinding(
+                "name-collision", "error", tool.name, f"the parameters {names(group)} have one Python name"
+            )
 
 
 def _groups(spellings: Iterable[tuple[str, str]]) -> list[list[str]]:

@@ -15,8 +15,8 @@ from contractcheck.files import parse_json, read_text
 from contractcheck.registry.contracts import FROM_TASK, Contract, read_overlay
 from contractcheck.registry.declarations import check_contracts, producer_of, with_overlay
 from contractcheck.registry.dialects import RegistrySource, tools_in
-from contractcheck.registry.flaws import Flaw, Reporter, refuse_if_fatal
 from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, check_tool_count
+from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
 from contractcheck.registry.registry import Registry, distinct, in_namespace
 from contractcheck.registry.sources import open_data, open_file
 from contractcheck.registry.sources import relative_to as relative_to
@@ -34,14 +34,14 @@ def load_registry(path_or_data: PathOrData, *more: PathOrData, prefix: str = "")
     Beside a file `NAME.json`, or of any other suffix, an overlay `NAME.contracts.json` is read too.
     """
     registry = _merge((path_or_data, *more), prefix, refuse_if_fatal)
-    for flaw in registry.flaws:
-        if flaw.kind == "left-out":
-            logging.getLogger("contractcheck").warning("%s", "".join(filter(str.isprintable, flaw.message)))
+    for problem in registry.problems:
+        if problem.kind == "left-out":
+            logging.getLogger("contractcheck").warning("%s", "".join(filter(str.isprintable, problem.message)))
     return registry
 
 
 def survey_registry(path_or_data: PathOrData, *more: PathOrData) -> Registry:
-    """As `load_registry`, but what that refuses is left out or made unknown, and is among the registry's `flaws`."""
+    """As `load_registry`, but what that refuses is left out or made unknown, and is among the registry's `problems`."""
     return _merge((path_or_data, *more), "", lambda _: None)
 
 
@@ -49,12 +49,12 @@ def overlay_path(path: Path) -> Path:
     return path.with_suffix(".contracts.json")
 
 
-def _merge(givens: Sequence[PathOrData], prefix: str, on_flaw: Reporter) -> Registry:
-    flaws: list[Flaw] = []
+def _merge(givens: Sequence[PathOrData], prefix: str, on_problem: Reporter) -> Registry:
+    problems: list[Problem] = []
 
-    def report(flaw: Flaw) -> None:
-        on_flaw(flaw)
-        flaws.append(flaw)
+    def report(problem: Problem) -> None:
+        on_problem(problem)
+        problems.append(problem)
 
     parts = [_read(given, report) for given in givens]
     origin = " + ".join(name for name, _ in parts)
@@ -63,14 +63,14 @@ def _merge(givens: Sequence[PathOrData], prefix: str, on_flaw: Reporter) -> Regi
     registry = Registry(_prefixed(tools, prefix), origin)
     with _reporting_contracts(report):
         check_contracts(registry)
-    registry.flaws = tuple(dict.fromkeys(flaws))
+    registry.problems = tuple(dict.fromkeys(problems))
     return registry
 
 
 def _read(given: PathOrData, report: Reporter) -> tuple[str, list[Tool]]:
     if isinstance(given, Registry):
-        for flaw in given.flaws:
-            report(flaw)
+        for problem in given.problems:
+            report(problem)
         return "registry", list(given)
     prefix, path = split_prefix(given) if isinstance(given, str | os.PathLike) else ("", None)
     source = replace(open_file(path) if path else open_data(given), report=report)
@@ -102,7 +102,7 @@ def _reporting_contracts(report: Reporter) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        report(Flaw("invalid-contract", "", str(error), is_fatal=True))
+        report(Problem("invalid-contract", "", str(error), is_fatal=True))
 
 
 def _prefixed(tools: list[Tool], prefix: str) -> list[Tool]:

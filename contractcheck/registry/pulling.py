@@ -14,8 +14,8 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from pydantic import ValidationError
 
+from contractcheck.english.words import shortened
 from contractcheck.errors import InputError
-from contractcheck.words import shortened
 
 MOST_PAGES = 10_000
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from contractcheck.registry.flaws import Flaw, Reporter, refuse_if_fatal
+from contractcheck.english.words import listing, stems_of, words_of
+from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
 from contractcheck.registry.tool import Parameter, Tool
-from contractcheck.words import listing, stems_of, words_of
 
 # The annotation of a tool that may be called with or without the name of its group.
 NAMESPACE = "namespace"
@@ -18,17 +18,22 @@ NAMESPACE = "namespace"
 class Registry:
     """The tools that a program may call. Make one with `load_registry`."""
 
-    def __init__(self, tools: Iterable[Tool] = (), origin: str = "registry", flaws: Iterable[Flaw] = ()) -> None:
+    def __init__(self, tools: Iterable[Tool] = (), origin: str = "registry", problems: Iterable[Problem] = ()) -> None:
         self._tools = {tool.python_name: tool for tool in distinct(((origin, tool) for tool in tools), refuse_if_fatal)}
-        self._origin, self.flaws = origin, tuple(flaws)
+        self._origin, self.problems = origin, tuple(problems)
         qualified = {in_namespace(tool).python_name: tool for tool in self} | self._tools
         dotted = {name: tool for name, tool in qualified.items() if "." in name}
         self._namespaces = {name[:at] for name in dotted for at, character in enumerate(name) if character == "."}
         flattened = {name.replace(".", "_"): tool for name, tool in dotted.items()}
         self._spellings = _respellings(self) | flattened | {tool.name: tool for tool in self} | qualified
 
+    @property
+    def flaws(self) -> tuple[Problem, ...]:
+        """The released name of `problems`."""
+        return self.problems
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Registry, (tuple(self), self._origin, self.flaws)
+        return Registry, (tuple(self), self._origin, self.problems)
 
     def __repr__(self) -> str:
         return f"<Registry of {listing(tool.signature for tool in self) or 'no tools'}>"
@@ -82,7 +87,7 @@ def distinct(tools: Iterable[tuple[str, Tool]], report: Reporter) -> Iterator[To
         cause = "is declared twice" if first.name == tool.name else f"and `{first.name}` have one Python name"
         if first_origin != origin:
             cause += f", here and in {first_origin}; give one of them a prefix, as in `NAME={origin}`"
-        report(Flaw("name-collision", tool.name, f"{origin}: tool `{tool.name}` {cause}", is_fatal=True))
+        report(Problem("name-collision", tool.name, f"{origin}: tool `{tool.name}` {cause}", is_fatal=True))
 
 
 def in_namespace(tool: Tool) -> Tool:

@@ -7,10 +7,10 @@ differs by draft, and costs milliseconds a tool. Only the keywords that the anal
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from contractcheck.english.words import closest, names, shortened
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.shape import literal_text
-from contractcheck.words import closest, names, shortened
 
 TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
 ONE_SCHEMA = (

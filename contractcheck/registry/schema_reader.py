@@ -3,23 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
+from contractcheck.english.words import closest
 from contractcheck.registry.contracts import KEYWORD
-from contractcheck.registry.flaws import Kind
 from contractcheck.registry.limits import Budget
+from contractcheck.registry.problems import ProblemKind
 from contractcheck.registry.references import Targets, objects_in, steps_of
 from contractcheck.registry.schema_faults import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, TYPES, json_pointer, own_faults
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.schema import OPAQUE, Schema
 from contractcheck.shapes.shape import literal_text
 from contractcheck.shapes.validation import Node
-from contractcheck.words import closest
 
 Json = dict[str, Any]
 Steps = tuple[object, ...]
 # A dialect's habits, undone for one node. The node is a copy, and may be changed.
 Translation = Callable[[Json], None]
-# Takes a flaw's kind, its pointer, its cause, and whether the schema is broken there.
-Complaint = Callable[[Kind, str, str, bool], None]
+# Takes a problem's kind, its pointer, its cause, and whether the schema is broken there.
+Complaint = Callable[[ProblemKind, str, str, bool], None]
 
 _DEFINITION = "#/$defs/"
 _NOT_SET = (None, float("inf"), float("-inf"))

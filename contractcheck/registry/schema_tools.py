@@ -8,8 +8,8 @@ from contractcheck.errors import InputError
 from contractcheck.registry.contracts import KEYWORD, Contract, read_contract
 from contractcheck.registry.declarations import contracts_in_schema
 from contractcheck.registry.dialects import RegistrySource
-from contractcheck.registry.flaws import Flaw, Kind
 from contractcheck.registry.limits import MAX_NAME
+from contractcheck.registry.problems import Problem, ProblemKind
 from contractcheck.registry.references import Targets
 from contractcheck.registry.schema_reader import Json, SchemaReader, Translation
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
@@ -45,8 +45,8 @@ class Entry:
     def error(self, pointer: str, cause: str) -> InputError:
         return InputError(f"{self.place(pointer)}: {cause}")
 
-    def complain(self, kind: Kind, pointer: str, cause: str, is_fatal: bool = False) -> None:
-        self.source.report(Flaw(kind, self.name, f"{self.place(pointer)}: {cause}", is_fatal))
+    def complain(self, kind: ProblemKind, pointer: str, cause: str, is_fatal: bool = False) -> None:
+        self.source.report(Problem(kind, self.name, f"{self.place(pointer)}: {cause}", is_fatal))
 
     def optional(self, key: str, cls: type[T], expected: str) -> T | None:
         value = self.data.get(key)
@@ -66,7 +66,7 @@ class Entry:
         if given is None:
             return None
 
-        def complain(kind: Kind, pointer: str, cause: str, is_fatal: bool) -> None:
+        def complain(kind: ProblemKind, pointer: str, cause: str, is_fatal: bool) -> None:
             self.complain(kind, f"/{key}{pointer}", cause, is_fatal)
 
         reader = SchemaReader(Targets(given), self.source.budget, complain, self._translate)

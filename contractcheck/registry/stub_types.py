@@ -9,9 +9,9 @@ from collections.abc import Collection, Hashable, Iterator, Set
 from itertools import chain, count
 from typing import NamedTuple
 
+from contractcheck.english.words import shortened, words_of
 from contractcheck.shapes.schema import Schema, Variant
 from contractcheck.shapes.shape import Array, Const, Record, Scalar, Shape, Slot
-from contractcheck.words import shortened, words_of
 
 MOST_DEPTH = 40
 

@@ -9,7 +9,7 @@ from textwrap import indent
 from contractcheck.registry.stub_types import Types, escaped, literal, note_on
 from contractcheck.registry.tool import KEYWORD_ONLY, POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool, identifier
 from contractcheck.shapes.schema import Schema
-from contractcheck.shapes.shape import Const, Fixed, Scalar, Slot
+from contractcheck.shapes.shape import Const, Known, Scalar, Slot
 
 LINE_WIDTH = 110
 
@@ -81,7 +81,7 @@ class _Writer:
             return tool.wrapped_output
         is_text = tool.output and all(shape.python_type is str for shape in tool.output.shapes)
         if tool.is_async is None and self._results == "text" and not is_text:
-            return Fixed((Scalar(str, parsed=tool.output),))
+            return Known((Scalar(str, parsed=tool.output),))
         return tool.output
 
     def _parameters(self, tool: Tool, names: dict[Parameter, str]) -> Iterator[str]:

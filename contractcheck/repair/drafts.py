@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from contractcheck.english.words import names
 from contractcheck.grading.replies import UnusableReply
 from contractcheck.hosts.host import Host
 from contractcheck.models.model import Request
@@ -12,7 +13,6 @@ from contractcheck.program.excerpts import last_block_of
 from contractcheck.registry.registry import Registry
 from contractcheck.repair.results import Round
 from contractcheck.rubric.language import Rubric
-from contractcheck.words import names
 
 _IMPOSSIBLE = "IMPOSSIBLE:"
 _SYSTEM = f"""\

@@ -1,13 +1,13 @@
 """Tells a repair from a change that only puts the fault out of the analysis's sight."""
 
+from contractcheck.dataflow.domain.provenance import Opaque
 from contractcheck.dataflow.facts import Consequential
-from contractcheck.dataflow.provenance import Outside
+from contractcheck.english.words import names
+from contractcheck.linter.engine import Assessment
+from contractcheck.linter.rules import load_rules
 from contractcheck.registry.effects import Effect, effect_of
 from contractcheck.registry.tool import Tool
-from contractcheck.rubric.engine import Assessment
-from contractcheck.rubric.rules import load_rules
 from contractcheck.rule import Facts
-from contractcheck.words import names
 
 # Rules whose remedy may be to take a call out.
 _MAY_REMOVE = frozenset({"unrequested-write", "repeated-write", "repeated-step", "dropped-result", "skipped-step"})
@@ -70,7 +70,7 @@ def _obscured(facts: Facts) -> int:
     """The places left undecided because of the program's own code, and not for want of a schema."""
     values = [read.owner for read in facts.field_reads if read.unknown_reason]
     values += [argument.value for call in facts.calls for argument in call.arguments if argument.value.unknown_reason]
-    hidden = {value.site for value in values if value.provenance.has(Outside)}
+    hidden = {value.site for value in values if value.provenance.has(Opaque)}
     return len(
         hidden | {gap.site for gap in facts.gaps} | {each.site for each in facts.unbound_names if each.unknown_reason}
     )

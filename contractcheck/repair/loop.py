@@ -9,15 +9,15 @@ from contractcheck.checker import Checker, ModelLike, Session
 from contractcheck.errors import InputError
 from contractcheck.grading.grader import grade
 from contractcheck.grading.replies import ask
+from contractcheck.linter.engine import Assessment
 from contractcheck.models.model import Model, Usage
 from contractcheck.models.resolve import as_model
 from contractcheck.repair.drafts import Impossible, draft_request, read_draft
 from contractcheck.repair.evasion import evasion_in
-from contractcheck.repair.fixes import Fix, fix
+from contractcheck.repair.fixpoint import Fix, fix
 from contractcheck.repair.results import Author, Refinement, Round, Stop
 from contractcheck.report import Report
 from contractcheck.rubric.conflicts import conflicts_in
-from contractcheck.rubric.engine import Assessment
 from contractcheck.rubric.language import Rubric
 
 DEFAULT_ROUNDS = 3

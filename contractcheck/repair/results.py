@@ -4,14 +4,14 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from contractcheck.models.model import Usage
-from contractcheck.repair.fixes import Fix
+from contractcheck.repair.fixpoint import Fix
 from contractcheck.report import Report
 
-Status = Literal["satisfied", "max_iterations_reached", "failed", "grader_error"]
+RefinementStatus = Literal["satisfied", "max_iterations_reached", "failed", "grader_error"]
 Author = Literal["caller", "fixes", "model"]
 Stop = Literal["success", "rounds", "patience", "tokens", "impossible", "model"]
 
-STATUS_OF: dict[Stop, Status] = {
+STATUS_OF: dict[Stop, RefinementStatus] = {
     **{"success": "satisfied", "impossible": "failed", "model": "grader_error"},
     **{"rounds": "max_iterations_reached", "patience": "max_iterations_reached", "tokens": "max_iterations_reached"},
 }
@@ -47,7 +47,7 @@ class Refinement:
     review: list[str]
 
     @property
-    def status(self) -> Status:
+    def status(self) -> RefinementStatus:
         return STATUS_OF[self.stopped_by]
 
     def to_dict(self) -> dict[str, Any]:

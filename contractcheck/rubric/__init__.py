@@ -1,1 +1,1 @@
-"""What must hold: the rules' items and the user's, and how outcomes become a report."""
+"""The rubric language, and its checks."""

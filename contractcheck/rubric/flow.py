@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import Any
 
-from contractcheck.dataflow.provenance import Origin, Output, Outside, Written
-from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck import advice
+from contractcheck.dataflow.domain.provenance import Opaque, Origin, Output, ProgramLiteral
+from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.english.words import names
 from contractcheck.grounding.numbers import MAX_COMBINED, follows_from, numbers_in
 from contractcheck.grounding.text import Text
 from contractcheck.rubric.lineage import Lineage, calls_of, lineage_of
-from contractcheck.rubric.references import Place, References
-from contractcheck.rule import Facts, Outcome, advice, failed, passed, undecided
+from contractcheck.rubric.references import OutputPath, References
+from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.shape import literal_text
-from contractcheck.words import names
 
 
 class Flow:
@@ -62,7 +63,7 @@ class Flow:
         if not wrong:
             return (
                 passed()
-                if not value.provenance.has(Outside)
+                if not value.provenance.has(Opaque)
                 else undecided(value, f"{what} passes through unmodelled code")
             )
         if len(wrong) < len(outputs):
@@ -79,7 +80,7 @@ class Flow:
         missing = [wanted for wanted in self._uses if not _is_among(wanted, lineage.literals)]
         if not missing:
             return passed()
-        tested = [origin.value for origin in facts.analysis.tested if isinstance(origin, Written)]
+        tested = [origin.value for origin in facts.analysis.tested if isinstance(origin, ProgramLiteral)]
         lost = [each for each in missing if not _is_among(each, tested) and not _is_folded(facts, each, lineage)]
         message = f"{names(map(literal_text, lost or missing))} of the task does not go into {what}"
         if lineage.doubt or not lost:
@@ -87,11 +88,11 @@ class Flow:
         return failed(value, message, help="use it as the task says", label="computed without it", before=value.trail)
 
 
-def _is_of(place: Place, origin: Origin) -> bool:
+def _is_of(place: OutputPath, origin: Origin) -> bool:
     return isinstance(origin, Output) and origin.call.tool is place.tool
 
 
-def _any_in(places: list[Place], origins: Iterable[Origin]) -> bool:
+def _any_in(places: list[OutputPath], origins: Iterable[Origin]) -> bool:
     return any(isinstance(origin, Output) and place.overlaps(origin) for origin in origins for place in places)
 
 

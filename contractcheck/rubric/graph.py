@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from contractcheck.dataflow.provenance import Origins, Output, Outside, Written
-from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.dataflow.domain.provenance import Opaque, Origins, Output, ProgramLiteral
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.rule import Facts
@@ -91,12 +91,12 @@ def _beyond(control: Origins, data: set[Any]) -> Origins:
 def _sources(facts: Facts, value: Snapshot, parameter: Parameter | None) -> Iterator[str]:
     provenance = value.provenance
     sources = [str(output) for output in provenance.outputs]
-    literals = {literal_text(each.value): each.value for each in provenance.of_kind(Written)}
+    literals = {literal_text(each.value): each.value for each in provenance.of_kind(ProgramLiteral)}
     for text, literal in sorted(literals.items()):
         is_data = isinstance(literal, str | int | float) and not isinstance(literal, bool) and literal != ""
         source = facts.evidence.source_of(literal, parameter) if is_data else None
         sources.append(f"{text} from {source}" if source else text)
-    sources += sorted(f"unknown ({origin.reason})" for origin in provenance.of_kind(Outside))
+    sources += sorted(f"unknown ({origin.reason})" for origin in provenance.of_kind(Opaque))
     if provenance.copied or not sources:
         yield from sources or [value.kind]
     else:

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any, cast
 
 from contractcheck.discovery import modules_by_name
+from contractcheck.english.words import closest, names
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
+from contractcheck.linter.rules import load_rules
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Category
 from contractcheck.rubric.markdown import bullets_of
 from contractcheck.rubric.references import BadCheck, References
-from contractcheck.rubric.rules import load_rules
 from contractcheck.rule import Facts, Outcome, Rule, undecided
-from contractcheck.words import closest, names
 
 VERSION = 1
 SCHEMA_FILE = Path(__file__).with_name("rubric.schema.json")
@@ -102,7 +102,8 @@ def _decider(item: Mapping[str, Any], references: References) -> Any:
     if "check" not in item:
         return _for_the_grader
     ((kind, settings),) = item["check"].items()
-    check = modules_by_name("contractcheck.rubric.checks")[kind].Check(settings, references.at("check", kind))
+    module = modules_by_name("contractcheck.rubric.checks")[kind]
+    check = getattr(module, kind.title().replace("_", "") + "Check")(settings, references.at("check", kind))
     return _Decider(check, item["text"])
 
 

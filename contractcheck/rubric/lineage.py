@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from contractcheck.dataflow.domain.provenance import Opaque, Origin, Output, ProgramLiteral, Taint
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.dataflow.provenance import Foregone, Origin, Output, Outside, Written
-from contractcheck.dataflow.snapshots import Snapshot
 from contractcheck.rule import Facts
 
 
@@ -19,7 +19,7 @@ class Lineage:
 
     @property
     def literals(self) -> list[object]:
-        return [origin.value for origin in self.influences if isinstance(origin, Written)]
+        return [origin.value for origin in self.influences if isinstance(origin, ProgramLiteral)]
 
 
 def calls_of(facts: Facts) -> list[ToolCall]:
@@ -31,11 +31,11 @@ def lineage_of(facts: Facts, value: Snapshot, control: Iterable[Origin] = ()) ->
     provenance = value.provenance
     data = _closure(facts, provenance.origins, with_control=False)
     influences = _closure(facts, {*provenance.influences, *control}, with_control=True)
-    reasons = sorted(origin.reason for origin in influences if isinstance(origin, Outside))
+    reasons = sorted(origin.reason for origin in influences if isinstance(origin, Opaque))
     doubt = reasons[0] if reasons else blind_spot(facts)
-    if any(isinstance(origin, Foregone) for origin in data):
+    if any(isinstance(origin, Taint) for origin in data):
         doubt = "it comes from an operation that fails"
-    if facts.history.steps and any(isinstance(origin, Written) for origin in influences):
+    if facts.history.steps and any(isinstance(origin, ProgramLiteral) for origin in influences):
         doubt = doubt or "it may be retyped from what an earlier step printed"
     return Lineage(data, influences, doubt)
 

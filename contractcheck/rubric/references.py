@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from contractcheck.dataflow.outputs import KEY_OF
-from contractcheck.dataflow.provenance import Output
+from contractcheck.dataflow.domain.outputs import KEY_OF
+from contractcheck.dataflow.domain.provenance import Output
+from contractcheck.english.words import closest
 from contractcheck.registry.contracts import general, parse_path
 from contractcheck.registry.declarations import producer_of
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY, Path, descendants, dotted, has_path
-from contractcheck.words import closest
 
 Names = str | list[str]
 
@@ -22,7 +22,7 @@ class BadCheck(Exception):
 
 
 @dataclass(frozen=True)
-class Place:
+class OutputPath:
     """A tool's result, or a part of it."""
 
     tool: Tool
@@ -64,7 +64,7 @@ class References:
             found.append(tool)
         return found
 
-    def places(self, given: Names) -> list[Place]:
+    def places(self, given: Names) -> list[OutputPath]:
         found = []
         for text in _listed(given):
             producer = producer_of(self.registry, text.replace("()", ""))
@@ -76,7 +76,7 @@ class References:
             if tool.output and not has_path(tool.output.shapes, path):
                 known = [tool.name + dotted(each) for each, _ in descendants(tool.output.shapes)]
                 raise self.unknown("result field", text, known)
-            found.append(Place(tool, path))
+            found.append(OutputPath(tool, path))
         return found
 
     def parameter(self, tool: Tool, text: str) -> tuple[Parameter, Path]:

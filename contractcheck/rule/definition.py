@@ -9,7 +9,7 @@ from contractcheck.report import Category
 from contractcheck.rule.facts import Facts
 from contractcheck.rule.outcomes import Outcome
 
-Check = Callable[[Facts], Iterable[Outcome]]
+RuleFunction = Callable[[Facts], Iterable[Outcome]]
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,15 @@ class Rule:
     # The rubric item: what holds when the rule finds nothing.
     item: str
     documentation: str
-    check: Check
+    check: RuleFunction
 
 
-def rule(id: str, *, category: Category, item: str | None = None) -> Callable[[Check], Rule]:
+def rule(id: str, *, category: Category, item: str | None = None) -> Callable[[RuleFunction], Rule]:
     """Make a rule of a function. Its module's docstring is what `contractcheck explain` prints."""
     if category not in get_args(Category):
         raise ValueError(f"rule `{id}`: the category is {category!r}; expected one of {get_args(Category)}")
 
-    def decorate(check: Check) -> Rule:
+    def decorate(check: RuleFunction) -> Rule:
         check.__qualname__ += ".check"  # Its own name now stands for the rule; this is where pickle finds it.
         documentation = inspect.cleandoc(check.__globals__.get("__doc__") or check.__doc__ or id)
         return Rule(

@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import Any
 
 from contractcheck.dataflow import facts as found
-from contractcheck.dataflow.analysis import Analysis
-from contractcheck.dataflow.provenance import Invocation, Output
-from contractcheck.dataflow.snapshots import Snapshot
+from contractcheck.dataflow.domain.provenance import Invocation, Output
+from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.dataflow.interpreter import Analysis
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History
 from contractcheck.grounding.literals import PassedLiteral, passed_literals

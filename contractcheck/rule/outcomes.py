@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from contractcheck.dataflow.domain.provenance import Step
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Consequential, Fact
-from contractcheck.dataflow.provenance import Step
-from contractcheck.dataflow.snapshots import Snapshot
 from contractcheck.program.source import Site
 
 Strength = Literal["pass", "hint", "undecided", "warning", "error"]

@@ -7,6 +7,7 @@ from datetime import date, time
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
+from contractcheck.english.words import closest, counted, listing, names
 from contractcheck.shapes.concrete import NotConcrete, concrete
 from contractcheck.shapes.schema import OPAQUE, Schema, Variant, allowed_types
 from contractcheck.shapes.shape import (
@@ -22,7 +23,6 @@ from contractcheck.shapes.shape import (
     literal_text,
 )
 from contractcheck.shapes.validation import Undecidable
-from contractcheck.words import closest, counted, listing, names
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

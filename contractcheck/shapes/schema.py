@@ -14,7 +14,7 @@ from contractcheck.shapes.shape import (
     NUMBER,
     Array,
     Const,
-    Fixed,
+    Known,
     Record,
     Scalar,
     Shape,
@@ -39,8 +39,8 @@ _HOLDS_JSON = re.compile(
     re.IGNORECASE,
 )
 _MENTIONS_CONTAINER = re.compile(r"\b(?:array|list|object|dict\w*|keys|fields)\b", re.IGNORECASE)
-_UNDECLARED = Fixed((Unknown("the schema does not say what it holds"),))
-_UNDECLARED_CONTAINER = Fixed((Record(rest=_UNDECLARED), Array(rest=_UNDECLARED)))
+_UNDECLARED = Known((Unknown("the schema does not say what it holds"),))
+_UNDECLARED_CONTAINER = Known((Record(rest=_UNDECLARED), Array(rest=_UNDECLARED)))
 
 
 # In the one node of a variant that stands for a schema which cannot be turned into shapes: why not.

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from contractcheck.words import listing, shortened
+from contractcheck.english.words import listing, shortened
 
 
 class Shape:
@@ -114,7 +114,7 @@ class Array(Shape):
 
 
 @dataclass(frozen=True, slots=True)
-class Fixed:
+class Known:
     """A slot whose shapes are already known."""
 
     shapes: Shapes

@@ -7,10 +7,10 @@ from dataclasses import replace
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import HostLike
+from contractcheck.output.formats import text
 from contractcheck.registry.loading import PathOrData, load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Report
-from contractcheck.reporting.formats import text
 from contractcheck.rubric.language import RubricLike
 
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from contractcheck.english.words import names
 from contractcheck.hosts.host import Host
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.shape import Record, Unknown
 from contractcheck.testing.values.arms import fault_in
-from contractcheck.words import names
 
 
 def bound_arguments(tool: Tool, host: Host, positional: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,8 @@ place_order("C-7", [{"sku": "KET-1", "quantity": int("2")}], deliver_on="2030-01
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, rule
 
 
 @rule("invalid-argument", category="call", item="Every argument that the program makes fits its parameter's schema.")

@@ -19,7 +19,8 @@ count_visits(from_="2030-01-01", to="2030-01-31")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, advice, failed, names, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, failed, names, passed, rule
 
 
 @rule("unknown-argument", category="call", item="Every keyword is one that its tool has.")

@@ -21,7 +21,8 @@ print(average(*lows))
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, failed, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
 @rule("unspread-arguments", category="call", item="A tool that takes `*args` gets its values one by one.")

@@ -18,7 +18,8 @@ print(verdict)
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, closest, failed, passed, rule, undecided
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, closest, failed, passed, rule, undecided
 
 
 @rule("undefined-name", category="program", item="Every name is defined before it is used.")

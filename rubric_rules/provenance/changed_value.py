@@ -19,7 +19,8 @@ print(list_orders("C-7", status="shipped"))
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, literal_text, rule, warned
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, literal_text, rule, warned
 
 
 @rule("changed-value", category="provenance", item="A value that the task gives for a parameter is passed as given.")

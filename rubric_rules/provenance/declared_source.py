@@ -24,12 +24,12 @@ from collections.abc import Iterator
 
 from contractcheck.rule import (
     Facts,
+    Ground,
+    Opaque,
     Outcome,
     Output,
-    Outside,
+    ProgramLiteral,
     Snapshot,
-    Source,
-    Written,
     contracts,
     dotted,
     failed,
@@ -67,8 +67,8 @@ def _values_at(value: Snapshot, path: contracts.Path) -> Iterator[Snapshot]:
 def _judge(facts: Facts, place: str, contract: contracts.ValueContract, value: Snapshot) -> Outcome:
     provenance = value.provenance
     verdicts = [_holds_of_output(facts, contract, output) for output in provenance.outputs]
-    verdicts += [_holds_of_literal(facts, contract, each.value) for each in provenance.of_kind(Written)]
-    if provenance.has(Outside) or not verdicts:
+    verdicts += [_holds_of_literal(facts, contract, each.value) for each in provenance.of_kind(ProgramLiteral)]
+    if provenance.has(Opaque) or not verdicts:
         return undecided(value, f"{place} has a declared contract, but where its value comes from is not known")
     if all(verdict is True for verdict in verdicts):
         return passed()
@@ -111,11 +111,11 @@ def _holds_of_output(facts: Facts, contract: contracts.ValueContract, output: Ou
 def _holds_of_literal(facts: Facts, contract: contracts.ValueContract, value: object) -> bool | None:
     source = facts.evidence.source_of(value, exactly=True)
     if not contract.sources:
-        return True if source in (Source.TASK, Source.OBSERVATION) else None
+        return True if source in (Ground.TASK, Ground.OBSERVATION) else None
     producers = [found[0] for each in contract.sources if (found := producer_of(facts.registry, each))]
     was_shown = any(tool in facts.history.calls for tool in producers)
     if was_shown and (facts.history.observed.supports(value, exactly=True) or facts.history.observed.has_gaps):
         return None if facts.history.observed.has_gaps else True
     if contracts.FROM_TASK in contract.sources:
-        return True if source is Source.TASK else None if facts.task is None else False
+        return True if source is Ground.TASK else None if facts.task is None else False
     return False

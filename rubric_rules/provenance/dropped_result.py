@@ -23,6 +23,7 @@ refund_order("A-1", 5)
 import re
 from collections.abc import Iterable, Iterator
 
+from contractcheck import advice
 from contractcheck.rule import (
     Effect,
     Facts,
@@ -30,11 +31,10 @@ from contractcheck.rule import (
     Snapshot,
     Step,
     ToolCall,
-    advice,
     hinted,
-    looks,
     rule,
     stems_of,
+    value_kinds,
     warned,
 )
 
@@ -93,7 +93,7 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
             if use[0].site in written and use[0].is_number and not stems_of(call.tool.name) & _LOOK_UPS
         ]
         is_value = bool(converts) and not any(
-            looks.kind_named(each.parameter.name) for each in call.arguments if each.parameter
+            value_kinds.kind_named(each.parameter.name) for each in call.arguments if each.parameter
         )
         if not is_value:
             return

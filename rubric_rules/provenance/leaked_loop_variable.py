@@ -26,7 +26,7 @@ cancel_order(order["order_id"])
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, LeftOver, Outcome, Step, hinted, nodes, rule, syntax, warned
+from contractcheck.rule import Facts, LeakedVariable, Outcome, Step, hinted, nodes, rule, syntax, warned
 
 _MEANS_THE_LAST = re.compile(
     r"\b(?:last(?! line)|latest|final(?! line)|afterwards|resulting|remaining|new balance|left|ends? up|end)\b",
@@ -41,7 +41,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     ]
     uses += [(answer.value, "becomes the answer", ()) for answer in facts.answers]
     for value, label, loops in uses:
-        for left in sorted(value.provenance.left_over, key=lambda each: each.name):
+        for left in sorted(value.provenance.leaked_variables, key=lambda each: each.name):
             # A result assigned in a loop is often wanted as it stood at the end, such as a balance.
             is_doubtful = not left.is_loop_variable and not loops and not _passes_over_a_pick(facts, left)
             if left.loop in loops or (
@@ -70,7 +70,7 @@ def _wants_last(facts: Facts) -> bool:
     )
 
 
-def _passes_over_a_pick(facts: Facts, left: LeftOver) -> bool:
+def _passes_over_a_pick(facts: Facts, left: LeakedVariable) -> bool:
     """Whether the loop keeps a chosen one of these values in a variable that nothing reads afterwards."""
     body = facts.analysis.program.body if facts.analysis.program else ()
     parts = list(nodes.walk(body))

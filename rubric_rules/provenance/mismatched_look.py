@@ -19,9 +19,15 @@ send_email(customer["email"], "Your page", customer["homepage"] or "none")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Kind, Outcome, Snapshot, advice, looks, passed, rule, stems_of, warned
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, Snapshot, ValueKind, passed, rule, stems_of, value_kinds, warned
 
-_WORDS = {Kind.EMAIL: "email mail address", Kind.URL: "url uri link", Kind.DATE: "date day time", Kind.PHONE: "phone"}
+_WORDS = {
+    ValueKind.EMAIL: "email mail address",
+    ValueKind.URL: "url uri link",
+    ValueKind.DATE: "date day time",
+    ValueKind.PHONE: "phone",
+}
 
 
 @rule(
@@ -33,7 +39,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         parameter = argument.parameter
         assert parameter and argument.fit
-        wanted = looks.kind_named(parameter.name, parameter.schema)
+        wanted = value_kinds.kind_named(parameter.name, parameter.schema)
         if (
             wanted is None
             or argument.fit.fails
@@ -46,8 +52,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
             f"{parameter.name} {parameter.schema.description} {call.tool.description}"
         )
         is_given_as_id = (
-            wanted is Kind.IDENTIFIER
-            and given is Kind.EMAIL
+            wanted is ValueKind.IDENTIFIER
+            and given is ValueKind.EMAIL
             and argument.value.constant
             and "id" in stems_of(facts.task or "")
         )
@@ -60,15 +66,17 @@ def check(facts: Facts) -> Iterator[Outcome]:
         yield warned(argument, message, help=remedy, label=f"passed as `{parameter.name}`", before=argument.value.trail)
 
 
-def _kind_of(value: Snapshot) -> Kind | None:
+def _kind_of(value: Snapshot) -> ValueKind | None:
     if value.constant:
-        return looks.look_of(value.constant.value)
+        return value_kinds.kind_of_value(value.constant.value)
     outputs = value.provenance.outputs
     if not value.provenance.copied or len(outputs) < len(value.provenance.origins):
         return None
-    kinds = {looks.kind_of_field(str(output.path[-1]) if output.path else "", output.declared) for output in outputs}
+    kinds = {
+        value_kinds.kind_of_field(str(output.path[-1]) if output.path else "", output.declared) for output in outputs
+    }
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def _a(kind: Kind | None) -> str:
-    return f"an {kind}" if kind in (Kind.EMAIL, Kind.IDENTIFIER) else f"a {kind}"
+def _a(kind: ValueKind | None) -> str:
+    return f"an {kind}" if kind in (ValueKind.EMAIL, ValueKind.IDENTIFIER) else f"a {kind}"

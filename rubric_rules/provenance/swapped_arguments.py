@@ -24,9 +24,9 @@ from itertools import combinations
 from contractcheck.rule import (
     Argument,
     Facts,
+    Opaque,
     Outcome,
     Output,
-    Outside,
     Parameter,
     Step,
     fit,
@@ -89,7 +89,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
     assert first.parameter and second.parameter
-    if first.value.provenance.has(Outside) or second.value.provenance.has(Outside):
+    if first.value.provenance.has(Opaque) or second.value.provenance.has(Opaque):
         return False
     if _is_given_as(facts, first, second.parameter) and _is_given_as(facts, second, first.parameter):
         return not (facts.wording and facts.wording.says(_REVERSAL)) and _fit_crosswise(first, second)

@@ -29,11 +29,11 @@ from contractcheck.rule import (
     Effect,
     Emission,
     Facts,
+    Ground,
+    Opaque,
     Outcome,
     Output,
-    Outside,
-    Source,
-    Written,
+    ProgramLiteral,
     hinted,
     passed,
     rule,
@@ -48,13 +48,13 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.answers or not len(facts.registry) or facts.is_incomplete:
         return
     influences = [origin for answer in facts.answers for origin in answer.value.provenance.influences | answer.control]
-    if any(isinstance(origin, Output | Outside) for origin in influences):
+    if any(isinstance(origin, Output | Opaque) for origin in influences):
         yield passed()
         return
     answer = facts.answers[-1]
     if not facts.analysis.is_finished or not _states_something(facts, answer):
         return
-    literals = [each.value for each in answer.value.provenance.of_kind(Written)]
+    literals = [each.value for each in answer.value.provenance.of_kind(ProgramLiteral)]
     is_worked_out = any(not part.provenance.copied and len(literals) > 1 for _, part in answer.value.parts())
     if facts.history.steps and (facts.history.observed.has_gaps or not _is_new_figure(facts, literals)):
         yield passed()
@@ -69,12 +69,12 @@ def check(facts: Facts) -> Iterator[Outcome]:
 def _states_something(facts: Facts, answer: Emission) -> bool:
     """A confirmation after a write states nothing; nor does a closing remark after the data has been printed."""
     assert facts.wording
-    figures = _figures(each.value for each in answer.value.provenance.of_kind(Written))
+    figures = _figures(each.value for each in answer.value.provenance.of_kind(ProgramLiteral))
     is_text = all(shape.python_type in (str, bool, type(None)) for shape in answer.value.shapes)
     if any(tool.effect is not Effect.READ for tool in facts.tools_called) and facts.writes + list(
         facts.history.calls.values()
     ):
-        is_new = any(facts.evidence.source_of(figure) is Source.NOWHERE and figure > 1 for figure in figures)
+        is_new = any(facts.evidence.source_of(figure) is Ground.NOWHERE and figure > 1 for figure in figures)
         is_bare_number = answer.value.constant is not None and not is_text
         if any(tool.effect is Effect.WRITE for tool in facts.tools_called) or not facts.wording.wants_answer:
             return (
@@ -87,7 +87,7 @@ def _states_something(facts: Facts, answer: Emission) -> bool:
         is_text
         and answer.channel == "print"
         and shows_data
-        and not any(facts.evidence.source_of(f, exactly=True) is Source.NOWHERE for f in figures)
+        and not any(facts.evidence.source_of(f, exactly=True) is Ground.NOWHERE for f in figures)
     )
     # One bare word that is no remark, such as a name or a code, is an answer.
     word = str(answer.value.constant.value) if answer.value.constant else ""
@@ -105,6 +105,6 @@ def _figures(values: Iterable[object]) -> list[float]:
 def _is_new_figure(facts: Facts, literals: list[object], everywhere: bool = False) -> bool:
     """Whether a figure, or every figure, is in nothing that the program's author has seen. A count needs no source."""
     is_new = [
-        facts.evidence.source_of(figure) is Source.NOWHERE for figure in _figures(literals) if figure > 20 or figure % 1
+        facts.evidence.source_of(figure) is Ground.NOWHERE for figure in _figures(literals) if figure > 20 or figure % 1
     ]
     return bool(is_new) and (all(is_new) if everywhere else any(is_new))

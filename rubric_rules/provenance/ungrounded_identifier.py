@@ -18,7 +18,8 @@ cancel_order("A-1042")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Kind, Outcome, Source, advice, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Ground, Outcome, ValueKind, passed, rule
 
 
 @rule(
@@ -28,6 +29,6 @@ from contractcheck.rule import Facts, Kind, Outcome, Source, advice, passed, rul
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     for literal in facts.literals:
-        if literal.kind is not Kind.IDENTIFIER or literal.source is Source.UNSEEN:
+        if literal.kind is not ValueKind.IDENTIFIER or literal.source is Ground.UNSEEN:
             continue
-        yield advice.from_nowhere(facts, literal) if literal.source is Source.NOWHERE else passed()
+        yield advice.from_nowhere(facts, literal) if literal.source is Ground.NOWHERE else passed()

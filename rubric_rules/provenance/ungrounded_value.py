@@ -24,20 +24,20 @@ refund_order("A-1", get_order("A-1")["total"] * 0.95)
 import re
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.rule import (
     Effect,
     Facts,
-    Kind,
+    Ground,
     Outcome,
     PassedLiteral,
-    Source,
-    advice,
+    ValueKind,
     hinted,
     literal_text,
-    looks,
     passed,
     rule,
     stems_of,
+    value_kinds,
 )
 
 
@@ -48,10 +48,10 @@ from contractcheck.rule import (
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     for literal in facts.literals:
-        if literal.kind is Kind.IDENTIFIER or literal.source is Source.UNSEEN:
+        if literal.kind is ValueKind.IDENTIFIER or literal.source is Ground.UNSEEN:
             continue
-        if literal.source is not Source.NOWHERE or (
-            literal.kind is Kind.AMOUNT and (literal.value == 1 or _is_a_share(facts, literal))
+        if literal.source is not Ground.NOWHERE or (
+            literal.kind is ValueKind.AMOUNT and (literal.value == 1 or _is_a_share(facts, literal))
         ):
             yield passed()
             continue
@@ -59,12 +59,12 @@ def check(facts: Facts) -> Iterator[Outcome]:
             continue
         is_write, parameter = literal.call.tool.effect is Effect.WRITE, literal.argument.parameter
         is_required = bool(parameter and parameter.required)
-        if literal.kind is Kind.AMOUNT:
-            is_quantity = looks.is_quantity(literal.name)
+        if literal.kind is ValueKind.AMOUNT:
+            is_quantity = value_kinds.is_quantity(literal.name)
             is_strong = (is_quantity and (is_write or is_required)) or (
                 (is_write or is_required) and _ignores_a_number(facts)
             )
-        elif literal.kind is Kind.DATE:
+        elif literal.kind is ValueKind.DATE:
             is_strong = is_write or (is_required and not stems_of(literal.name) & _BOUNDS)
         else:
             is_strong = True
@@ -91,4 +91,4 @@ def _is_a_share(facts: Facts, literal: PassedLiteral) -> bool:
     """Whether it is one of several amounts for one parameter that add up to a stated one."""
     same = [each.value for each in facts.literals if each.call.tool is literal.call.tool and each.name == literal.name]
     total = sum(each for each in same if isinstance(each, int | float))
-    return len(same) > 1 and facts.evidence.source_of(total, exactly=True) is not Source.NOWHERE
+    return len(same) > 1 and facts.evidence.source_of(total, exactly=True) is not Ground.NOWHERE

@@ -20,19 +20,19 @@ print(list_orders(get_order("A-1")["customer_id"]))
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.rule import (
     Facts,
-    Kind,
     Outcome,
     Output,
     Parameter,
     ToolCall,
-    advice,
+    ValueKind,
     hinted,
-    looks,
     passed,
     rule,
     stems_of,
+    value_kinds,
     warned,
     words_of,
 )
@@ -124,7 +124,7 @@ def _is_telling(facts: Facts, used: Output, field: str, parameter: Parameter) ->
     wanted, own = stems_of(parameter.name), stems_of(field)
     is_mentioned = " ".join(words_of(field)) in " ".join(words_of(facts.task or ""))
     if not wanted >= _ID:
-        is_token = looks.kind_named(parameter.name) is Kind.IDENTIFIER
+        is_token = value_kinds.kind_named(parameter.name) is ValueKind.IDENTIFIER
         return len(wanted) > 1 and not is_mentioned and (is_token or not own & wanted)
     if not all(map(facts.registry.is_named_for, wanted - _ID)):
         return False

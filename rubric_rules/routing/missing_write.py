@@ -22,12 +22,12 @@ import re
 from collections.abc import Iterator
 
 from contractcheck.rule import (
+    Command,
     Effect,
     Facts,
     Outcome,
-    Request,
+    ProgramLiteral,
     Tool,
-    Written,
     hinted,
     names,
     nodes,
@@ -69,7 +69,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             return
 
 
-def _may_do(facts: Facts, tool: Tool, request: Request, is_unexplained: bool) -> bool:
+def _may_do(facts: Facts, tool: Tool, request: Command, is_unexplained: bool) -> bool:
     is_same_work = not verbs.is_generic(tool) or verbs.objects_of(tool) & verbs.objects_of(request.tools[0])
     if tool in request.tools or (request.verb in verbs.verbs_of(tool) and is_same_work):
         return True
@@ -80,7 +80,7 @@ def _may_do(facts: Facts, tool: Tool, request: Request, is_unexplained: bool) ->
             for call in facts.calls
             if call.tool is tool
             for a in call.arguments
-            for each in a.value.provenance.of_kind(Written)
+            for each in a.value.provenance.of_kind(ProgramLiteral)
             if len(str(each.value)) < 20
         )
     )

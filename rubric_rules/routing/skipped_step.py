@@ -21,7 +21,8 @@ print(barcode(" box-7 ".strip().upper()))
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Effect, Facts, Outcome, Tool, advice, hinted, passed, rule, stems_of, verbs, warned
+from contractcheck import advice
+from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, stems_of, verbs, warned
 
 
 @rule("skipped-step", category="routing", item="Each step that the task names, and that a tool is named for, is taken.")

@@ -31,9 +31,9 @@ from contractcheck.rule import (
     Facts,
     Outcome,
     Output,
+    ProgramLiteral,
     Step,
     ToolCall,
-    Written,
     nodes,
     passed,
     rule,
@@ -69,14 +69,14 @@ def check(facts: Facts) -> Iterator[Outcome]:
             )
 
 
-def _hides(handler: nodes.Handler) -> bool:
+def _hides(handler: nodes.ExceptHandler) -> bool:
     """Whether the handler does nothing, or only says or stores fixed words that admit no trouble."""
     parts = list(nodes.walk(handler.body))
     constants = syntax.constants_in(handler.body)
     only_talks = all(
         isinstance(each, nodes.Assign | nodes.Return | nodes.Evaluate | nodes.Jump) for each in handler.body
     )
-    calls = {nodes.dotted_name(part.function) for part in parts if isinstance(part, nodes.Call)}
+    calls = {nodes.dotted_name(part.function) for part in parts if isinstance(part, nodes.CallExpr)}
     uses_exception = handler.target is not None and handler.target.name in nodes.names_in(handler.body)
     is_cheerful = all(
         isinstance(each, str) and _SUCCESS.search(each) and not _TROUBLE.search(each) for each in constants
@@ -87,14 +87,14 @@ def _hides(handler: nodes.Handler) -> bool:
     )
 
 
-def _claim_of_success(facts: Facts, call: ToolCall, handler: nodes.Handler) -> Emission | None:
+def _claim_of_success(facts: Facts, call: ToolCall, handler: nodes.ExceptHandler) -> Emission | None:
     body = call.in_try[-1].body
     for answer in facts.answers:
         is_in_body = (
             answer.site.source is call.site.source
             and body[0].site.span.line <= answer.site.span.line <= body[-1].site.span.end_line
         )
-        texts = [each.value for each in answer.value.provenance.of_kind(Written) if isinstance(each.value, str)]
+        texts = [each.value for each in answer.value.provenance.of_kind(ProgramLiteral) if isinstance(each.value, str)]
         depends = any(
             isinstance(o, Output) and o.call is call.invocation
             for o in answer.value.provenance.influences | answer.control

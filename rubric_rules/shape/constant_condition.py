@@ -21,7 +21,8 @@ for order in list_orders("C-7")["orders"]:
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, judged, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, judged, passed, rule
 
 
 @rule("constant-condition", category="shape", item="No test that the schemas make constant decides the work.")

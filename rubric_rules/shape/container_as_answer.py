@@ -20,7 +20,8 @@ print(min((product["price"], product["title"]) for product in search_products("k
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, Snapshot, advice, hinted, rule, stems_of, warned
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, Snapshot, hinted, rule, stems_of, warned
 
 _ONE_VALUE = re.compile(
     r"\bhow (?:many|much|long|old)\b|\b(?:the|that|its|their|his|her|'s)\s+(?:[\w-]+\s+){0,3}?"

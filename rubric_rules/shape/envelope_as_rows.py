@@ -21,7 +21,8 @@ print(len(levels), [levels[sku]["on_hand"] for sku in levels])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Mistake, Outcome, advice, judged, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
 
 
 @rule("envelope-as-rows", category="shape", item="No envelope or mapping is taken for the rows inside it.")

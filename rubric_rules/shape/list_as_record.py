@@ -19,7 +19,8 @@ print(products[0]["price"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Mistake, Outcome, advice, judged, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
 
 
 @rule("list-as-record", category="shape", item="No list is used as if it were a record.")

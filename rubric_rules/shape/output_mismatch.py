@@ -19,7 +19,8 @@ list_orders(customer["customer_id"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, rule
 
 
 @rule("output-mismatch", category="shape", item="Every output that is passed on fits the parameter that it feeds.")

@@ -21,7 +21,8 @@ print(order["total"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Mistake, Outcome, advice, judged, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
 
 
 @rule("parsed-twice", category="shape", item="Only text is parsed as JSON.")

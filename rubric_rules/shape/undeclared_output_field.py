@@ -23,7 +23,8 @@ print(order.get("id") or order["order_id"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, hinted, judged, passed, rule, undecided
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, hinted, judged, passed, rule, undecided
 
 _LABELS = {"get": "always gives the default", "in": "never found"}
 

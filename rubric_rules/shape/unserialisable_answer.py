@@ -19,7 +19,8 @@ final_answer(sorted(titles))
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, advice, dotted, failed, passed, rule, warned
+from contractcheck import advice
+from contractcheck.rule import Facts, Outcome, dotted, failed, passed, rule, warned
 
 
 @rule("unserialisable-answer", category="shape", item="The answer has a JSON form.")

@@ -21,19 +21,8 @@ print(f"{cheapest['title'].upper()}: {cheapest['price'] * 2:.2f}")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import (
-    Facts,
-    Mistake,
-    Misuse,
-    Outcome,
-    advice,
-    closest,
-    judged,
-    passed,
-    rule,
-    subscripts,
-    undecided,
-)
+from contractcheck import advice
+from contractcheck.rule import Facts, Mistake, Misuse, Outcome, closest, judged, passed, rule, subscripts, undecided
 
 
 @rule("wrong-kind-of-value", category="shape", item="Every operation is applied to a kind of value that it takes.")

@@ -18,7 +18,8 @@ first, *others = search_products("kettle")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Mistake, Outcome, advice, counted, judged, passed, rule
+from contractcheck import advice
+from contractcheck.rule import Facts, Mistake, Outcome, counted, judged, passed, rule
 
 
 @rule("wrong-unpacking", category="shape", item="Every unpacking matches the value that is unpacked.")

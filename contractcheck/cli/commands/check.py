@@ -11,27 +11,27 @@ from pathlib import Path
 from typing import get_args
 
 from contractcheck.cli import options as flags
-from contractcheck.cli.candidates import STDIN, candidates, expand, is_batch, name_of
-from contractcheck.cli.fixing import add_fix_flags
-from contractcheck.cli.job import Job, Result, failure
 from contractcheck.cli.model_options import add_model_flags, model_of
 from contractcheck.cli.progress import with_progress
-from contractcheck.cli.setups import Setups
 from contractcheck.cli.status import Status, say
 from contractcheck.cli.tally import Tally
 from contractcheck.discovery import modules_by_name
+from contractcheck.english.words import listing
 from contractcheck.errors import InputError
 from contractcheck.models.model import Model
-from contractcheck.reading.batches import records
+from contractcheck.output.details import Detailed
+from contractcheck.output.formats import needs_of
+from contractcheck.project.batches import records
+from contractcheck.project.fixing import add_fix_flags
+from contractcheck.project.inputs import STDIN, candidates, expand, is_batch, name_of
+from contractcheck.project.job import Job, JobResult, failure
+from contractcheck.project.settings.finding import SettingsFinder
+from contractcheck.project.settings.reading import checked_patterns
+from contractcheck.project.settings.settings import FailOn
+from contractcheck.project.setups import Setups
 from contractcheck.report import Report
-from contractcheck.reporting.details import Detailed
-from contractcheck.reporting.formats import needs_of
-from contractcheck.settings.finding import SettingsFinder
-from contractcheck.settings.reading import checked_patterns
-from contractcheck.settings.settings import FailOn
-from contractcheck.words import listing
 
-FORMATS = modules_by_name("contractcheck.reporting.formats")
+FORMATS = modules_by_name("contractcheck.output.formats")
 DEFAULT_CONCURRENCY = 8
 # Few records may need the model, so the search for more of them has to run well ahead of the oldest.
 RESULTS_AHEAD_PER_REQUEST = 64
@@ -132,15 +132,15 @@ def _prepare(options: Namespace, files: list[str], setups: Setups) -> None:
 
 def _results(
     options: Namespace, files: list[str], job: Job, model: Model | None, stages: ExitStack
-) -> Iterator[Result]:
+) -> Iterator[JobResult]:
     """Models are asked from this process alone, so that there is one limit on requests and one rubric for a task."""
-    results: Iterator[Result] = map(job.check, candidates(files))
+    results: Iterator[JobResult] = map(job.check, candidates(files))
     if options.jobs > 1:
-        from contractcheck.cli.workers import in_processes
+        from contractcheck.project.workers import in_processes
 
         results = stages.enter_context(closing(in_processes(job.check, candidates(files), options.jobs, failure)))
     if model:
-        from contractcheck.cli.threads import in_order
+        from contractcheck.project.threads import in_order
 
         tasks = (job.grading(result, model) for result in results)
         graded = in_order(tasks, options.concurrency, options.concurrency * RESULTS_AHEAD_PER_REQUEST)
@@ -148,7 +148,7 @@ def _results(
     return results
 
 
-def _reports(results: Iterable[Result], tally: Tally) -> Iterator[Report]:
+def _reports(results: Iterable[JobResult], tally: Tally) -> Iterator[Report]:
     for result in results:
         report = result.report
         if isinstance(result.output, bytes):
@@ -166,7 +166,7 @@ def _reports(results: Iterable[Result], tally: Tally) -> Iterator[Report]:
         yield Detailed.of(report, shuts_gate=tally.add(result) != Status.OK)
 
 
-def _speaks(result: Result) -> bool:
+def _speaks(result: JobResult) -> bool:
     return bool(result.output or result.messages or result.report.error or result.report.grader_error)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from contractcheck import __version__
 from contractcheck.cli.model_options import add_model_flags, grader_of, model_of
 from contractcheck.cli.status import Status, say
+from contractcheck.english.words import names
 from contractcheck.errors import InputError
 from contractcheck.evaluation.api_bank import read_api_bank
 from contractcheck.evaluation.bench import Unreachable
@@ -24,7 +25,6 @@ from contractcheck.extras import needs_extra
 from contractcheck.files import write_atomically
 from contractcheck.models.api_model import TIMEOUT_SECONDS, ApiModel
 from contractcheck.repair.loop import DEFAULT_PATIENCE, DEFAULT_ROUNDS
-from contractcheck.words import names
 
 if TYPE_CHECKING:
     from contractcheck.evaluation.page import Page

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from contractcheck.cli.status import Status
 from contractcheck.errors import InputError
-from contractcheck.rubric.rules import load_rules
-from contractcheck.rubric.selection import no_such_rule
+from contractcheck.linter.rules import load_rules
+from contractcheck.linter.selection import no_such_rule
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from contractcheck.cli import options as flags
-from contractcheck.cli.candidates import STDIN, name_of, read_program
 from contractcheck.cli.status import Status
 from contractcheck.discovery import modules_by_name
 from contractcheck.errors import InputError
+from contractcheck.project.inputs import STDIN, name_of, read_program
 
-FORMATS = modules_by_name("contractcheck.reporting.graphs")
+FORMATS = modules_by_name("contractcheck.output.graphs")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

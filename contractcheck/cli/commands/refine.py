@@ -6,14 +6,14 @@ from argparse import ArgumentParser, Namespace
 from itertools import count
 
 from contractcheck.cli import options as flags
-from contractcheck.cli.candidates import read_program
 from contractcheck.cli.model_options import add_model_flags, grader_of, model_of
 from contractcheck.cli.status import Status, say
+from contractcheck.english.words import counted
 from contractcheck.errors import InputError
+from contractcheck.output.terminal import printable
+from contractcheck.project.inputs import read_program
 from contractcheck.repair.loop import DEFAULT_PATIENCE, DEFAULT_ROUNDS, refine
 from contractcheck.repair.results import Round
-from contractcheck.reporting.terminal import printable
-from contractcheck.words import counted
 
 _STATUSES = {"satisfied": Status.OK, "grader_error": Status.NO_USABLE_ANSWER}
 

@@ -11,20 +11,20 @@ from pathlib import Path
 
 from contractcheck.cli import options as flags
 from contractcheck.cli.status import Status, say
+from contractcheck.english.words import counted, listing, shortened
 from contractcheck.errors import InputError
 from contractcheck.extras import needs_extra
 from contractcheck.files import write_atomically
 from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments
 from contractcheck.learning.recordings import results_in
+from contractcheck.output.terminal import Paint, printable
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.registry.lint import problems_of
 from contractcheck.registry.loading import load_registry, overlay_path, split_prefix, survey_registry
 from contractcheck.registry.stubs import stubs_of
 from contractcheck.registry.tool import Tool
-from contractcheck.reporting.terminal import Paint, printable
 from contractcheck.shapes.paths import descendants, dotted
 from contractcheck.shapes.shape import describe
-from contractcheck.words import counted, listing, shortened
 
 
 def add_arguments(parser: ArgumentParser) -> None:

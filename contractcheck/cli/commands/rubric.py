@@ -8,10 +8,10 @@ from pathlib import Path
 from contractcheck.cli import options as flags
 from contractcheck.cli.model_options import add_model_flags, model_of
 from contractcheck.cli.status import Status, say
+from contractcheck.english.words import counted
 from contractcheck.errors import InputError, ModelError
 from contractcheck.files import write_atomically
 from contractcheck.rubric.language import SCHEMA_FILE
-from contractcheck.words import counted
 
 _HEADER = "# A contractcheck rubric. The built-in rules apply as well. Review it: a failed check blocks a program.\n"
 

@@ -9,9 +9,9 @@ from contractcheck.cli.status import Status, say
 from contractcheck.errors import InputError
 from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import Host
+from contractcheck.linter.rules import load_rules
+from contractcheck.linter.selection import combined
 from contractcheck.registry.registry import Registry
-from contractcheck.rubric.rules import load_rules
-from contractcheck.rubric.selection import combined
 
 LOOPBACK = "127.0.0.1"
 

@@ -5,10 +5,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from contractcheck.cli import options as flags
-from contractcheck.cli.candidates import STDIN, name_of, read_program
 from contractcheck.cli.status import Status
 from contractcheck.errors import InputError
-from contractcheck.reporting.terminal import Paint
+from contractcheck.output.terminal import Paint
+from contractcheck.project.inputs import STDIN, name_of, read_program
 
 _STATUSES = {"survives": Status.OK, "breaks": Status.FAILED, "not-simulated": Status.UNUSABLE_INPUT}
 

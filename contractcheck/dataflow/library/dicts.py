@@ -3,26 +3,26 @@
 from collections import Counter, OrderedDict, defaultdict
 from dataclasses import replace
 
-from contractcheck.dataflow.callables import Library
-from contractcheck.dataflow.calls import as_entries
-from contractcheck.dataflow.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
-from contractcheck.dataflow.iteration import join_items, keys_of, unpack, values_of
-from contractcheck.dataflow.library.model import Call, NotModelled, model
-from contractcheck.dataflow.misuse import fail
-from contractcheck.dataflow.stores import lookup, remove_item, surely_has, with_entry
-from contractcheck.dataflow.subscripts import read_item, read_softly
-from contractcheck.dataflow.values import NONE_VALUE, NOTHING, Value, join_all
+from contractcheck.dataflow.domain.callables import Library
+from contractcheck.dataflow.domain.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, join_all
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
+from contractcheck.dataflow.python.calls import as_entries
+from contractcheck.dataflow.python.iteration import join_items, keys_of, unpack, values_of
+from contractcheck.dataflow.python.misuse import fail
+from contractcheck.dataflow.python.stores import lookup, remove_item, surely_has, with_entry
+from contractcheck.dataflow.python.subscripts import read_item, read_softly
 from contractcheck.shapes.shape import INT, NONE, NUMBER, STR
 
 
-def _dicts(call: Call) -> list[tuple[Box, Entries]]:
+def _dicts(call: LibraryCall) -> list[tuple[Box, Entries]]:
     found = [(box, content) for box, content in call.boxes() if isinstance(content, Entries)]
     if not found:
         raise NotModelled
     return found
 
 
-def _given_entries(call: Call, index: int) -> Entries:
+def _given_entries(call: LibraryCall, index: int) -> Entries:
     """The entries that `dict(...)` and `update(...)` take: a dict or pairs, then keywords."""
     m, entries = call.m, Entries()
     if source := call.given(index):
@@ -44,19 +44,19 @@ def _given_entries(call: Call, index: int) -> Entries:
 
 
 @model("dict", "collections.OrderedDict", "dict.copy")
-def _dict(call: Call) -> Value:
+def _dict(call: LibraryCall) -> Value:
     if call.name == "dict.copy":
         return join_all(call.new(box.cls, entries) for box, entries in _dicts(call))
     return call.new(dict if call.name == "dict" else OrderedDict, _given_entries(call, 0))
 
 
 @model("collections.defaultdict")
-def _defaultdict(call: Call) -> Value:
+def _defaultdict(call: LibraryCall) -> Value:
     return call.new(defaultdict, replace(_given_entries(call, 1), factory=call.optional(0)))
 
 
 @model("dict.fromkeys", "collections.OrderedDict.fromkeys")
-def _fromkeys(call: Call) -> Value:
+def _fromkeys(call: LibraryCall) -> Value:
     keys, held, entries = call.items(0), call.optional(1) or NONE_VALUE, Entries()
     if keys.exact is None:
         return call.new(dict, entries.with_any(keys.element, held))
@@ -66,7 +66,7 @@ def _fromkeys(call: Call) -> Value:
 
 
 @model("dict.get")
-def _get(call: Call) -> Value:
+def _get(call: LibraryCall) -> Value:
     _dicts(call)
     if any(argument.keyword for argument in call.arguments):
         return fail(
@@ -78,7 +78,7 @@ def _get(call: Call) -> Value:
 
 
 @model("dict.pop")
-def _pop(call: Call) -> Value:
+def _pop(call: LibraryCall) -> Value:
     m, owner, key, default = call.m, call.value(0), call.value(1), call.given(2)
     if default is None:
         found = read_item(m, owner, key, call.at(0).site, call.at(1).site)
@@ -89,7 +89,7 @@ def _pop(call: Call) -> Value:
 
 
 @model("dict.setdefault")
-def _setdefault(call: Call) -> Value:
+def _setdefault(call: LibraryCall) -> Value:
     key, default, found = call.value(1), (call.optional(2) or NONE_VALUE).under(call.m.state.control), NOTHING
     for box, entries in _dicts(call):
         held = lookup(entries, key)
@@ -101,7 +101,7 @@ def _setdefault(call: Call) -> Value:
 
 
 @model("dict.update")
-def _update(call: Call) -> Value:
+def _update(call: LibraryCall) -> Value:
     given, control = _given_entries(call, 1), call.m.state.control
     given = replace(given, fields={key: held.under(control) for key, held in given.fields.items()})
     for box, entries in _dicts(call):
@@ -110,13 +110,13 @@ def _update(call: Call) -> Value:
 
 
 @model("dict.clear")
-def _clear(call: Call) -> Value:
+def _clear(call: LibraryCall) -> Value:
     for box, entries in _dicts(call):
         call.m.update(box, Entries(factory=entries.factory), surely=len(call.value(0).shapes) == 1)
     return NONE_VALUE
 
 
-def _pairs(call: Call, entries: Entries) -> Items:
+def _pairs(call: LibraryCall, entries: Entries) -> Items:
     keys, values = keys_of(entries, call.value(0)), values_of(entries, call.value(0))
     if keys.exact is None or values.exact is None:
         return Items(None, call.new_tuple([keys.element, values.element]))
@@ -124,7 +124,7 @@ def _pairs(call: Call, entries: Entries) -> Items:
 
 
 @model("keys values items", of="dict")
-def _view(call: Call) -> Value:
+def _view(call: LibraryCall) -> Value:
     owner, dicts = call.value(0), [entries for _, entries in _dicts(call)]
     if call.short_name == "items":
         return call.new_like(call.at(0), ITEMS_VIEW, join_items(_pairs(call, entries) for entries in dicts))
@@ -132,7 +132,7 @@ def _view(call: Call) -> Value:
     return call.new_like(call.at(0), cls, join_items(part(entries, owner) for entries in dicts))
 
 
-def _tally(call: Call, index: int) -> Entries:
+def _tally(call: LibraryCall, index: int) -> Entries:
     source = call.given(index)
     if source is not None and source.value.shapes == (NONE,):
         return Entries()
@@ -143,12 +143,12 @@ def _tally(call: Call, index: int) -> Entries:
 
 
 @model("collections.Counter")
-def _counter(call: Call) -> Value:
+def _counter(call: LibraryCall) -> Value:
     return call.new(Counter, replace(_tally(call, 0), factory=Value((Library("int"),))))
 
 
 @model("update subtract", of="collections.Counter")
-def _count_more(call: Call) -> Value:
+def _count_more(call: LibraryCall) -> Value:
     added = _tally(call, 1)
     keys, counts = keys_of(added, NONE_VALUE).element, call.gives(NUMBER)
     for box, entries in _dicts(call):
@@ -157,6 +157,6 @@ def _count_more(call: Call) -> Value:
 
 
 @model("collections.Counter.most_common")
-def _most_common(call: Call) -> Value:
+def _most_common(call: LibraryCall) -> Value:
     pairs = join_items(_pairs(call, entries) for _, entries in _dicts(call))
     return call.new(list, pairs.some()).under(call.provenance.influences)

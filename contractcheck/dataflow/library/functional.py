@@ -4,18 +4,18 @@ from dataclasses import replace
 from itertools import product
 from math import prod
 
-from contractcheck.dataflow.attributes import read_attribute
-from contractcheck.dataflow.callables import Library, Partial
-from contractcheck.dataflow.comparisons import compare
-from contractcheck.dataflow.heap import MAX_EXACT, Box, Entries, Items
-from contractcheck.dataflow.iteration import concatenated, flattened
+from contractcheck.dataflow.domain.callables import Library, Partial
+from contractcheck.dataflow.domain.heap import MAX_EXACT, Box, Entries, Items
+from contractcheck.dataflow.domain.state import Variable
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, join_all, unknown
 from contractcheck.dataflow.library.iterables import or_nothing, spread_over
-from contractcheck.dataflow.library.model import Call, NotModelled, model
-from contractcheck.dataflow.loops import for_each
-from contractcheck.dataflow.operators import binary
-from contractcheck.dataflow.state import Variable
-from contractcheck.dataflow.subscripts import read_item
-from contractcheck.dataflow.values import NONE_VALUE, NOTHING, Value, join_all, unknown
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
+from contractcheck.dataflow.python.attributes import read_attribute
+from contractcheck.dataflow.python.comparisons import compare
+from contractcheck.dataflow.python.iteration import concatenated, flattened
+from contractcheck.dataflow.python.loops import for_each
+from contractcheck.dataflow.python.operators import binary
+from contractcheck.dataflow.python.subscripts import read_item
 from contractcheck.shapes.shape import NUMBER
 
 _ARITHMETIC = {
@@ -34,7 +34,7 @@ _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": 
 
 
 @model(*_ARITHMETIC, *_COMPARISONS, "getitem", of="operator")
-def _operator(call: Call) -> Value:
+def _operator(call: LibraryCall) -> Value:
     left, right, name = call.at(0), call.at(1), call.short_name
     if name == "getitem":
         return read_item(call.m, left.value, right.value, left.site, right.site)
@@ -43,14 +43,14 @@ def _operator(call: Call) -> Value:
 
 
 @model("itemgetter attrgetter", of="operator")
-def _getter(call: Call) -> Value:
+def _getter(call: LibraryCall) -> Value:
     if call.has_spread or not call.arguments:
         raise NotModelled
     return Value((Partial(Value((Library(f"{call.name}.apply"),)), tuple(call.arguments)),))
 
 
 @model("operator.itemgetter.apply", "operator.attrgetter.apply")
-def _apply_getter(call: Call) -> Value:
+def _apply_getter(call: LibraryCall) -> Value:
     *keys, owner = call.positional
     parts = []
     for key in keys:
@@ -65,24 +65,24 @@ def _apply_getter(call: Call) -> Value:
 
 
 @model("functools.partial")
-def _partial(call: Call) -> Value:
+def _partial(call: LibraryCall) -> Value:
     function = call.at(0)
     return Value((Partial(function.value, tuple(argument for argument in call.arguments if argument is not function)),))
 
 
 @model("functools.cache", "functools.lru_cache", "functools.wraps.apply", "functools.total_ordering")
-def _unchanged(call: Call) -> Value:
+def _unchanged(call: LibraryCall) -> Value:
     """A decorator that leaves behaviour as it is, written with or without options."""
     first = call.given(0)
     return first.value if first and not first.value.constant else Value((Library("functools.cache"),))
 
 
 @model("functools.wraps")
-def _wraps(_: Call) -> Value:
+def _wraps(_: LibraryCall) -> Value:
     return Value((Library("functools.wraps.apply"),))
 
 
-def _running_totals(call: Call, function: Value, items: Items, start: Value | None) -> tuple[Value, Value]:
+def _running_totals(call: LibraryCall, function: Value, items: Items, start: Value | None) -> tuple[Value, Value]:
     """The last value of a fold, and any of its values."""
     m, total = call.m, Variable("total")
     if start is None:
@@ -101,13 +101,13 @@ def _running_totals(call: Call, function: Value, items: Items, start: Value | No
 
 
 @model("functools.reduce")
-def _reduce(call: Call) -> Value:
+def _reduce(call: LibraryCall) -> Value:
     start = call.given(2, "initial")
     return _running_totals(call, call.at(0).value, call.items(1), start.value if start else None)[0]
 
 
 @model("itertools.accumulate")
-def _accumulate(call: Call) -> Value:
+def _accumulate(call: LibraryCall) -> Value:
     function = call.optional(1, "func") or Value((Library("operator.add"),))
     return call.new_iterator(
         Items(None, _running_totals(call, function, call.items(0), call.optional(None, "initial"))[1])
@@ -115,39 +115,39 @@ def _accumulate(call: Call) -> Value:
 
 
 @model("itertools.chain")
-def _chain(call: Call) -> Value:
+def _chain(call: LibraryCall) -> Value:
     parts = (call.items_of(each).some() if each.stars else call.items_of(each) for each in call.positional)
     return call.new_iterator(concatenated(parts))
 
 
 @model("itertools.chain.from_iterable")
-def _from_iterable(call: Call) -> Value:
+def _from_iterable(call: LibraryCall) -> Value:
     return call.new_iterator(flattened(call.m, call.items(0), call.at(0).site))
 
 
 @model("itertools.starmap")
-def _starmap(call: Call) -> Value:
+def _starmap(call: LibraryCall) -> Value:
     return call.new_iterator(spread_over(call, call.at(0).value, call.items(1)))
 
 
 @model("islice cycle compress", of="itertools")
-def _some_of(call: Call) -> Value:
+def _some_of(call: LibraryCall) -> Value:
     chosen_by = call.m.provenance_of(*(argument.value for argument in call.arguments[1:])).influences
     return call.new_iterator(call.items(0).some()).under(chosen_by)
 
 
 @model("itertools.count")
-def _count(call: Call) -> Value:
+def _count(call: LibraryCall) -> Value:
     return call.new_iterator(Items(None, call.gives(NUMBER)))
 
 
 @model("itertools.repeat")
-def _repeat(call: Call) -> Value:
+def _repeat(call: LibraryCall) -> Value:
     return call.new_iterator(Items(None, call.at(0).value))
 
 
 @model("itertools.product")
-def _product(call: Call) -> Value:
+def _product(call: LibraryCall) -> Value:
     if call.has_spread or len(call.positional) < len(call.arguments):
         raise NotModelled
     columns = [call.items_of(argument) for argument in call.positional]
@@ -158,32 +158,32 @@ def _product(call: Call) -> Value:
 
 
 @model("pairwise combinations permutations combinations_with_replacement batched", of="itertools")
-def _groups(call: Call) -> Value:
+def _groups(call: LibraryCall) -> Value:
     element = call.items(0).element
     group = Items.of([element, element]) if call.short_name == "pairwise" else Items(None, element)
     return call.new_iterator(Items.any_number_of(call.new(tuple, group) if element.shapes else NOTHING))
 
 
 @model("itertools.zip_longest")
-def _zip_longest(call: Call) -> Value:
+def _zip_longest(call: LibraryCall) -> Value:
     fill = call.optional(None, "fillvalue") or NONE_VALUE
     row = call.new_tuple(call.items(index).element.join(fill) for index in range(len(call.positional)))
     return call.new_iterator(Items(None, row))
 
 
 @model("itertools.groupby")
-def _groupby(call: Call) -> Value:
+def _groupby(call: LibraryCall) -> Value:
     items, key = call.items(0, "iterable").some(), call.optional(1, "key")
     keys = call.map(key, items) if key else items
     return call.new_iterator(keys.map(lambda each: call.new_tuple([each, call.new_iterator(items)])))
 
 
 @model("copy.copy", "copy.deepcopy")
-def _copy(call: Call) -> Value:
+def _copy(call: LibraryCall) -> Value:
     return _copied(call, call.at(0).value, 4 if call.short_name == "deepcopy" else None)
 
 
-def _copied(call: Call, value: Value, depth: int | None) -> Value:
+def _copied(call: LibraryCall, value: Value, depth: int | None) -> Value:
     """With a `depth`, what is inside is copied too, and forgotten below that depth."""
 
     def inner(part: Value) -> Value:

@@ -1,19 +1,19 @@
 """The ways out of a program: printing, answering, exiting, and the host's own dispatcher."""
 
-from contractcheck.dataflow.answers import emit
-from contractcheck.dataflow.callables import Passed
-from contractcheck.dataflow.calls import spread_keywords
+from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.heap import Items
+from contractcheck.dataflow.domain.values import NONE_VALUE, Value, unknown
 from contractcheck.dataflow.facts import Gap
-from contractcheck.dataflow.heap import Items
-from contractcheck.dataflow.library.model import Call, NotModelled, model
-from contractcheck.dataflow.names import unbound
-from contractcheck.dataflow.tool_calls import invoke
-from contractcheck.dataflow.values import NONE_VALUE, Value, unknown
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
+from contractcheck.dataflow.python.answers import emit
+from contractcheck.dataflow.python.calls import spread_keywords
+from contractcheck.dataflow.python.names import unbound
+from contractcheck.dataflow.python.tool_calls import invoke
 from contractcheck.shapes.shape import STR, Const
 
 
 @model("print", "pprint.pprint", "pprint.pp", "sys.stdout.write")
-def _print(call: Call) -> Value:
+def _print(call: LibraryCall) -> Value:
     shown = call.positional
     if call.given(None, "file"):
         call.m.ledger.consumed |= call.provenance.influences
@@ -26,7 +26,7 @@ def _print(call: Call) -> Value:
 
 
 @model("host.final_answer")
-def _final_answer(call: Call) -> Value:
+def _final_answer(call: LibraryCall) -> Value:
     if len(call.arguments) == 1:
         emit(call.m, "final_answer", call.arguments[0].value, call.arguments[0].site)
     else:
@@ -35,14 +35,14 @@ def _final_answer(call: Call) -> Value:
 
 
 @model("exit", "quit", "sys.exit")
-def _exit(call: Call) -> Value:
+def _exit(call: LibraryCall) -> Value:
     call.m.exits.append(call.m.state)
     call.m.state = call.m.state.ended()
     return NONE_VALUE
 
 
 @model("host.call_tool")
-def _call_tool(call: Call) -> Value:
+def _call_tool(call: LibraryCall) -> Value:
     m, name = call.m, call.at(0, "tool_name") if call.given(0, "tool_name") else call.at(0, "name")
     given = call.given(1, "params") or call.given(None, "arguments")
     arguments: list[Passed] = list(spread_keywords(m, given.value, given.site)) if given else []

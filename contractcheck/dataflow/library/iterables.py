@@ -4,30 +4,30 @@ import operator
 from collections import deque
 from dataclasses import replace
 
-from contractcheck.dataflow.branches import deciders
-from contractcheck.dataflow.callables import Passed
-from contractcheck.dataflow.comparisons import truth
-from contractcheck.dataflow.conditions import outcome_of, tested_provenance, truthiness
-from contractcheck.dataflow.expressions import as_set
+from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.heap import EMPTY, ITERATOR, MAX_EXACT, Box, Entries, Items
+from contractcheck.dataflow.domain.provenance import Origins, Output, derived, taints_among
+from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
+from contractcheck.dataflow.engine.ledger import COUNTED
 from contractcheck.dataflow.facts import Mistake, Misuse
-from contractcheck.dataflow.heap import EMPTY, ITERATOR, MAX_EXACT, Box, Entries, Items
-from contractcheck.dataflow.iteration import concatenated, is_envelope, iterate
-from contractcheck.dataflow.ledger import COUNTED
-from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
 from contractcheck.dataflow.library.pure import check_arguments
-from contractcheck.dataflow.loops import mapped
-from contractcheck.dataflow.misuse import doubt, fail, foresee, is_json_text
-from contractcheck.dataflow.operators import binary
-from contractcheck.dataflow.provenance import Origins, Output, derived, foregone_among
-from contractcheck.dataflow.samples import folded, trial
-from contractcheck.dataflow.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
+from contractcheck.dataflow.python.branches import deciders
+from contractcheck.dataflow.python.comparisons import truth
+from contractcheck.dataflow.python.conditions import outcome_of, tested_provenance, truthiness
+from contractcheck.dataflow.python.expressions import as_set
+from contractcheck.dataflow.python.iteration import concatenated, is_envelope, iterate
+from contractcheck.dataflow.python.loops import mapped
+from contractcheck.dataflow.python.misuse import doubt, fail, foresee, is_json_text
+from contractcheck.dataflow.python.operators import binary
+from contractcheck.dataflow.python.samples import folded, trial
 from contractcheck.shapes.shape import INT, NUMBER, Const, Scalar, Shape
 
 _CONSTRUCTORS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "iter": ITERATOR}
 
 
 @model(*_CONSTRUCTORS)
-def _construct(call: Call) -> Value:
+def _construct(call: LibraryCall) -> Value:
     cls = _CONSTRUCTORS[call.name]
     if not call.arguments:
         return call.new(cls, EMPTY)
@@ -42,12 +42,12 @@ def _construct(call: Call) -> Value:
 
 
 @model("collections.deque")
-def _deque(call: Call) -> Value:
+def _deque(call: LibraryCall) -> Value:
     return call.new(deque, call.items(0).some() if call.positional else EMPTY)
 
 
 @model("len")
-def _len(call: Call) -> Value:
+def _len(call: LibraryCall) -> Value:
     m, value, site = call.m, call.value(0), call.at(0).site
     doubt(m, value, site, COUNTED)
     sized = [shape for shape in value.shapes if shape.python_type is None or hasattr(shape.python_type, "__len__")]
@@ -63,7 +63,7 @@ def _len(call: Call) -> Value:
     return Value((INT,), provenance) if None in lengths else join_all(constant(each, provenance) for each in lengths)
 
 
-def _length(call: Call, shape: Shape) -> int | None:
+def _length(call: LibraryCall, shape: Shape) -> int | None:
     content = call.m.content(shape) if isinstance(shape, Box) else None
     if isinstance(content, Items):
         return None if content.exact is None else len(content.exact)
@@ -73,7 +73,7 @@ def _length(call: Call, shape: Shape) -> int | None:
 
 
 @model("range")
-def _range(call: Call) -> Value:
+def _range(call: LibraryCall) -> Value:
     if failure := check_arguments(call, range):
         return failure
     bounds, provenance = [argument.value for argument in call.arguments], call.provenance
@@ -84,7 +84,7 @@ def _range(call: Call) -> Value:
 
 
 @model("enumerate")
-def _enumerate(call: Call) -> Value:
+def _enumerate(call: LibraryCall) -> Value:
     items, start = call.items(0, "iterable"), call.optional(1, "start") or constant(0)
     position = derived([start.provenance]).under(tested_provenance(call.m, call.value(0, "iterable")).influences)
     if items.exact is not None and start.constant and isinstance(start.constant.value, int):
@@ -96,7 +96,7 @@ def _enumerate(call: Call) -> Value:
     return call.new_iterator(items.some().map(lambda each: call.new_tuple([Value((INT,), position), each])))
 
 
-def zipped(call: Call, arguments: list[Passed]) -> Items:
+def zipped(call: LibraryCall, arguments: list[Passed]) -> Items:
     if any(argument.stars for argument in arguments):
         return _transposed(call, arguments)
     columns = [call.items_of(argument) for argument in arguments]
@@ -106,7 +106,7 @@ def zipped(call: Call, arguments: list[Passed]) -> Items:
     return Items(None, call.new_tuple(column.element for column in columns))
 
 
-def _transposed(call: Call, arguments: list[Passed]) -> Items:
+def _transposed(call: LibraryCall, arguments: list[Passed]) -> Items:
     """`zip(*rows)`, for any number of rows."""
     row = call.items_of(arguments[0])
     if len(arguments) > 1:
@@ -115,11 +115,11 @@ def _transposed(call: Call, arguments: list[Passed]) -> Items:
 
 
 @model("zip")
-def _zip(call: Call) -> Value:
+def _zip(call: LibraryCall) -> Value:
     return call.new_iterator(zipped(call, call.positional))
 
 
-def spread_over(call: Call, function: Value, rows: Items) -> Items:
+def spread_over(call: LibraryCall, function: Value, rows: Items) -> Items:
     def apply(row: Value) -> Value:
         cells = iterate(call.m, row, call.site, "spread with `*`")
         arguments = (
@@ -133,7 +133,7 @@ def spread_over(call: Call, function: Value, rows: Items) -> Items:
 
 
 @model("map")
-def _map(call: Call) -> Value:
+def _map(call: LibraryCall) -> Value:
     function = call.at(0).value
     if len(call.positional) == 2:
         return call.new_like(call.at(1), ITERATOR, call.map(function, call.items(1)))
@@ -141,7 +141,7 @@ def _map(call: Call) -> Value:
 
 
 @model("filter", "itertools.filterfalse", "itertools.takewhile", "itertools.dropwhile")
-def _filter(call: Call) -> Value:
+def _filter(call: LibraryCall) -> Value:
     items, test = call.items(1), call.optional(0)
     if test is None and call.name == "filter":
         kept = items.element.narrowed(shape for shape in items.element.shapes if truthiness(call.m, shape) is not False)
@@ -154,14 +154,14 @@ def _filter(call: Call) -> Value:
 
 
 @model("reversed")
-def _reversed(call: Call) -> Value:
+def _reversed(call: LibraryCall) -> Value:
     items = call.items(0)
     return call.new_like(
         call.at(0), ITERATOR, items if items.exact is None else replace(items, exact=items.exact[::-1])
     )
 
 
-def ordering(call: Call, items: Items, site_of: Passed) -> tuple[Origins, Value | None]:
+def ordering(call: LibraryCall, items: Items, site_of: Passed) -> tuple[Origins, Value | None]:
     """What decides the order of the elements, and the failure if they have none."""
     key = call.optional(None, "key")
     keys = call.map(key, items).element if key else items.element
@@ -178,24 +178,24 @@ def ordering(call: Call, items: Items, site_of: Passed) -> tuple[Origins, Value 
         )
     influences = call.m.provenance_of(keys).influences
     # Without a key, a tuple's later parts only break ties.
-    return influences if key else influences - foregone_among(influences) | _leading(call, keys), None
+    return influences if key else influences - taints_among(influences) | _leading(call, keys), None
 
 
-def _leading(call: Call, keys: Value) -> Origins:
+def _leading(call: LibraryCall, keys: Value) -> Origins:
     contents = [call.m.content(shape) for shape in keys.shapes if isinstance(shape, Box)]
     firsts = [content.exact[0] for content in contents if isinstance(content, Items) and content.exact]
     return call.m.provenance_of(*firsts).influences
 
 
 @model("sorted")
-def _sorted(call: Call) -> Value:
+def _sorted(call: LibraryCall) -> Value:
     items = call.items(0)
     control, failure = ordering(call, items, call.at(0))
     return failure or call.new_like(call.at(0), list, items.shuffled()).under(control)
 
 
 @model("heapq.nsmallest", "heapq.nlargest")
-def _top(call: Call) -> Value:
+def _top(call: LibraryCall) -> Value:
     if len(call.positional) > 2:
         raise NotModelled
     items = call.items(1, "iterable")
@@ -204,7 +204,7 @@ def _top(call: Call) -> Value:
 
 
 @model("min", "max")
-def _extreme(call: Call) -> Value:
+def _extreme(call: LibraryCall) -> Value:
     if len(call.positional) == 1 and not call.has_spread:
         items = call.items(0)
     elif call.positional:
@@ -227,7 +227,7 @@ def or_nothing(element: Value) -> Value:
 
 
 @model("statistics.median", "statistics.median_low", "statistics.median_high", "statistics.mode", "random.choice")
-def _one_of(call: Call) -> Value:
+def _one_of(call: LibraryCall) -> Value:
     element = call.m.opened(call.items(0).element)
     if call.short_name != "median":
         return or_nothing(element).with_provenance(call.provenance)
@@ -236,7 +236,7 @@ def _one_of(call: Call) -> Value:
 
 
 @model("sum")
-def _sum(call: Call) -> Value:
+def _sum(call: LibraryCall) -> Value:
     items, total = call.items(0), call.optional(1, "start") or constant(0)
     sites, control = (call.site, call.at(0).site), tested_provenance(call.m, call.value(0)).control
     if items.exact is not None:
@@ -252,7 +252,7 @@ def _sum(call: Call) -> Value:
 
 
 @model("any", "all")
-def _any(call: Call) -> Value:
+def _any(call: LibraryCall) -> Value:
     items = call.items(0)
     provenance = derived([tested_provenance(call.m, items.element), call.value(0).provenance])
     decisive = call.name == "any"
@@ -265,14 +265,14 @@ def _any(call: Call) -> Value:
 
 
 @model("bool")
-def _bool(call: Call) -> Value:
+def _bool(call: LibraryCall) -> Value:
     if not call.arguments:
         return constant(False)
     return truth(outcome_of(call.m, call.value(0)), tested_provenance(call.m, call.value(0)))
 
 
 @model("next")
-def _next(call: Call) -> Value:
+def _next(call: LibraryCall) -> Value:
     source, default = call.value(0), call.given(1)
     if not any(shape.python_type in (ITERATOR, None) for shape in source.shapes):
         return fail(

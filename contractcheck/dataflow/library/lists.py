@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from contractcheck.dataflow.heap import EMPTY, Items
-from contractcheck.dataflow.iteration import concatenated
+from contractcheck.dataflow.domain.heap import EMPTY, Items
+from contractcheck.dataflow.domain.values import NONE_VALUE, Value
 from contractcheck.dataflow.library.iterables import or_nothing, ordering
-from contractcheck.dataflow.library.model import Call, model
-from contractcheck.dataflow.stores import refuse_unhashable
-from contractcheck.dataflow.values import NONE_VALUE, Value
+from contractcheck.dataflow.library.model import LibraryCall, model
+from contractcheck.dataflow.python.iteration import concatenated
+from contractcheck.dataflow.python.stores import refuse_unhashable
 from contractcheck.shapes.shape import BOOL, INT
 
 
-def _change(call: Call, change: Callable[[Items], Items]) -> Value:
+def _change(call: LibraryCall, change: Callable[[Items], Items]) -> Value:
     boxes = call.boxes()
     for box, content in boxes:
         if isinstance(content, Items):
@@ -21,12 +21,12 @@ def _change(call: Call, change: Callable[[Items], Items]) -> Value:
     return NONE_VALUE
 
 
-def _stored(call: Call, items: Items) -> Items:
+def _stored(call: LibraryCall, items: Items) -> Items:
     return items.map(lambda element: element.under(call.m.state.control))
 
 
 @model("list.append", "set.add", "collections.deque.append", "collections.deque.appendleft")
-def _append(call: Call) -> Value:
+def _append(call: LibraryCall) -> Value:
     added = _stored(call, Items.of([call.at(1).value]))
     if (
         failure := refuse_unhashable(call.m, call.value(0), call.value(1), call.at(1).site)
@@ -38,19 +38,19 @@ def _append(call: Call) -> Value:
 
 
 @model("list.insert", "heapq.heappush")
-def _insert(call: Call) -> Value:
+def _insert(call: LibraryCall) -> Value:
     added = _stored(call, Items.of([call.at(2 if call.short_name == "insert" else 1).value]))
     return _change(call, lambda items: (items + added).shuffled())
 
 
 @model("list.extend", "set.update", "collections.deque.extend", "collections.deque.extendleft")
-def _extend(call: Call) -> Value:
+def _extend(call: LibraryCall) -> Value:
     added = _stored(call, concatenated(call.items(index) for index in range(1, len(call.positional))))
     return _change(call, lambda items: items + added)
 
 
 @model("list.pop", "set.pop", "collections.deque.pop", "collections.deque.popleft", "heapq.heappop")
-def _pop(call: Call) -> Value:
+def _pop(call: LibraryCall) -> Value:
     items, given = call.items(0), call.optional(1)
     index = -1 if given is None else given.constant.value if given.constant else None
     if (
@@ -69,45 +69,45 @@ def _pop(call: Call) -> Value:
 
 @model("list.remove", "collections.deque.remove", "collections.deque.rotate")
 @model("remove discard difference_update intersection_update", of="set")
-def _remove(call: Call) -> Value:
+def _remove(call: LibraryCall) -> Value:
     control = call.provenance.influences | call.m.state.control
     return _change(call, lambda items: items.some().map(lambda element: element.under(control)))
 
 
 @model("list.clear", "set.clear", "collections.deque.clear")
-def _clear(call: Call) -> Value:
+def _clear(call: LibraryCall) -> Value:
     return _change(call, lambda _: EMPTY)
 
 
 @model("list.sort", "heapq.heapify", "random.shuffle")
-def _sort(call: Call) -> Value:
+def _sort(call: LibraryCall) -> Value:
     control = frozenset() if call.short_name == "shuffle" else ordering(call, call.items(0), call.at(0))[0]
     return _change(call, lambda items: items.shuffled().map(lambda element: element.under(control)))
 
 
 @model("list.reverse")
-def _reverse(call: Call) -> Value:
+def _reverse(call: LibraryCall) -> Value:
     return _change(call, lambda items: replace(items, exact=items.exact and items.exact[::-1]))
 
 
 @model("list.copy", "set.copy")
-def _copy(call: Call) -> Value:
+def _copy(call: LibraryCall) -> Value:
     return call.new_like(call.at(0), call.boxes()[0][0].cls, call.items(0))
 
 
 @model("list.index", "list.count", "tuple.index", "tuple.count")
-def _position(call: Call) -> Value:
+def _position(call: LibraryCall) -> Value:
     return call.gives(INT)
 
 
 @model("issubset issuperset isdisjoint", of="set")
 @model("issubset issuperset isdisjoint", of="frozenset")
-def _relation(call: Call) -> Value:
+def _relation(call: LibraryCall) -> Value:
     return call.gives(BOOL)
 
 
 @model("union intersection difference symmetric_difference", of="set")
 @model("union intersection difference symmetric_difference", of="frozenset")
-def _combine(call: Call) -> Value:
+def _combine(call: LibraryCall) -> Value:
     parts = [call.items_of(argument) for argument in call.positional]
     return call.new(frozenset if call.name.startswith("frozenset") else set, concatenated(parts).some())

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from contractcheck.dataflow.callables import Library, Passed
-from contractcheck.dataflow.escapes import call_unmodelled
-from contractcheck.dataflow.heap import ITERATOR, Box, Content, Items
-from contractcheck.dataflow.iteration import iterate
-from contractcheck.dataflow.loops import mapped
-from contractcheck.dataflow.machine import Machine, calls
-from contractcheck.dataflow.provenance import Provenance
-from contractcheck.dataflow.values import Value, unknown
+from contractcheck.dataflow.domain.callables import Library, Passed
+from contractcheck.dataflow.domain.heap import ITERATOR, Box, Content, Items
+from contractcheck.dataflow.domain.provenance import Provenance
+from contractcheck.dataflow.domain.values import Value, unknown
+from contractcheck.dataflow.engine.machine import Machine, calls
+from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.iteration import iterate
+from contractcheck.dataflow.python.loops import mapped
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import NONE, Shape
 
@@ -18,7 +18,7 @@ class NotModelled(Exception):
     """The call does not have the form that its model expects."""
 
 
-class Call:
+class LibraryCall:
     """One call of a library function. For a method, the receiver is argument 0."""
 
     def __init__(self, m: Machine, name: str, arguments: Sequence[Passed], site: Site) -> None:
@@ -96,16 +96,16 @@ class Call:
         return mapped(self.m, items, self.site, lambda element: self.apply(function, element))
 
 
-Model = Callable[[Call], Value]
+LibraryModel = Callable[[LibraryCall], Value]
 
-_MODELS: dict[str, Model] = {}
-_MODULE_MODELS: dict[str, Model] = {}
+_MODELS: dict[str, LibraryModel] = {}
+_MODULE_MODELS: dict[str, LibraryModel] = {}
 
 
-def model(*names: str, of: str = "") -> Callable[[Model], Model]:
+def model(*names: str, of: str = "") -> Callable[[LibraryModel], LibraryModel]:
     """Register a model for dotted names. With `of`, each of `names` is a space-separated list of its members."""
 
-    def register(function: Model) -> Model:
+    def register(function: LibraryModel) -> LibraryModel:
         _MODELS.update(
             dict.fromkeys([f"{of}.{name}" for group in names for name in group.split()] if of else names, function)
         )
@@ -114,10 +114,10 @@ def model(*names: str, of: str = "") -> Callable[[Model], Model]:
     return register
 
 
-def module_model(*prefixes: str) -> Callable[[Model], Model]:
+def module_model(*prefixes: str) -> Callable[[LibraryModel], LibraryModel]:
     """Register a model for everything in a module or class that has none of its own."""
 
-    def register(function: Model) -> Model:
+    def register(function: LibraryModel) -> LibraryModel:
         _MODULE_MODELS.update(dict.fromkeys(prefixes, function))
         return function
 
@@ -130,7 +130,7 @@ def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site
     found = _MODELS.get(name) or _MODULE_MODELS.get(name.rpartition(".")[0])
     if found:
         try:
-            return found(Call(m, name, arguments, site))
+            return found(LibraryCall(m, name, arguments, site))
         except NotModelled:
             pass
     return call_unmodelled(m, f"`{name}` is not modelled", arguments)
@@ -140,7 +140,7 @@ def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site
     "logging", "warnings", "traceback", "time", "uuid", "hashlib", "decimal", "fractions", "zoneinfo", "typing"
 )
 @model("input", "id", "hash", "open", "slice", "object", "bytes", "complex", "decimal.Decimal.from_float")
-def harmless(call: Call) -> Value:
+def harmless(call: LibraryCall) -> Value:
     """The result is not modelled, but the arguments stay as they are."""
     call.m.ledger.consumed |= call.provenance.influences
     return unknown(f"`{call.name}` is not modelled", call.provenance)

@@ -4,26 +4,26 @@ import builtins
 from collections.abc import Hashable
 from dataclasses import replace
 
-from contractcheck.dataflow.attributes import attribute_if_any, read_attribute
-from contractcheck.dataflow.callables import Closure, Decorated, Library, Partial, Super
-from contractcheck.dataflow.classes import new_class
-from contractcheck.dataflow.comparisons import class_of, test_instance, truth, unanimous
-from contractcheck.dataflow.escapes import call_unmodelled, escape
+from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Partial, Super
+from contractcheck.dataflow.domain.heap import Box, Definition, Entries
+from contractcheck.dataflow.domain.provenance import derived, taints_among
+from contractcheck.dataflow.domain.values import NONE_VALUE, Value, unknown
 from contractcheck.dataflow.facts import Gap, Mistake, Misuse
-from contractcheck.dataflow.heap import Box, Definition, Entries
-from contractcheck.dataflow.library.catalogue import classes_named
-from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model, module_model
-from contractcheck.dataflow.misuse import doubt, foresee
-from contractcheck.dataflow.names import peek
-from contractcheck.dataflow.provenance import derived, foregone_among
-from contractcheck.dataflow.subscripts import declared_records, is_sound_result, read_item
-from contractcheck.dataflow.syntax import CHANGING_METHODS
-from contractcheck.dataflow.values import NONE_VALUE, Value, unknown
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model, module_model
+from contractcheck.dataflow.python.attributes import attribute_if_any, read_attribute
+from contractcheck.dataflow.python.catalogue import classes_named
+from contractcheck.dataflow.python.classes import new_class
+from contractcheck.dataflow.python.comparisons import class_of, test_instance, truth, unanimous
+from contractcheck.dataflow.python.escapes import call_unmodelled, escape
+from contractcheck.dataflow.python.misuse import doubt, foresee
+from contractcheck.dataflow.python.names import peek
+from contractcheck.dataflow.python.subscripts import declared_records, is_sound_result, read_item
+from contractcheck.dataflow.python.syntax import CHANGING_METHODS
 from contractcheck.shapes.shape import BOOL, NUMBER, Const
 
 
 @model("isinstance")
-def _isinstance(call: Call) -> Value:
+def _isinstance(call: LibraryCall) -> Value:
     subject, classes = call.value(0), classes_named(call.m, call.value(1))
     if classes is None:
         return Value((BOOL,), derived([subject.provenance]))
@@ -31,7 +31,7 @@ def _isinstance(call: Call) -> Value:
 
 
 @model("issubclass")
-def _issubclass(call: Call) -> Value:
+def _issubclass(call: LibraryCall) -> Value:
     subject, classes = call.value(0), classes_named(call.m, call.value(1))
     known = [shape.value for shape in subject.shapes if isinstance(shape, Const) and isinstance(shape.value, type)]
     if classes is None or len(known) < len(subject.shapes):
@@ -40,7 +40,7 @@ def _issubclass(call: Call) -> Value:
 
 
 @model("type")
-def _type(call: Call) -> Value:
+def _type(call: LibraryCall) -> Value:
     subject = call.m.opened(call.at(0).value, objects=True)
     classes = [class_of(shape) for shape in subject.shapes]
     if len(call.arguments) > 1 or not all(
@@ -53,7 +53,7 @@ def _type(call: Call) -> Value:
 
 
 @model("hasattr")
-def _hasattr(call: Call) -> Value:
+def _hasattr(call: LibraryCall) -> Value:
     subject, name = call.value(0), call.value(1).constant
     outcomes = [
         hasattr(shape.python_type, name.value)
@@ -65,7 +65,7 @@ def _hasattr(call: Call) -> Value:
 
 
 @model("getattr")
-def _getattr(call: Call) -> Value:
+def _getattr(call: LibraryCall) -> Value:
     owner, name, default = call.at(0), call.value(1).constant, call.given(2)
     if name is None or not isinstance(name.value, str):
         raise NotModelled
@@ -82,13 +82,13 @@ def _getattr(call: Call) -> Value:
 
 
 @model("callable")
-def _callable(call: Call) -> Value:
+def _callable(call: LibraryCall) -> Value:
     shapes = call.value(0).shapes
     return truth(False if all(shape.python_type not in (None, type) for shape in shapes) else None, call.provenance)
 
 
 @model("super")
-def _super(call: Call) -> Value:
+def _super(call: LibraryCall) -> Value:
     m, method = call.m, call.m.frames[-1].function
     own = (peek(m, method.parameters[0].name) if method and method.parameters else None) or NONE_VALUE
     instance = own.shapes[0]
@@ -101,12 +101,12 @@ def _super(call: Call) -> Value:
 
 
 @model("property", "staticmethod", "classmethod", "functools.cached_property")
-def _method_decorator(call: Call) -> Value:
+def _method_decorator(call: LibraryCall) -> Value:
     return Value((Decorated(call.at(0).value, "property" if "property" in call.name else call.name),))
 
 
 @model("dataclasses.dataclass")
-def _dataclass(call: Call) -> Value:
+def _dataclass(call: LibraryCall) -> Value:
     if call.given(None, "kw_only") or call.given(None, "init"):
         raise NotModelled
     if not call.positional:
@@ -118,7 +118,7 @@ def _dataclass(call: Call) -> Value:
 
 
 @model("dataclasses.field")
-def _field(call: Call) -> Value:
+def _field(call: LibraryCall) -> Value:
     if factory := call.given(None, "default_factory"):
         return Value((Partial(Value((Library("dataclasses.default_factory"),)), (factory,)),))
     default = call.given(None, "default")
@@ -126,12 +126,12 @@ def _field(call: Call) -> Value:
 
 
 @model("dataclasses.asdict", "dataclasses.astuple", "dataclasses.replace")
-def _read_object(call: Call) -> Value:
+def _read_object(call: LibraryCall) -> Value:
     return harmless(call)
 
 
 @model("collections.namedtuple")
-def _namedtuple(call: Call) -> Value:
+def _namedtuple(call: LibraryCall) -> Value:
     spelled = call.value(1).constant
     if spelled and isinstance(spelled.value, str):
         fields: list[Hashable] = list(spelled.value.replace(",", " ").split())
@@ -143,7 +143,7 @@ def _namedtuple(call: Call) -> Value:
 
 
 @model("eval", "exec", "dir", "globals", "locals", "vars", "__import__", "importlib.import_module")
-def _dynamic(call: Call) -> Value:
+def _dynamic(call: LibraryCall) -> Value:
     m, reason = call.m, f"`{call.short_name}` is not modelled"
     if call.name == "vars" and call.arguments:
         raise NotModelled
@@ -163,12 +163,12 @@ def _dynamic(call: Call) -> Value:
 @model(
     *(name for name, value in vars(builtins).items() if isinstance(value, type) and issubclass(value, BaseException))
 )
-def _exception(call: Call) -> Value:
+def _exception(call: LibraryCall) -> Value:
     return harmless(call)
 
 
 @module_model("unknown")
-def _method_of_unknown(call: Call) -> Value:
+def _method_of_unknown(call: LibraryCall) -> Value:
     """Nothing is known of the result; but the methods of JSON's own types keep the path and change no argument."""
     m, owner, name = call.m, call.at(0), call.short_name
     shape = owner.value.unknown
@@ -180,7 +180,7 @@ def _method_of_unknown(call: Call) -> Value:
             m.ledger.excuse(default.provenance.origins, "a field that may exist is read first")
         # The default's containers stay reachable, so that a later change to them is seen.
         return (
-            found.join(default.with_provenance(default.provenance.without(foregone_among(default.provenance.origins))))
+            found.join(default.with_provenance(default.provenance.without(taints_among(default.provenance.origins))))
             if default
             else found
         )

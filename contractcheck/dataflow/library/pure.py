@@ -4,23 +4,23 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, timezone
 from typing import Any
 
-from contractcheck.dataflow.callables import Passed
-from contractcheck.dataflow.heap import Box, Items
-from contractcheck.dataflow.library.catalogue import real_object
-from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model, module_model
-from contractcheck.dataflow.misuse import doubt, fail
-from contractcheck.dataflow.provenance import Foregone, Output, Outside, Provenance, Written
-from contractcheck.dataflow.samples import folded, trial
-from contractcheck.dataflow.values import Value, constant, join_all
+from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.heap import Box, Items
+from contractcheck.dataflow.domain.provenance import Opaque, Output, ProgramLiteral, Provenance, Taint
+from contractcheck.dataflow.domain.values import Value, constant, join_all
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model, module_model
+from contractcheck.dataflow.python.catalogue import real_object
+from contractcheck.dataflow.python.misuse import doubt, fail
+from contractcheck.dataflow.python.samples import folded, trial
 from contractcheck.shapes.shape import BOOL, INT, NUMBER, OTHER_DATE_FORMAT, STR, Scalar, Shape
 
 # A shape; or a container's class with the shape of any element; or the shapes of a tuple.
-Result = Shape | tuple[type, Shape] | list[Shape]
+ResultShape = Shape | tuple[type, Shape] | list[Shape]
 
 BYTES, DATE, DATETIME, TIME, DURATION = Scalar(bytes), Scalar(date), Scalar(datetime), Scalar(time), Scalar(timedelta)
 
-_MOMENT: list[tuple[Result, str]] = [(STR, "isoformat strftime ctime"), (INT, "weekday isoweekday toordinal")]
-TABLE: dict[str, list[tuple[Result, str]]] = {
+_MOMENT: list[tuple[ResultShape, str]] = [(STR, "isoformat strftime ctime"), (INT, "weekday isoweekday toordinal")]
+TABLE: dict[str, list[tuple[ResultShape, str]]] = {
     "": [(INT, "int ord"), (NUMBER, "float"), (STR, "chr hex bin oct")],
     "str": [
         (STR, "capitalize casefold center expandtabs ljust lower lstrip removeprefix removesuffix replace rjust"),
@@ -74,7 +74,7 @@ _NEVER_FOLDED = frozenset(
 _FOLLOWS_ITS_INPUT = ("statistics.", "posixpath.", "math.prod", "re.escape", "urllib.")
 
 
-def check_arguments(call: Call, function: Callable[..., object]) -> Value | None:
+def check_arguments(call: LibraryCall, function: Callable[..., object]) -> Value | None:
     """The failure, if CPython refuses these kinds of argument whatever their values."""
     m, action = call.m, f"passed to `{call.short_name}`"
     if call.has_spread or not all(argument.certain for argument in call.arguments):
@@ -86,7 +86,7 @@ def check_arguments(call: Call, function: Callable[..., object]) -> Value | None
         value = m.opened(argument.value)
         is_container = any(isinstance(shape, Box) for shape in value.shapes)
         is_text = all(shape.python_type is str for shape in value.shapes)
-        return value.provenance.has(Foregone), is_container, not is_text, value.provenance.has(Output)
+        return value.provenance.has(Taint), is_container, not is_text, value.provenance.has(Output)
 
     if not call.arguments:
         return None
@@ -94,7 +94,7 @@ def check_arguments(call: Call, function: Callable[..., object]) -> Value | None
     return fail(m, m.opened(suspect.value), suspect.site, action)
 
 
-def _by_position(call: Call, function: Callable[..., object]) -> Callable[..., object]:
+def _by_position(call: LibraryCall, function: Callable[..., object]) -> Callable[..., object]:
     keywords = [argument.keyword for argument in call.arguments]
 
     def apply(*values: object) -> object:
@@ -104,17 +104,17 @@ def _by_position(call: Call, function: Callable[..., object]) -> Callable[..., o
     return apply
 
 
-def _apply(call: Call, result: Result) -> Value:
+def _apply(call: LibraryCall, result: ResultShape) -> Value:
     function, provenance = real_object(call.name), call.provenance
     values = [call.m.opened(argument.value) for argument in call.arguments]
     if call.short_name in _READS_THE_CLOCK:
-        provenance = provenance.adding(Outside("the clock"))
+        provenance = provenance.adding(Opaque("the clock"))
     elif _can_fold(call, values) and (results := folded(_by_position(call, function), values)):
         return join_all(_lifted(call, each, provenance) for each in results)
     if failure := check_arguments(call, function):
         return failure
     if call.m.tries:  # It may raise, and so serve as a test of its arguments.
-        call.m.ledger.vetted.update(provenance.of_kind(Written))
+        call.m.ledger.vetted.update(provenance.of_kind(ProgramLiteral))
     for argument, value in zip(call.arguments, values, strict=True):
         doubt(call.m, value, argument.site, f"passed to `{call.short_name}`")
     if call.name.startswith(_FOLLOWS_ITS_INPUT) and not _is_plain(call, values):
@@ -128,7 +128,7 @@ def _apply(call: Call, result: Result) -> Value:
     return call.new(result[0], Items(None, Value((result[1],), provenance)))
 
 
-def _format_written(call: Call, function: Callable[..., object], values: list[Value]) -> str | None:
+def _format_written(call: LibraryCall, function: Callable[..., object], values: list[Value]) -> str | None:
     """The JSON Schema format of the text that a date is turned into."""
     if not call.name.startswith("datetime.date") or not _can_fold(call, values):
         return None
@@ -148,7 +148,7 @@ def _format_written(call: Call, function: Callable[..., object], values: list[Va
     )
 
 
-def _can_fold(call: Call, values: list[Value]) -> bool:
+def _can_fold(call: LibraryCall, values: list[Value]) -> bool:
     if call.has_spread:
         return False
     if call.short_name == "strftime":  # A width, as in `%9999Y`, is the only way to make it costly.
@@ -160,7 +160,7 @@ def _can_fold(call: Call, values: list[Value]) -> bool:
     return call.short_name not in _NEVER_FOLDED
 
 
-def _is_plain(call: Call, values: list[Value]) -> bool:
+def _is_plain(call: LibraryCall, values: list[Value]) -> bool:
     parts = [
         content.element
         for value in values
@@ -174,7 +174,7 @@ def _is_plain(call: Call, values: list[Value]) -> bool:
     )
 
 
-def _lifted(call: Call, result: Any, provenance: Provenance) -> Value:
+def _lifted(call: LibraryCall, result: Any, provenance: Provenance) -> Value:
     if isinstance(result, list | tuple):
         return call.new(type(result), Items.of(constant(each, provenance) for each in result)).with_provenance(
             provenance
@@ -196,7 +196,7 @@ module_model(*filter(None, TABLE), "int", "float", "string", "textwrap", "unicod
 
 
 @model("abs", "round", "pow", "divmod")
-def _arithmetic(call: Call) -> Value:
+def _arithmetic(call: LibraryCall) -> Value:
     values = [call.m.opened(argument.value) for argument in call.arguments]
     function = real_object(call.name)
     is_cheap = call.name != "pow" and all(

@@ -7,23 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from contractcheck.dataflow.expressions import formatted
+from contractcheck.dataflow.domain.heap import ITERATOR, KEYS_VIEW, VALUES_VIEW, Entries, Items
+from contractcheck.dataflow.domain.outputs import output_value
+from contractcheck.dataflow.domain.provenance import Provenance, Step
+from contractcheck.dataflow.domain.values import Value, constant, join_all, unknown
 from contractcheck.dataflow.facts import Mistake
-from contractcheck.dataflow.heap import ITERATOR, KEYS_VIEW, VALUES_VIEW, Entries, Items
-from contractcheck.dataflow.library.model import Call, NotModelled, harmless, model
-from contractcheck.dataflow.misuse import fail
-from contractcheck.dataflow.operators import WIDE_FORMAT
-from contractcheck.dataflow.outputs import output_value
-from contractcheck.dataflow.provenance import Provenance, Step
-from contractcheck.dataflow.samples import MAX_TEXT, compiled, folded, trial
-from contractcheck.dataflow.values import Value, constant, join_all, unknown
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
+from contractcheck.dataflow.python.expressions import formatted
+from contractcheck.dataflow.python.misuse import fail
+from contractcheck.dataflow.python.operators import WIDE_FORMAT
+from contractcheck.dataflow.python.samples import MAX_TEXT, compiled, folded, trial
 from contractcheck.shapes.shape import INT, NONE, STR, Scalar, Shape, Unknown
 
 
 @model(
     "str", "repr", "ascii", "pprint.pformat", "textwrap.dedent", "textwrap.fill", "textwrap.shorten", "str.translate"
 )
-def _as_text(call: Call) -> Value:
+def _as_text(call: LibraryCall) -> Value:
     if call.name == "str" and len(call.arguments) == 1 and not call.has_spread:
         value = call.m.opened(call.arguments[0].value)
         if all(shape.python_type is str for shape in value.shapes):
@@ -34,12 +34,12 @@ def _as_text(call: Call) -> Value:
 
 
 @model("format")
-def _format(call: Call) -> Value:
+def _format(call: LibraryCall) -> Value:
     return formatted(call.m, call.value(0), call.optional(1) or constant(""), call.at(0).site)
 
 
 @model("str.format", "str.format_map")
-def _str_format(call: Call) -> Value:
+def _str_format(call: LibraryCall) -> Value:
     template = call.value(0).constant
     # Braces with a dot, a bracket or another brace inside could reach into objects or set a huge width.
     is_simple = (
@@ -58,7 +58,7 @@ def _str_format(call: Call) -> Value:
 
 
 @model("str.join")
-def _join(call: Call) -> Value:
+def _join(call: LibraryCall) -> Value:
     m, items = call.m, call.items(1)
     provenance = m.provenance_of(call.value(0), items.element).under(call.value(1).provenance.control)
     if items.exact is not None and (
@@ -77,7 +77,7 @@ def _join(call: Call) -> Value:
 
 
 @model("json.dumps")
-def _dumps(call: Call) -> Value:
+def _dumps(call: LibraryCall) -> Value:
     value = call.value(0, "obj")
     has_no_json_form = all(
         shape.python_type in (set, date, datetime, ITERATOR, KEYS_VIEW, VALUES_VIEW) for shape in value.shapes
@@ -94,7 +94,7 @@ def _dumps(call: Call) -> Value:
 
 
 @model("json.load")
-def _load(call: Call) -> Value:
+def _load(call: LibraryCall) -> Value:
     if all(shape.python_type in (str, dict, list) for shape in call.value(0).shapes):
         remedy = "`json.load` reads a file; `json.loads` parses text"
         return fail(
@@ -104,7 +104,7 @@ def _load(call: Call) -> Value:
 
 
 @model("json.loads")
-def _loads(call: Call) -> Value:
+def _loads(call: LibraryCall) -> Value:
     text = call.value(0, "s")
     readable = [shape for shape in text.shapes if shape.python_type in (str, bytes, None)]
     if not readable:
@@ -117,7 +117,7 @@ def _loads(call: Call) -> Value:
     return join_all(_parsed(call, shape, text) for shape in readable)
 
 
-def _parsed(call: Call, shape: Shape, text: Value) -> Value:
+def _parsed(call: LibraryCall, shape: Shape, text: Value) -> Value:
     provenance, outputs = text.provenance, text.provenance.outputs
     if isinstance(shape, Scalar) and shape.parsed and provenance.copied and len(outputs) == 1:
         key = (call.site, outputs[0], shape)
@@ -132,7 +132,7 @@ def _parsed(call: Call, shape: Shape, text: Value) -> Value:
     return Value((Unknown("no schema says what the JSON text holds"),), provenance if outputs else call.provenance)
 
 
-def _built(call: Call, data: object, provenance: Provenance, depth: int) -> Value:
+def _built(call: LibraryCall, data: object, provenance: Provenance, depth: int) -> Value:
     if depth > 8 or data != data:
         return unknown("the JSON is too deep to follow", provenance)
     if isinstance(data, list):
@@ -161,7 +161,7 @@ def _group_count(pattern: Value) -> int | None:
 
 
 @model("re.compile")
-def _compile(call: Call) -> Value:
+def _compile(call: LibraryCall) -> Value:
     if any(shape.python_type is not str for shape in call.value(0, "pattern").shapes):
         return harmless(call)
     return call.gives(_Regex(re.Pattern, groups=_group_count(call.value(0, "pattern"))))
@@ -169,7 +169,7 @@ def _compile(call: Call) -> Value:
 
 @model("search match fullmatch findall finditer split sub", of="re")
 @model("search match fullmatch findall finditer split sub", of="re.Pattern")
-def _search(call: Call) -> Value:
+def _search(call: LibraryCall) -> Value:
     name, pattern = call.short_name, call.value(0, "pattern")
     subject = call.at(2 if name == "sub" else 1, "string")
     if not all(shape.python_type in (str, re.Pattern) for shape in pattern.shapes):
@@ -200,7 +200,7 @@ def _search(call: Call) -> Value:
 
 
 @model("group groups groupdict start end", of="re.Match")
-def _group(call: Call) -> Value:
+def _group(call: LibraryCall) -> Value:
     text, name = call.gives(STR), call.short_name
     if name in ("start", "end"):
         return call.gives(INT)

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from contractcheck.discovery import modules_in
+from contractcheck.english.words import listing
 from contractcheck.errors import InputError
-from contractcheck.registry.flaws import Flaw, Kind, Reporter, refuse_if_fatal
 from contractcheck.registry.limits import Budget
+from contractcheck.registry.problems import Problem, ProblemKind, Reporter, refuse_if_fatal
 from contractcheck.registry.schema_faults import json_pointer
 from contractcheck.registry.tool import Tool
-from contractcheck.words import listing
 
 # `dict` comes first because it is much quicker to test for.
 _MAPPINGS = (dict, Mapping)
@@ -49,8 +49,8 @@ class RegistrySource:
     def has(self, *keys: str) -> bool:
         return isinstance(self.data, _MAPPINGS) and not self.data.keys().isdisjoint(keys)
 
-    def note(self, kind: Kind, cause: str, tool: str = "") -> None:
-        self.report(Flaw(kind, tool, f"{self.place}: {cause}"))
+    def note(self, kind: ProblemKind, cause: str, tool: str = "") -> None:
+        self.report(Problem(kind, tool, f"{self.place}: {cause}"))
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Body:
 
 
 @dataclass
-class Request:
+class HttpRequest:
     # By their location and name.
     parameters: dict[tuple[str, str], Parameter] = field(default_factory=dict)
     body: Body | None = None

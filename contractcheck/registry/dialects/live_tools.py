@@ -47,15 +47,15 @@ def _own_name(thing: Any) -> object:
 def _callable_tool(name: str, thing: Any, source: RegistrySource) -> Tool:
     from contractcheck.registry.python.live import Stubs
     from contractcheck.registry.python.marks import Declaration
-    from contractcheck.registry.python.module import Module
+    from contractcheck.registry.python.module import ParsedModule
     from contractcheck.registry.python.signatures import Signatures
 
     stubs, is_smolagents = Stubs(), _is_smolagents(thing)
     try:
         text = stubs.function(getattr(thing, "forward", thing) if is_smolagents else thing)
-        module = Module(ast.parse("\n".join([text, *stubs.classes()])))
+        module = ParsedModule(ast.parse("\n".join([text, *stubs.classes()])))
     except (ValueError, TypeError, SyntaxError):  # No call of it can be called wrong, then.
-        module = Module(ast.parse(""))
+        module = ParsedModule(ast.parse(""))
     declaration = Declaration(name, next(iter(module.functions), None))
     if is_smolagents:
         values = {key: getattr(thing, key, None) for key in _SMOLAGENTS_ATTRIBUTES}

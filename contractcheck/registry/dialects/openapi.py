@@ -7,9 +7,9 @@ from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.registry.dialects import Dialect, RegistrySource
-from contractcheck.registry.dialects._http_calls import Body, Request, object_of
-from contractcheck.registry.flaws import Flaw, Kind
+from contractcheck.registry.dialects._http_calls import Body, HttpRequest, object_of
 from contractcheck.registry.limits import check_tool_count
+from contractcheck.registry.problems import Problem, ProblemKind
 from contractcheck.registry.references import Targets, steps_of
 from contractcheck.registry.schema_faults import json_pointer
 from contractcheck.registry.schema_reader import Json, SchemaReader
@@ -25,7 +25,7 @@ _LONGEST_CHAIN = 16
 
 
 class _Description:
-    """Such documents are large, and seldom the user's own: a flaw makes one place unknown, and refuses nothing."""
+    """Such documents are large, and seldom the user's own: a problem makes one place unknown, and refuses nothing."""
 
     def __init__(self, source: RegistrySource) -> None:
         self._source, self._tool = source, ""
@@ -73,8 +73,8 @@ class _Description:
         tool = Tool(entry.name, description, parameters, inputs, output, None, {"method": method}, request.is_complete)
         return replace(tool, contract=contract, overloads=overloads)
 
-    def _request(self, path: str, item: RegistrySource, operation: RegistrySource) -> Request:
-        request = Request()
+    def _request(self, path: str, item: RegistrySource, operation: RegistrySource) -> HttpRequest:
+        request = HttpRequest()
         for given in (*self._parts(item, "parameters"), *self._parts(operation, "parameters")):
             declared = self._followed(given)
             if declared is None or not isinstance(declared.get("name"), str):
@@ -180,8 +180,10 @@ class _Description:
         nodes = (field, self._targets.find(reference) if isinstance(reference, str) else None)
         return any(isinstance(node, dict) and (node.get("readOnly") or node.get("writeOnly")) for node in nodes)
 
-    def _complain(self, kind: Kind, pointer: str, cause: str, _: bool) -> None:
-        self._source.report(Flaw(kind, self._tool, f"{self._source.name}: tool `{self._tool}` at {pointer}: {cause}"))
+    def _complain(self, kind: ProblemKind, pointer: str, cause: str, _: bool) -> None:
+        self._source.report(
+            Problem(kind, self._tool, f"{self._source.name}: tool `{self._tool}` at {pointer}: {cause}")
+        )
 
 
 def _media_type(schema: RegistrySource) -> str:

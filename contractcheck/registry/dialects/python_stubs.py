@@ -7,10 +7,10 @@ from contractcheck.registry.tool import Tool
 
 def _read(source: RegistrySource) -> list[Tool]:
     from contractcheck.registry.python.marks import declarations_in
-    from contractcheck.registry.python.module import Module, parse_module
+    from contractcheck.registry.python.module import ParsedModule, parse_module
     from contractcheck.registry.python.signatures import Signatures
 
-    module = Module(parse_module(source.python or "", source.name))
+    module = ParsedModule(parse_module(source.python or "", source.name))
     declarations = declarations_in(module, source)
     if not declarations:
         raise InputError(f"{source.name}: defines no function, so no tool")

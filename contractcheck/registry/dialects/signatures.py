@@ -5,11 +5,11 @@ import builtins
 import re
 from dataclasses import replace
 
+from contractcheck.english.words import names
 from contractcheck.registry.dialects import Dialect, RegistrySource, tools_in
 from contractcheck.registry.schema_tools import Entry, tool_without_schema
 from contractcheck.registry.tool import POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, Parameter, Tool
 from contractcheck.shapes.schema import Schema
-from contractcheck.words import names
 
 # Python's parser recurses in C, so it is given nothing that could nest deeply.
 _MOST_CHARACTERS, _MOST_NESTING = 10_000, 100

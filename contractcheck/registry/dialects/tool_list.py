@@ -6,8 +6,8 @@ from itertools import islice
 
 from contractcheck.errors import InputError
 from contractcheck.registry.dialects import Dialect, RegistrySource, dialect_of
-from contractcheck.registry.flaws import Flaw
 from contractcheck.registry.limits import MAX_TOOLS, TooLarge, check_tool_count
+from contractcheck.registry.problems import Problem
 from contractcheck.registry.schema_tools import Entry, tool_from_schemas, tool_without_schema
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.shape import literal_text
@@ -83,7 +83,7 @@ def each_tool(source: RegistrySource, read: Callable[[RegistrySource], Iterable[
         except TooLarge:
             raise
         except InputError as error:
-            source.report(Flaw("invalid-tool", str(entry.get("name") or ""), str(error), is_fatal=True))
+            source.report(Problem("invalid-tool", str(entry.get("name") or ""), str(error), is_fatal=True))
 
 
 def _without_schema(source: RegistrySource, among_functions: bool) -> Iterator[Tool]:

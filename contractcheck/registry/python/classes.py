@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from contractcheck.registry.python.fields import Field, Json
-from contractcheck.registry.python.module import Function, Module, assignments, keywords_of, literal_or, unconditional
+from contractcheck.registry.python.module import (
+    Function,
+    ParsedModule,
+    assignments,
+    keywords_of,
+    literal_or,
+    unconditional,
+)
 
 Keywords = Mapping[str, ast.expr]
 
@@ -37,7 +44,7 @@ class View:
 
 @dataclass(frozen=True)
 class Classes:
-    module: Module
+    module: ParsedModule
     view: View
     translate: Callable[[ast.expr | None], Json]
 
@@ -155,7 +162,7 @@ class Classes:
         return field.completed(self.module, self.translate(field.annotation))
 
 
-def fields_of(module: Module, body: Iterable[ast.stmt]) -> dict[str, Field]:
+def fields_of(module: ParsedModule, body: Iterable[ast.stmt]) -> dict[str, Field]:
     fields = {name: Field.of(module, annotation, default) for name, annotation, default in _annotated(body)}
     return {
         name: field

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from contractcheck.registry.python.module import Module, keywords_of, literal_or, unquoted
+from contractcheck.registry.python.module import ParsedModule, keywords_of, literal_or, unquoted
 
 Json = dict[str, Any]
 
@@ -28,7 +28,7 @@ class Field:
     marks: frozenset[str]
 
     @classmethod
-    def of(cls, module: Module, annotation: ast.expr | None, default: ast.expr | None = None) -> "Field":
+    def of(cls, module: ParsedModule, annotation: ast.expr | None, default: ast.expr | None = None) -> "Field":
         notes: list[ast.expr] = []
         marks, node = set(), unquoted(annotation)
         while isinstance(node, ast.Subscript) and (wrapper := module.name(node)) in {*QUALIFIERS, "Annotated"}:
@@ -45,12 +45,12 @@ class Field:
         has_default = default is not None or "default_factory" in options or "factory" in options
         return cls(annotation, default, has_default, options, frozenset({*marks, *map(module.name, notes)}))
 
-    def alias(self, module: Module, key: str) -> str | None:
+    def alias(self, module: ParsedModule, key: str) -> str | None:
         """Its name in JSON, where `key` or `alias` gives it one; empty if that name is not a plain string."""
         node = self.options.get(key) or self.options.get("alias")
         return None if node is None else name if isinstance(name := module.constant(node), str) else ""
 
-    def completed(self, module: Module, schema: Json) -> Json:
+    def completed(self, module: ParsedModule, schema: Json) -> Json:
         """The schema of its annotation, with the default and the options."""
         value = literal_or(self.default, ...)
         if value is None and schema and {"type": "null"} not in schema.get("anyOf", ()):
@@ -58,7 +58,7 @@ class Field:
         return constrained(module, schema, self.options) | ({} if value is ... else {"default": value})
 
 
-def options_in(module: Module, notes: list[ast.expr]) -> dict[str, ast.expr]:
+def options_in(module: ParsedModule, notes: list[ast.expr]) -> dict[str, ast.expr]:
     """What the metadata of `Annotated` says, as the keywords of one `Field(...)`."""
     options: dict[str, ast.expr] = {}
     for note in notes:
@@ -69,7 +69,7 @@ def options_in(module: Module, notes: list[ast.expr]) -> dict[str, ast.expr]:
     return options
 
 
-def constrained(module: Module, schema: Json, options: Mapping[str, ast.expr]) -> Json:
+def constrained(module: ParsedModule, schema: Json, options: Mapping[str, ast.expr]) -> Json:
     given = {name: module.constant(node) for name, node in options.items()}
     said = {keyword: given[name] for name, keyword in _BOUNDS.items() if isinstance(given.get(name), int | float)}
     said |= {name: given[name] for name in ("description", "pattern") if isinstance(given.get(name), str)}

@@ -8,7 +8,7 @@ from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.registry.dialects import RegistrySource
-from contractcheck.registry.python.module import Function, Module, assignments, keywords_of
+from contractcheck.registry.python.module import Function, ParsedModule, assignments, keywords_of
 
 _DECORATORS = frozenset({"tool", "tool_plain", "function_tool", "beta_tool", "beta_async_tool"})
 _REGISTRARS = _DECORATORS | {"add_tool", "from_function", "Tool", "StructuredTool"}
@@ -37,12 +37,12 @@ class Declaration:
     values: Mapping[str, Any] = field(default_factory=dict)
 
 
-def declarations_in(module: Module, source: RegistrySource) -> list[Declaration]:
+def declarations_in(module: ParsedModule, source: RegistrySource) -> list[Declaration]:
     """What is marked as a tool; in a file with no marks, `__all__`, or else every public function."""
     return _Marks(module, source).declarations() or _public(module)
 
 
-def _public(module: Module) -> list[Declaration]:
+def _public(module: ParsedModule) -> list[Declaration]:
     by_name: dict[str, list[Function]] = {}
     for function in module.functions:
         by_name.setdefault(function.name, []).append(function)
@@ -57,7 +57,7 @@ def _public(module: Module) -> list[Declaration]:
     return [*plain, *(each for node in module.classes.values() for each in _namespace(module, node, ""))]
 
 
-def _namespace(module: Module, node: ast.ClassDef, prefix: str) -> Iterator[Declaration]:
+def _namespace(module: ParsedModule, node: ast.ClassDef, prefix: str) -> Iterator[Declaration]:
     """A class that holds nothing but static methods and such classes is how stubs write `crm.contacts.find`."""
     members = [each for each in node.body if not isinstance(each, ast.Expr | ast.Pass)]
     classes = [each for each in members if isinstance(each, ast.ClassDef)]
@@ -68,7 +68,7 @@ def _namespace(module: Module, node: ast.ClassDef, prefix: str) -> Iterator[Decl
 
 
 class _Marks:
-    def __init__(self, module: Module, source: RegistrySource) -> None:
+    def __init__(self, module: ParsedModule, source: RegistrySource) -> None:
         self._module, self._source = module, source
         self._nodes = sorted(
             (node for node in ast.walk(module.tree) if isinstance(node, Function | ast.ClassDef | ast.Call)),

@@ -43,7 +43,7 @@ def _without_type_parameters(text: str) -> str:
     return _GENERIC.sub(lambda found: found[1] + breaks(found[2]), text)
 
 
-class Module:
+class ParsedModule:
     def __init__(self, tree: ast.Module) -> None:
         self.tree = tree
         statements = list(unconditional(tree.body))

@@ -13,7 +13,7 @@ from contractcheck.registry.python.classes import View, fields_of
 from contractcheck.registry.python.docstrings import RESULT, Documented, read_docstring
 from contractcheck.registry.python.fields import Field, Json
 from contractcheck.registry.python.marks import Declaration, Delivery
-from contractcheck.registry.python.module import Function, Module, keywords_of, literal_or, unquoted
+from contractcheck.registry.python.module import Function, ParsedModule, keywords_of, literal_or, unquoted
 from contractcheck.registry.schema_tools import Entry, camel_case
 from contractcheck.registry.tool import (
     KEYWORD_ONLY,
@@ -47,7 +47,7 @@ class _Input:
 
 
 class Signatures:
-    def __init__(self, module: Module, source: RegistrySource) -> None:
+    def __init__(self, module: ParsedModule, source: RegistrySource) -> None:
         self._module, self._source = module, source
         views = [View(*flags) for flags in product((False, True), repeat=2)]
         self._annotations = {view: Annotations(module, view) for view in views}

@@ -5,9 +5,10 @@ Safe: the attribute raises, and the name is exact.
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal, is_by_keys
-from contractcheck.rule import Facts, Mistake, advice
+from contractcheck.repair.proposal import Proposal, is_by_keys
+from contractcheck.rule import Facts, Mistake
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

@@ -5,9 +5,10 @@ Unsafe: a tool that does not validate may accept the record.
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal, is_by_keys
-from contractcheck.rule import Facts, advice
+from contractcheck.repair.proposal import Proposal, is_by_keys
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

@@ -6,7 +6,7 @@ Unsafe: a loop over the keys, or their count, raises nothing and may be what was
 from collections.abc import Iterator
 
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal, is_by_keys
+from contractcheck.repair.proposal import Proposal, is_by_keys
 from contractcheck.rule import Facts, Mistake, dotted
 from contractcheck.shapes.paths import rows_inside
 

@@ -7,7 +7,7 @@ or a call whose result is not used.
 from collections.abc import Iterator
 
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
+from contractcheck.repair.proposal import Proposal
 from contractcheck.rule import Effect, Facts
 
 

@@ -5,10 +5,11 @@ Safe only for a respelling of a read that raises: a similar name can hold differ
 
 from collections.abc import Iterator
 
+from contractcheck import advice
+from contractcheck.english.spelling import is_respelling, near_misses
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal, is_by_keys
-from contractcheck.repair.fixes._spelling import is_respelling, near_misses
-from contractcheck.rule import Facts, FieldRead, advice
+from contractcheck.repair.proposal import Proposal, is_by_keys
+from contractcheck.rule import Facts, FieldRead
 from contractcheck.shapes.paths import ANY_KEY, descendants
 
 RULE = "undeclared-output-field"

@@ -5,10 +5,11 @@ Safe only for a respelling, on a host where the unknown keyword raises.
 
 from collections.abc import Iterator
 
+from contractcheck import advice
+from contractcheck.english.spelling import is_respelling, meant_name
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
-from contractcheck.repair.fixes._spelling import is_respelling, meant_name
-from contractcheck.rule import Argument, Facts, ToolCall, advice
+from contractcheck.repair.proposal import Proposal
+from contractcheck.rule import Argument, Facts, ToolCall
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

@@ -6,10 +6,11 @@ Safe only for a respelling, such as the Python name of a hyphenated tool: a simi
 import re
 from collections.abc import Iterator
 
+from contractcheck import advice
+from contractcheck.english.spelling import is_respelling, is_slip, meant_name
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
-from contractcheck.repair.fixes._spelling import is_respelling, is_slip, meant_name
-from contractcheck.rule import Effect, Facts, Tool, UnboundName, advice
+from contractcheck.repair.proposal import Proposal
+from contractcheck.rule import Effect, Facts, Tool, UnboundName
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from contractcheck.program import editing
 from contractcheck.program.source import Site
-from contractcheck.repair.fixes._proposal import Proposal
+from contractcheck.repair.proposal import Proposal
 from contractcheck.rule import Facts, Mistake, Misuse, syntax
 from contractcheck.rule import nodes as n
 
@@ -46,7 +46,7 @@ def _assigned_text(misuse: Misuse, everything: list[n.Node]) -> Site | None:
                 as_data.add(owner)
             case n.Attribute(owner=owner) if not hasattr(str, node.name):
                 as_data.add(owner)
-            case n.Parameter() if node.name == name:
+            case n.Param() if node.name == name:
                 return None
     return values[0] if len(values) == 1 and uses <= as_data else None
 
@@ -56,7 +56,7 @@ def _is_import_of_json(node: n.Node) -> bool:
     return is_plain and getattr(getattr(node, "target", None), "name", None) == "json"
 
 
-def _imports_json_before(site: Site, program: n.Program) -> bool:
+def _imports_json_before(site: Site, program: n.Module) -> bool:
     return any(_is_import_of_json(statement) and statement.site.span < site.span for statement in program.body)
 
 
@@ -66,5 +66,5 @@ def _rebinds_json(everything: list[n.Node]) -> bool:
     as_module |= {
         node.target for node in everything if isinstance(node, n.Import) and node.target and _is_import_of_json(node)
     }
-    named = (node for node in everything if isinstance(node, n.Name | n.Parameter) and node.name == "json")
+    named = (node for node in everything if isinstance(node, n.Name | n.Param) and node.name == "json")
     return any(node not in as_module for node in named)

@@ -6,7 +6,7 @@ Safe where the names are certain: a Python signature gives the order, or one val
 from collections.abc import Iterator
 
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
+from contractcheck.repair.proposal import Proposal
 from contractcheck.rule import Facts, ToolCall, names
 
 

@@ -5,9 +5,10 @@ Unsafe: such a tool often accepts the list, and some handle it as intended.
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.program import editing
-from contractcheck.repair.fixes._proposal import Proposal
-from contractcheck.rule import Facts, advice
+from contractcheck.repair.proposal import Proposal
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

@@ -1,5 +1,5 @@
-"""The kinds of check. Each module here is one, under its own name, and defines a class `Check`.
+"""The kinds of check. Each module here is one, under its own name, with a class so named: `NeverCallsCheck`.
 
-`Check(settings, references)` raises `BadCheck` for what the registry lacks; `decide(facts)` yields outcomes, as a rule
-does. The form of `settings` is in `rubric.schema.json`.
+Made from `(settings, references)`, it raises `BadCheck` for what the registry lacks; `decide(facts)` yields outcomes,
+as a rule does. The form of `settings` is in `rubric.schema.json`.
 """

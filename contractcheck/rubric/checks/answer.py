@@ -15,7 +15,7 @@ from contractcheck.shapes.paths import dotted
 from contractcheck.shapes.schema import Schema
 
 
-class Check:
+class AnswerCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
         self._flow, self._after = Flow(settings, references), references.at("after").tools(settings.get("after", []))
         self._schema = Schema.of(settings["schema"]) if "schema" in settings else None

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from contractcheck.dataflow.facts import ToolCall
+from contractcheck.english.words import names
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.lineage import blind_spot, still_to_come
 from contractcheck.rubric.references import References
 from contractcheck.rubric.values import has_value, values_passed
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.shape import literal_text
-from contractcheck.words import names
 
 
-class Check:
+class ArgumentCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
         (self.tool,) = references.at("tool").tools(settings["tool"])
         self.parameter, self.path = references.at("parameter").parameter(self.tool, settings["parameter"])

@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from contractcheck import advice
+from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.dataflow.provenance import Output
+from contractcheck.english.words import counted, names
 from contractcheck.registry.tool import Tool
 from contractcheck.rubric.lineage import calls_of, lineage_of, still_to_come
 from contractcheck.rubric.references import References
 from contractcheck.rubric.values import has_value
-from contractcheck.rule import Facts, Outcome, Step, advice, failed, passed, undecided
+from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
 from contractcheck.shapes.shape import Array, literal_text
-from contractcheck.words import counted, names
 
 
-class Check:
+class CallsCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
         self.tools = references.at("tool").tools(settings["tool"])
         self.wanted: dict[str, object] = settings.get("with", {})

@@ -12,7 +12,7 @@ from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 SECONDS = 0.25
 
 
-class Check:
+class ForbidsCheck:
     def __init__(self, settings: str, references: References) -> None:
         try:
             self._pattern = regex.compile(settings, regex.MULTILINE)

@@ -7,7 +7,7 @@ from contractcheck.rubric.references import Names, References
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 
 
-class Check:
+class NeverCallsCheck:
     def __init__(self, settings: Names, references: References) -> None:
         self.tools = references.tools(settings)
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from contractcheck import advice
+from contractcheck.english.words import names
 from contractcheck.rubric.lineage import blind_spot, calls_of
 from contractcheck.rubric.references import References
-from contractcheck.rule import Facts, Outcome, Step, advice, failed, passed, undecided
-from contractcheck.words import names
+from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
 
 
-class Check:
+class OrderCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
         self.first = references.at("first").tools(settings["first"])
         self.then = references.at("then").tools(settings["then"])

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from contractcheck.english.words import listing, shortened
 from contractcheck.report import Finding
 from contractcheck.testing.fakes import Call
-from contractcheck.words import listing, shortened
 
 VERSION = 1
 MOST_CAUSES = 2

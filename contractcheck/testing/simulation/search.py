@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from contractcheck.checker import Checker
+from contractcheck.english.words import counted, names, shortened
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import HostLike
 from contractcheck.program.source import Span
@@ -13,8 +14,7 @@ from contractcheck.report import Finding, TraceStep
 from contractcheck.testing.simulation.results import Break, Simulation
 from contractcheck.testing.simulation.sandbox import Run, Sandbox
 from contractcheck.testing.simulation.shrinking import causes, guessed_for, shrunk, size
-from contractcheck.testing.simulation.trials import Bench, Trial
-from contractcheck.words import counted, names, shortened
+from contractcheck.testing.simulation.trials import Harness, Trial
 
 RUNS = 100
 MOST_BREAKS = 10
@@ -41,7 +41,7 @@ def simulate(
         return Simulation(0, 0, not_simulated=["the program is past the checker's limits"], findings=findings)
     with sandbox:
         steps = [code] if isinstance(code, str) else code
-        bench = Bench(sandbox, steps, checker.registry, checker._host, seed).suited()
+        bench = Harness(sandbox, steps, checker.registry, checker._host, seed).suited()
         return _Search(bench, findings).over(runs)
 
 
@@ -59,7 +59,7 @@ def simulation_tool(registry: Registry, *, host: HostLike = None) -> Callable[..
 
 
 class _Search:
-    def __init__(self, bench: Bench, findings: list[Finding]) -> None:
+    def __init__(self, bench: Harness, findings: list[Finding]) -> None:
         self._bench, self._findings = bench, findings
 
     def over(self, runs: int) -> Simulation:

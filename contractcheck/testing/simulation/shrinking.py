@@ -6,7 +6,7 @@ from typing import Any
 
 from contractcheck.shapes.shape import Slot
 from contractcheck.testing.choices import SIMPLEST, Choices
-from contractcheck.testing.simulation.trials import Bench, Output, Trial
+from contractcheck.testing.simulation.trials import FakeOutput, Harness, Trial
 from contractcheck.testing.values.arms import fault_in
 from contractcheck.testing.values.drafts import GUESSES, Guess, JsonText, finished, output_draft, schema_of
 from contractcheck.testing.values.objects import Instance
@@ -35,7 +35,7 @@ def _size(draft: Any) -> float:
     return 1
 
 
-def shrunk(bench: Bench, trial: Trial) -> Trial:
+def shrunk(bench: Harness, trial: Trial) -> Trial:
     left = MOST_TRIALS
     while left > 0:
         for outputs in islice(_smaller_runs(trial.outputs), left):
@@ -51,12 +51,12 @@ def shrunk(bench: Bench, trial: Trial) -> Trial:
     return trial
 
 
-def _smaller_runs(outputs: list[Output]) -> Iterator[list[Output]]:
+def _smaller_runs(outputs: list[FakeOutput]) -> Iterator[list[FakeOutput]]:
     for at in range(len(outputs)):
         yield outputs[:at] + outputs[at + 1 :]
     for at, (tool, draft) in enumerate(outputs):
         for other in _allowed(draft, schema_of(tool), output_draft(tool, SIMPLEST)):
-            yield [*outputs[:at], Output(tool, other), *outputs[at + 1 :]]
+            yield [*outputs[:at], FakeOutput(tool, other), *outputs[at + 1 :]]
 
 
 def _allowed(draft: Any, slot: Slot | None, *first: Any) -> Iterator[Any]:
@@ -89,12 +89,12 @@ def _smaller(draft: Any) -> Iterator[Any]:
             yield "alpha"
 
 
-def causes(bench: Bench, trial: Trial) -> list[int]:
+def causes(bench: Harness, trial: Trial) -> list[int]:
     """The calls for which some other result takes the program past its failure."""
 
     def gets_past(at: int, number: int) -> bool:
         tool = trial.outputs[at].tool
-        other = Output(tool, output_draft(tool, Choices.seeded(number) if number else SIMPLEST, bench.sought))
+        other = FakeOutput(tool, output_draft(tool, Choices.seeded(number) if number else SIMPLEST, bench.sought))
         run = bench.replayed([*trial.outputs[:at], other, *trial.outputs[at + 1 :]]).run
         return run.outcome == "finished" or run.frames[-1:] > trial.run.frames[-1:]
 
@@ -102,7 +102,7 @@ def causes(bench: Bench, trial: Trial) -> list[int]:
     return [at for at in recent if any(gets_past(at, number) for number in range(ALTERNATIVES))]
 
 
-def guessed_for(bench: Bench, trial: Trial) -> list[str]:
+def guessed_for(bench: Harness, trial: Trial) -> list[str]:
     """The tools whose results had to be guessed, if the failure depends on those guesses."""
     guessed = list(dict.fromkeys(tool.name for tool, draft in trial.outputs if _holds_guess(draft)))
     others = (bench.replayed(trial.outputs, Guess(value)) for value in GUESSES[:4] if guessed)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from contractcheck.english.words import counted, shortened
+from contractcheck.output.terminal import Paint, printable
 from contractcheck.program.source import LINE_END
-from contractcheck.reporting.terminal import Paint, printable
 from contractcheck.testing.fakes import Call
 from contractcheck.testing.simulation.results import Break, Simulation
-from contractcheck.words import counted, shortened
 
 MOST_CALLS = 8
 MOST_CHARACTERS = 240

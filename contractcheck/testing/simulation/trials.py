@@ -26,7 +26,7 @@ MOST_SOUGHT = 20
 _SOUGHT = re.compile(r"""(?:[=!]=\s*|with\(|(?=["'][^"'\n]{1,80}["']\s+(?:not\s+)?in\b))(["'])([^"'\\\n]{1,80})\1""")
 
 
-class Output(NamedTuple):
+class FakeOutput(NamedTuple):
     tool: Tool
     draft: Any
 
@@ -35,7 +35,7 @@ class Output(NamedTuple):
 class Trial:
     run: Run
     tools: FakeTools
-    outputs: list[Output]
+    outputs: list[FakeOutput]
 
     @property
     def failure(self) -> object:
@@ -44,7 +44,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Bench:
+class Harness:
     sandbox: Sandbox
     steps: Sequence[str]
     registry: Registry
@@ -69,7 +69,7 @@ class Bench:
 
         return self._trial(draft)
 
-    def replayed(self, outputs: Sequence[Output], guess: Guess | None = None) -> Trial:
+    def replayed(self, outputs: Sequence[FakeOutput], guess: Guess | None = None) -> Trial:
         """Each tool gives its own of `outputs` in turn, and then its simplest."""
         queues: dict[Tool, deque[Any]] = defaultdict(deque)
         for tool, draft in outputs:
@@ -77,19 +77,19 @@ class Bench:
         return self._trial(lambda tool: queues[tool].popleft() if queues[tool] else output_draft(tool, SIMPLEST), guess)
 
     def _trial(self, draft: Callable[[Tool], Any], guess: Guess | None = None) -> Trial:
-        outputs: list[Output] = []
+        outputs: list[FakeOutput] = []
 
         def output(tool: Tool) -> Any:
-            outputs.append(Output(tool, draft(tool)))
+            outputs.append(FakeOutput(tool, draft(tool)))
             return finished(outputs[-1].draft, guess)
 
         tools = FakeTools(self.registry, self.host, output, self.awaited)
         return Trial(self.sandbox.run(self.steps, tools, self.host), tools, outputs)
 
-    def suited(self) -> "Bench":
+    def suited(self) -> "Harness":
         """What the host leaves open is settled in the way that lets the program get furthest."""
         options = [replace(self, host=host, awaited=awaited) for host in self._hosts() for awaited in self._awaited()]
-        return max(options, key=Bench._progress) if len(options) > 1 else options[0]
+        return max(options, key=Harness._progress) if len(options) > 1 else options[0]
 
     def _progress(self) -> tuple[int, int, int]:
         trials = []

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from contractcheck.english.words import words_of
 from contractcheck.testing.values.arms import Arm
-from contractcheck.words import words_of
 
 _BY_FORMAT = {
     "date": ["2031-03-14", "2031-11-02", "2029-07-21"],

@@ -1,16 +1,16 @@
 """What a program does with the scalars that it reaches, and how it gives its answer."""
 
+from contractcheck.english.words import listing
 from contractcheck.testing.values.samples import is_identifier
 from contractcheck.testing.writing.literals import literal, plural, prose
 from contractcheck.testing.writing.rows import end_comprehension
 from contractcheck.testing.writing.script import Ref, Script
 from contractcheck.testing.writing.spots import Slip
-from contractcheck.words import listing
 
 _CHANNELS = {"final_answer": "final_answer({})", "last-expression": "{}", "return": "return {}"}
 
 
-class Answer:
+class AnswerLine:
     def __init__(self, script: Script) -> None:
         self._script = script
         self._parts: list[tuple[str, str]] = []

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from contractcheck.english.words import words_of
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
 from contractcheck.testing.values.arms import Arm, arms_of, fault_in
 from contractcheck.testing.values.drafts import NoValue, argument_value
@@ -15,13 +16,12 @@ from contractcheck.testing.writing.routes import always_fits, contract_of, may_c
 from contractcheck.testing.writing.rows import sure_fields
 from contractcheck.testing.writing.script import Ref, Script
 from contractcheck.testing.writing.spots import Slip
-from contractcheck.words import words_of
 
 _PAGING_WORDS = frozenset({"cursor", "token"})
 
 
 @dataclass(frozen=True)
-class Argument:
+class DraftArgument:
     parameter: Parameter
     code: str
     # How the task asks for it.
@@ -32,11 +32,11 @@ def is_cursor(parameter: Parameter) -> bool:
     return not parameter.required and not _PAGING_WORDS.isdisjoint(words_of(parameter.name)[-1:])
 
 
-def arguments_for(script: Script, tool: Tool, fed: Mapping[Parameter, Ref]) -> list[Argument]:
+def arguments_for(script: Script, tool: Tool, fed: Mapping[Parameter, Ref]) -> list[DraftArgument]:
     if not has_independent_parameters(tool):
         values = argument_value(tool.input, tool.name, script.choices)
         return [_stated(script, each, values[each.name]) for each in tool.parameters if each.name in values]
-    found: list[Argument] = []
+    found: list[DraftArgument] = []
     holder = next((ref.holder for ref in fed.values()), None)
     is_variadic = any(parameter.is_variadic for parameter in tool.parameters)
     for parameter in tool.parameters:
@@ -57,7 +57,7 @@ def arguments_for(script: Script, tool: Tool, fed: Mapping[Parameter, Ref]) -> l
     return found
 
 
-def _value_for(script: Script, parameter: Parameter, earlier: list[Argument]) -> Any:
+def _value_for(script: Script, parameter: Parameter, earlier: list[DraftArgument]) -> Any:
     """Dates come in rising order, so that a period ends after it starts."""
     arm = arms_of(parameter.schema)[-1:]
     if arm and arm[0].said.get("format") in ("date", "date-time") and (dates := _other_values(parameter, arm[0])):
@@ -74,10 +74,10 @@ def _field_for(holder: Ref, tool: Tool, parameter: Parameter) -> Ref | None:
     return None
 
 
-def _passed_on(script: Script, parameter: Parameter, ref: Ref) -> Argument:
+def _passed_on(script: Script, parameter: Parameter, ref: Ref) -> DraftArgument:
     source = f"the {prose(ref.noun)}" + (f" of the {prose(ref.holder.noun)}" if ref.holder else " that you got")
     words = source if stems(ref.noun) == stems(parameter.name) else f"{source} as the {prose(parameter.name)}"
-    return Argument(parameter, script.mark(ref.code, *_result_slips(parameter, ref)), words)
+    return DraftArgument(parameter, script.mark(ref.code, *_result_slips(parameter, ref)), words)
 
 
 def _result_slips(parameter: Parameter, ref: Ref) -> Iterator[Slip]:
@@ -99,11 +99,11 @@ def _result_slips(parameter: Parameter, ref: Ref) -> Iterator[Slip]:
             yield Slip("provenance", "wrong-field", f"{ref.holder.code}[{literal(key)}]")
 
 
-def _stated(script: Script, parameter: Parameter, value: Any) -> Argument:
+def _stated(script: Script, parameter: Parameter, value: Any) -> DraftArgument:
     is_constant = script.choices.one_in(6)
     code = script.mark(literal(value), *_value_slips(parameter, value))
     words = f"{prose(parameter.name)} {literal(value)}"
-    return Argument(parameter, script.declare(parameter.name, code) if is_constant else code, words)
+    return DraftArgument(parameter, script.declare(parameter.name, code) if is_constant else code, words)
 
 
 def _value_slips(parameter: Parameter, value: Any) -> Iterator[Slip]:

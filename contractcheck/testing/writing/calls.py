@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from contractcheck.english.words import is_inflected, listing, words_of
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
 from contractcheck.testing.fakes import is_async
 from contractcheck.testing.values.arms import arms_of
-from contractcheck.testing.writing.arguments import Argument, arguments_for
+from contractcheck.testing.writing.arguments import DraftArgument, arguments_for
 from contractcheck.testing.writing.fields import misnamed
 from contractcheck.testing.writing.literals import is_name, literal, prose
 from contractcheck.testing.writing.plan import has_independent_parameters, is_called_by_dict
 from contractcheck.testing.writing.script import Ref, Script
 from contractcheck.testing.writing.spots import Slip
-from contractcheck.words import is_inflected, listing, words_of
 
 MOST_RIVALS = 3
 _NO_COMMAND = frozenset({"a", "an", "the", "this", "one", "all", "where", "how", "what", "whether", "open", "every"})
@@ -24,7 +24,7 @@ _NO_COMMAND = frozenset({"a", "an", "the", "this", "one", "all", "where", "how",
 class CallText:
     script: Script
     tool: Tool
-    arguments: Sequence[Argument]
+    arguments: Sequence[DraftArgument]
     # How many of the arguments are passed by position.
     positions: int
 
@@ -85,7 +85,7 @@ class CallText:
         is_free = has_independent_parameters(tool) and not tool.contract.requires
         return CallText(self.script, tool, kept, 0) if kept and is_complete and is_free else None
 
-    def _with(self, arguments: Sequence[Argument]) -> str:
+    def _with(self, arguments: Sequence[DraftArgument]) -> str:
         return replace(self, arguments=arguments).plain()
 
     def _slips(self) -> Iterator[Slip]:
@@ -124,7 +124,7 @@ class CallText:
                 if name not in tool.by_keyword:
                     renamed = replace(argument, parameter=replace(parameter, name=name))
                     yield Slip("call", "misnamed-argument", self._with([*before, renamed, *after]))
-        extra = Argument(Parameter("verbose", tool.input, required=False), "True", "")
+        extra = DraftArgument(Parameter("verbose", tool.input, required=False), "True", "")
         if is_strict and "verbose" not in tool.by_keyword:
             yield Slip("call", "invented-argument", self._with([*arguments, extra]))
         if 0 < self.positions == len(tool.parameters) and not any(each.is_variadic for each in tool.parameters):

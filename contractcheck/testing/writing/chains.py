@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from contractcheck.english.words import words_of
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.shape import Record
@@ -10,8 +11,8 @@ from contractcheck.testing.choices import SIMPLEST
 from contractcheck.testing.fakes import is_async, is_serialised, is_unwrapped
 from contractcheck.testing.values.arms import arms_of
 from contractcheck.testing.values.drafts import finished, output_draft
-from contractcheck.testing.writing.answers import Answer
-from contractcheck.testing.writing.arguments import Argument, is_cursor
+from contractcheck.testing.writing.answers import AnswerLine
+from contractcheck.testing.writing.arguments import DraftArgument, is_cursor
 from contractcheck.testing.writing.calls import MOST_RIVALS, CallText
 from contractcheck.testing.writing.literals import is_name, literal
 from contractcheck.testing.writing.plan import has_independent_parameters
@@ -20,7 +21,6 @@ from contractcheck.testing.writing.rows import gathered
 from contractcheck.testing.writing.script import INDENT, Ref, Script
 from contractcheck.testing.writing.spots import HERE, Slip
 from contractcheck.testing.writing.walks import walked
-from contractcheck.words import words_of
 
 MOST_PARAGRAPHS = 3
 MOST_LINKS = 3
@@ -29,7 +29,7 @@ MOST_LINKS = 3
 class Chains:
     def __init__(self, script: Script) -> None:
         self._script, self._plan, self._choices = script, script.plan, script.choices
-        self._answer = Answer(script)
+        self._answer = AnswerLine(script)
         self._called: list[Tool] = []
         self._prepared: list[Tool] = []
         # Results that stay in reach for later paragraphs.
@@ -155,7 +155,7 @@ class Chains:
         script.say("I need all of them.")
         parameter, key = cursor
         page, pages = self._received(call.tool, call.code()), script.name("pages")
-        following = Argument(parameter, f"{pages}[-1][{literal(key)}]", "")
+        following = DraftArgument(parameter, f"{pages}[-1][{literal(key)}]", "")
         next_page = self._received(call.tool, replace(call, arguments=[*call.arguments, following]).statement())
         loop = f"while {pages}[-1].get({literal(key)}):\n{script.indent}{INDENT}{pages}.append({next_page.code})"
         first = f"{pages} = [{page.code}]"

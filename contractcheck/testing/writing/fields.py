@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from contractcheck.english.words import words_of
 from contractcheck.shapes.shape import Array, Record
 from contractcheck.testing.values.arms import NULL, Arm, arms_of
 from contractcheck.testing.writing.guards import Guard
 from contractcheck.testing.writing.literals import is_name, literal, prose
 from contractcheck.testing.writing.narrowing import only_if
-from contractcheck.testing.writing.routes import Move, Step
+from contractcheck.testing.writing.routes import Hop, Move
 from contractcheck.testing.writing.script import INDENT, Ref, Script
 from contractcheck.testing.writing.spots import Slip
-from contractcheck.words import words_of
 
 
 def misnamed(name: str, owner: str) -> list[str]:
@@ -23,7 +23,7 @@ def misnamed(name: str, owner: str) -> list[str]:
     return [guess for guess in dict.fromkeys(guesses) if guess != name and is_name(guess)]
 
 
-def field(script: Script, ref: Ref, step: Step, following: Step | None) -> Ref:
+def field(script: Script, ref: Ref, step: Hop, following: Hop | None) -> Ref:
     record, key, choices = step.arm.shape, str(step.key), script.choices
     assert isinstance(record, Record)
     wrong = [name for name in misnamed(key, ref.noun) if name not in record.fields and record.rest is None]
@@ -64,7 +64,7 @@ def field(script: Script, ref: Ref, step: Step, following: Step | None) -> Ref:
     return replace(found, code=variable)
 
 
-def _read_slips(ref: Ref, record: Record, key: str, arms: tuple[Arm, ...], following: Step | None) -> Iterator[Slip]:
+def _read_slips(ref: Ref, record: Record, key: str, arms: tuple[Arm, ...], following: Hop | None) -> Iterator[Slip]:
     if is_name(key) and not hasattr(dict, key):
         yield Slip("shape", "field-as-attribute", f"{ref.code}.{key}")
     if following is None or len(arms) > 1 or record.rest:
@@ -75,7 +75,7 @@ def _read_slips(ref: Ref, record: Record, key: str, arms: tuple[Arm, ...], follo
         yield Slip("shape", "skipped-level", ref.code)
 
 
-def position(script: Script, ref: Ref, step: Step) -> Ref:
+def position(script: Script, ref: Ref, step: Hop) -> Ref:
     array = step.arm.shape
     assert isinstance(array, Array) and isinstance(step.key, int)
     found, length = Ref("", arms_of(step.slot), f"{ref.noun}_part", acts=ref.acts), len(array.prefix)

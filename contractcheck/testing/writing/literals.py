@@ -4,7 +4,7 @@ import json
 import keyword
 import re
 
-from contractcheck.words import words_of
+from contractcheck.english.words import words_of
 
 
 def literal(value: object) -> str:

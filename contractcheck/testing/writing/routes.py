@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
+from contractcheck.english.words import stem, words_of
 from contractcheck.registry.contracts import FROM_TASK, ValueContract, general, parse_path
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY, Path
@@ -12,7 +13,6 @@ from contractcheck.shapes.shape import Array, Record, Slot
 from contractcheck.testing.values.arms import Arm, arms_of, fault_in
 from contractcheck.testing.writing.guards import can_tell_apart
 from contractcheck.testing.writing.literals import is_name
-from contractcheck.words import stem, words_of
 
 MOST_STEPS = 6
 MOST_ROUTES = 80
@@ -23,7 +23,7 @@ class Move(Enum):
 
 
 @dataclass(frozen=True)
-class Step:
+class Hop:
     # The alternative that the value must be before this step can be taken.
     arm: Arm
     move: Move
@@ -34,7 +34,7 @@ class Step:
 @dataclass(frozen=True)
 class Route:
     tool: Tool
-    steps: tuple[Step, ...]
+    steps: tuple[Hop, ...]
     leaf: Arm
 
     @property
@@ -59,7 +59,7 @@ def stems(name: str) -> tuple[str, ...]:
 def routes_of(tool: Tool, can_parse: bool) -> list[Route]:
     """The shortest first."""
     found: list[Route] = []
-    queue: deque[tuple[tuple[Step, ...], Slot]] = deque([((), tool.output)] if tool.output else [])
+    queue: deque[tuple[tuple[Hop, ...], Slot]] = deque([((), tool.output)] if tool.output else [])
     for _ in range(10 * MOST_ROUTES):
         if not queue or len(found) >= MOST_ROUTES:
             break
@@ -73,20 +73,20 @@ def routes_of(tool: Tool, can_parse: bool) -> list[Route]:
     return found
 
 
-def _steps(arm: Arm) -> Iterator[Step]:
+def _steps(arm: Arm) -> Iterator[Hop]:
     match arm.shape:
         case Record(fields=fields, class_name=str()):
-            yield from (Step(arm, Move.FIELD, key, slot) for key, slot in fields.items() if is_name(str(key)))
+            yield from (Hop(arm, Move.FIELD, key, slot) for key, slot in fields.items() if is_name(str(key)))
         case Record(fields=fields, rest=rest):
-            yield from (Step(arm, Move.FIELD, key, slot) for key, slot in fields.items())
+            yield from (Hop(arm, Move.FIELD, key, slot) for key, slot in fields.items())
             if rest and not fields:
-                yield Step(arm, Move.VALUE, ANY_KEY, rest)
+                yield Hop(arm, Move.VALUE, ANY_KEY, rest)
         case Array(prefix=prefix, rest=rest, min_length=length, cls=cls):
-            yield from (Step(arm, Move.POSITION, index, slot) for index, slot in enumerate(prefix[:length]))
+            yield from (Hop(arm, Move.POSITION, index, slot) for index, slot in enumerate(prefix[:length]))
             if rest and not prefix and cls is not set:
-                yield Step(arm, Move.ELEMENT, ANY_ELEMENT, rest)
+                yield Hop(arm, Move.ELEMENT, ANY_ELEMENT, rest)
         case _ if arm.parsed:
-            yield Step(arm, Move.PARSE, None, arm.parsed)
+            yield Hop(arm, Move.PARSE, None, arm.parsed)
 
 
 def always_fits(given: Arm, parameter: Parameter) -> bool:

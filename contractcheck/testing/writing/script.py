@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from contractcheck.english.words import words_of
 from contractcheck.testing.choices import Choices
 from contractcheck.testing.fakes import is_async
 from contractcheck.testing.values.arms import Arm
 from contractcheck.testing.writing.literals import is_name
 from contractcheck.testing.writing.plan import Plan
 from contractcheck.testing.writing.spots import Slip, Spots
-from contractcheck.words import words_of
 
 INDENT = "    "
 _RESERVED = frozenset([*dir(builtins), "json", "asyncio", "final_answer", "match", "case"])

@@ -7,7 +7,7 @@ from contractcheck.testing.values.arms import Arm, arms_of
 from contractcheck.testing.writing.fields import field, parsed, position
 from contractcheck.testing.writing.literals import literal, singular
 from contractcheck.testing.writing.narrowing import narrowed
-from contractcheck.testing.writing.routes import Move, Step
+from contractcheck.testing.writing.routes import Hop, Move
 from contractcheck.testing.writing.rows import element, gathered, mapping_value
 from contractcheck.testing.writing.script import Ref, Script
 from contractcheck.testing.writing.spots import Slip
@@ -15,14 +15,14 @@ from contractcheck.testing.writing.spots import Slip
 _WRAPPERS = ("results", "data", "items")
 
 
-def walked(script: Script, ref: Ref, steps: Sequence[Step], leaf: Arm) -> Ref:
+def walked(script: Script, ref: Ref, steps: Sequence[Hop], leaf: Arm) -> Ref:
     for at, step in enumerate(steps):
         ref = narrowed(script, ref, step.arm)
         ref = _detoured(script, _stepped(script, ref, step, steps[at + 1] if at + 1 < len(steps) else None))
     return narrowed(script, ref, leaf)
 
 
-def _stepped(script: Script, ref: Ref, step: Step, following: Step | None) -> Ref:
+def _stepped(script: Script, ref: Ref, step: Hop, following: Hop | None) -> Ref:
     if step.move is Move.FIELD:
         return field(script, ref, step, following)
     if step.move is Move.POSITION:

@@ -1,0 +1,35 @@
+"""Which parts of an answer have no JSON form."""
+
+from collections.abc import Iterator
+from types import GeneratorType
+
+from contractcheck.dataflow.domain.callables import Closure, Partial, ToolFunction
+from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.shapes.paths import Path, descendants
+from contractcheck.shapes.shape import Array, Const, Scalar, Shape
+
+
+def unserialisable_parts(value: Snapshot, path: Path = ()) -> Iterator[tuple[Path, str, str, bool]]:
+    """Each part with no JSON form: where, what it is, what to write, and whether no host can convert it."""
+    faults = [_no_json_form(shape) for shape in value.shapes]
+    if faults and all(faults) and faults[0]:
+        yield path, *faults[0]
+    elif len(value.shapes) == 1:
+        for (step,), slot in descendants(value.shapes, depth=1):
+            if isinstance(slot, Snapshot):
+                yield from unserialisable_parts(slot, (*path, step))
+
+
+def _no_json_form(shape: Shape) -> tuple[str, str, bool] | None:
+    cls = shape.python_type
+    if cls is GeneratorType:
+        return "an iterator", "collect it, with `list(...)`", True
+    if cls is type:
+        return "a class", "answer with its `.__name__`", True
+    if isinstance(shape, Closure | Partial | ToolFunction):
+        return "a function", "call it", True
+    if isinstance(shape, Array) and cls not in (list, tuple):
+        return shape.describe(), "convert it, with `sorted(...)` or `list(...)`", False
+    if isinstance(shape, Const | Scalar) and cls not in (str, int, float, bool, type(None), Exception):
+        return Scalar(cls or object).describe(), "convert it to text", False
+    return None

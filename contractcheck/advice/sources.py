@@ -1,0 +1,55 @@
+"""Where a value that comes from nowhere could have been taken from."""
+
+from itertools import islice
+
+from contractcheck.dataflow.domain.provenance import ProgramLiteral, Step
+from contractcheck.dataflow.facts import Argument
+from contractcheck.dataflow.python import syntax
+from contractcheck.grounding import stated
+from contractcheck.grounding.literals import PassedLiteral
+from contractcheck.registry.effects import Effect
+from contractcheck.registry.registry import Registry
+from contractcheck.registry.tool import Tool
+from contractcheck.rule.facts import Facts
+from contractcheck.rule.outcomes import Outcome, warned
+from contractcheck.shapes.paths import descendants, dotted
+from contractcheck.shapes.shape import literal_text
+
+
+def from_nowhere(facts: Facts, literal: PassedLiteral) -> Outcome:
+    call = literal.call
+    places = "the task, the registry or an earlier output" if facts.history.steps else "the task or the registry"
+    message = f"the {literal.kind} `{literal_text(literal.value)}` is not in {places}, and comes from no tool"
+    producer = _producer_of(facts.registry, literal.name, call.tool)
+    remedy = f"take it from `{producer}`" if producer else "take it from the task or from a tool's result"
+    passing = Step(literal.argument.site, f"passed as `{literal.name}` of `{call.name}`")
+    return warned(literal.site, message, help=remedy, label="comes from nowhere", after=[passing])
+
+
+def _producer_of(registry: Registry, name: str, consumer: Tool) -> str | None:
+    """A place in another tool's result that has the parameter's name, and does not need such a value itself."""
+    for tool in islice(registry, 200):
+        if tool is not consumer and tool.output and name not in tool.by_keyword and tool.effect is not Effect.WRITE:
+            for path, _ in descendants(tool.output.shapes):
+                if path[-1] == name:
+                    return f"{tool.python_name}(){dotted(path)}"
+    return None
+
+
+def changed_from(facts: Facts, argument: Argument) -> str | float | None:
+    """What the task gives for the parameter, where the program passes another literal and never uses that one."""
+    value, provenance, task = argument.value.constant, argument.value.provenance, facts.task
+    if value is None or task is None or argument.parameter is None or facts.history.steps:
+        return None
+    given = stated.given_for(argument.parameter, value.value, task)
+    if given is None or not provenance.copied or len(provenance.of_kind(ProgramLiteral)) < len(provenance.origins):
+        return None
+    program = facts.analysis.program
+    literals = " ".join(map(str, syntax.constants_in(program.body if program else ())))
+    is_explained = (
+        (argument.fit and argument.fit.fails)
+        or stated.is_mentioned(given, literals)
+        or stated.is_mentioned(value.value, task)
+        or stated.is_restated(value.value, given)
+    )
+    return None if is_explained else given

@@ -1,0 +1,188 @@
+"""Containers and objects. A `Box` is an identity; what it holds at a point of the program is in the state."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from types import GeneratorType
+from typing import Literal
+
+from contractcheck.dataflow.domain.provenance import Output, Provenance
+from contractcheck.dataflow.domain.values import NOTHING, Value, join_all
+from contractcheck.shapes.shape import Record, Shape
+
+MAX_EXACT = 64
+
+ITERATOR: type = GeneratorType
+KEYS_VIEW: type = type({}.keys())
+VALUES_VIEW: type = type({}.values())
+ITEMS_VIEW: type = type({}.items())
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Items:
+    """The content of a list, tuple, set or iterator: each element if they are all known, and what any one is."""
+
+    exact: tuple[Value, ...] | None
+    element: Value
+
+    @classmethod
+    def of(cls, values: Iterable[Value]) -> "Items":
+        exact = tuple(values)
+        return cls(exact if len(exact) <= MAX_EXACT else None, join_all(exact))
+
+    @classmethod
+    def any_number_of(cls, element: Value) -> "Items":
+        return cls(None if element.shapes else (), element)
+
+    def __add__(self, other: "Items") -> "Items":
+        element = self.element.join(other.element)
+        if self.exact is None or other.exact is None or len(self.exact) + len(other.exact) > MAX_EXACT:
+            return Items(None, element)
+        return Items(self.exact + other.exact, element)
+
+    def map(self, change: Callable[[Value], Value]) -> "Items":
+        return Items(None, change(self.element)) if self.exact is None else Items.of(map(change, self.exact))
+
+    def shuffled(self) -> "Items":
+        """The same elements in an order that is not known."""
+        return self if self.exact is None else Items((self.element,) * len(self.exact), self.element)
+
+    def some(self) -> "Items":
+        return Items.any_number_of(self.element)
+
+    def join(self, other: "Content", widen: bool = False) -> "Content":
+        if not isinstance(other, Items):
+            return other
+        element = self.element.join(other.element, widen)
+        if self.exact is None or other.exact is None or len(self.exact) != len(other.exact):
+            return self if self.exact is None and element is self.element else Items(None, element)
+        exact = tuple(mine.join(theirs, widen) for mine, theirs in zip(self.exact, other.exact, strict=True))
+        return self if all(new is old for new, old in zip(exact, self.exact, strict=True)) else Items(exact, element)
+
+    def values(self) -> Iterable[Value]:
+        return (self.element,)
+
+
+EMPTY = Items((), NOTHING)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entries:
+    """The content of a dict, or an object's attributes: known keys, and what any further key and value are."""
+
+    fields: Mapping[Hashable, Value] = field(default_factory=dict)
+    optional: frozenset[Hashable] = frozenset()
+    rest_key: Value = NOTHING
+    rest: Value = NOTHING
+    # A defaultdict's factory.
+    factory: Value | None = None
+    # For a tool's record or a copy of one: where it is from, and its schema.
+    declared: tuple[Output, Record] | None = None
+
+    @property
+    def is_closed(self) -> bool:
+        return not self.rest.shapes
+
+    def with_field(self, key: Hashable, value: Value, surely: bool = True) -> "Entries":
+        if surely:
+            return replace(self, fields={**self.fields, key: value}, optional=self.optional - {key})
+        merged = self.fields.get(key, self.rest).join(value)
+        optional = self.optional if key in self.fields else self.optional | {key}
+        return replace(self, fields={**self.fields, key: merged}, optional=optional)
+
+    def with_any(self, key: Value, value: Value) -> "Entries":
+        """After a store under a key that is not known, and so may be any of the known ones."""
+        fields = {name: held.join(value) for name, held in self.fields.items()}
+        return replace(self, fields=fields, rest_key=self.rest_key.join(key), rest=self.rest.join(value))
+
+    def without(self, key: Hashable) -> "Entries":
+        fields = {name: held for name, held in self.fields.items() if name != key}
+        return replace(self, fields=fields, optional=self.optional - {key})
+
+    def updated(self, other: "Entries") -> "Entries":
+        merged = self if other.is_closed else self.with_any(other.rest_key, other.rest)
+        for key, value in other.fields.items():
+            merged = merged.with_field(key, value, surely=key not in other.optional)
+        return replace(merged, declared=self.declared or other.declared)
+
+    def join(self, other: "Content", widen: bool = False) -> "Content":
+        if not isinstance(other, Entries):
+            return other
+        fields = {
+            key: self.fields.get(key, self.rest).join(other.fields.get(key, other.rest), widen)
+            for key in {**self.fields, **other.fields}
+        }
+        optional = self.optional | other.optional | (self.fields.keys() ^ other.fields.keys())
+        rest_key, rest = self.rest_key.join(other.rest_key, widen), self.rest.join(other.rest, widen)
+        same_fields = all(value is self.fields.get(key) for key, value in fields.items())
+        if same_fields and optional == self.optional and rest_key is self.rest_key and rest is self.rest:
+            return self
+        return Entries(fields, optional, rest_key, rest, self.factory, self.declared or other.declared)
+
+    def values(self) -> Iterable[Value]:
+        return (*self.fields.values(), self.rest_key, self.rest)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Escaped:
+    """The content of a box that unmodelled code has had: it may hold anything from then on."""
+
+    reason: str
+    provenance: Provenance
+
+    def join(self, other: "Content", widen: bool = False) -> "Content":
+        return self
+
+    def values(self) -> Iterable[Value]:
+        return ()
+
+
+Content = Items | Entries | Escaped
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """A class of the program's own."""
+
+    name: str
+    kind: Literal["plain", "dataclass", "namedtuple"]
+    fields: tuple[str, ...]
+    # The boxes that hold its members and those of its bases, nearest first.
+    members: tuple["Box", ...]
+
+
+class Box(Shape):
+    __slots__ = ("_initial", "_materialise", "cls", "declared", "definition", "many")
+
+    def __init__(
+        self,
+        cls: type,
+        definition: Definition | None = None,
+        declared: Shape | None = None,
+        materialise: Callable[["Box"], Content] | None = None,
+    ) -> None:
+        self.cls = cls
+        self.definition = definition
+        # For a part of a tool's result: its schema, and how to unfold it when it is first looked into.
+        self.declared = declared
+        self._materialise = materialise
+        self._initial: Content | None = None
+        # True when the box stands for several objects, so that a store adds to it and does not replace.
+        self.many = False
+
+    @property
+    def initial(self) -> Content | None:
+        if self._initial is None and self._materialise:
+            self._initial = self._materialise(self)
+        return self._initial
+
+    @property
+    def is_unfolded(self) -> bool:
+        return self._initial is not None
+
+    @property
+    def python_type(self) -> type:
+        return self.cls
+
+    @property
+    def is_object(self) -> bool:
+        return self.cls is object or self.cls is type

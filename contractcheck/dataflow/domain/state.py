@@ -1,0 +1,153 @@
+"""What is known at one point of the program: variables and boxes, and how that point was reached."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Protocol, TypeVar
+
+from contractcheck.dataflow.domain.provenance import NO_ORIGINS, Origins
+from contractcheck.dataflow.domain.values import Value
+from contractcheck.shapes.shape import Unknown
+
+T = TypeVar("T", covariant=True)
+
+
+class Cell(Protocol[T]):
+    """A variable or a box. `initial` is what it holds before the program stores anything."""
+
+    @property
+    def initial(self) -> T | None: ...
+
+
+class Variable:
+    __slots__ = ("initial", "name")
+
+    def __init__(self, name: str, initial: Value | None = None) -> None:
+        self.name = name
+        self.initial = initial
+
+
+class Scope:
+    """One activation of a function, class body or comprehension; with no parent, the module."""
+
+    __slots__ = ("captured", "for_closures", "global_names", "parent", "variables")
+
+    def __init__(
+        self, parent: "Scope | None", own_names: Iterable[str] = (), global_names: frozenset[str] = frozenset()
+    ) -> None:
+        self.parent = parent
+        self.global_names = global_names
+        self.variables = {name: Variable(name) for name in own_names}
+        # Whether a closure may read the variables after the activation has ended.
+        self.captured = False
+        # A method does not see the variables of its class body.
+        self.for_closures = self
+
+    def local(self, name: str) -> Variable | None:
+        """The variable that `name` means here, unless that is a global."""
+        scope = self
+        while scope.parent is not None and name not in scope.global_names:
+            if name in scope.variables:
+                return scope.variables[name]
+            scope = scope.parent
+        return None
+
+
+class Context:
+    """A chain of calls and unrolled iterations. What is made in it keeps its identity over a loop's passes."""
+
+    __slots__ = ("made",)
+
+    def __init__(self) -> None:
+        self.made: dict[Hashable, Any] = {}
+
+    def enter(self, key: Hashable) -> "Context":
+        if key not in self.made:
+            self.made[key] = Context()
+        return self.made[key]  # type: ignore[no-any-return]
+
+
+class State:
+    __slots__ = (
+        "alive",
+        "cells",
+        "control",
+        "earlier",
+        "forks",
+        "maybe_called",
+        "off_schema",
+        "printed",
+        "surely_called",
+    )
+
+    def __init__(self, earlier: dict[Cell[Any], Any] | None = None) -> None:
+        self.alive = True
+        # What earlier steps of a session left is shared and never copied, so a step costs the same however late.
+        self.earlier = {} if earlier is None else earlier
+        self.cells: dict[Cell[Any], Any] = {}
+        self.control: Origins = NO_ORIGINS
+        # On a path that the schemas rule out: what a failing operation gives there, in place of a finding.
+        self.off_schema: Unknown | None = None
+        # How many tests with an open outcome lie on the way here.
+        self.forks = 0
+        # The prints that may have been the last so far.
+        self.printed: frozenset[Hashable] = frozenset()
+        # Bit sets of invocation numbers.
+        self.maybe_called = self.surely_called = 0
+
+    def get(self, cell: Cell[T]) -> T | None:
+        found = self.cells.get(cell)
+        if found is None:
+            found = self.earlier.get(cell)
+        return cell.initial if found is None else found
+
+    def has_stored(self, cell: Cell[Any]) -> bool:
+        return cell in self.cells or cell in self.earlier
+
+    def copy(self) -> "State":
+        twin = State.__new__(State)
+        twin.alive, twin.earlier, twin.cells = self.alive, self.earlier, self.cells.copy()
+        twin.control, twin.off_schema, twin.printed = self.control, self.off_schema, self.printed
+        twin.maybe_called, twin.surely_called = self.maybe_called, self.surely_called
+        twin.forks = self.forks
+        return twin
+
+    def ended(self) -> "State":
+        """The state after a jump: nothing that follows is reached."""
+        dead = self.copy()
+        dead.alive = False
+        return dead
+
+    def absorb(self, other: "State", widen: bool = False) -> bool:
+        """Become the join of both states. Returns whether anything that was already known has grown."""
+        if not other.alive:
+            return False
+        if not self.alive:
+            for name in State.__slots__:
+                setattr(self, name, getattr(other, name))
+            self.cells = other.cells.copy()
+            return True
+        grown = False
+        for cell, theirs in other.cells.items():
+            if self.cells.get(cell) is not theirs:
+                grown |= self.absorb_cell(cell, theirs, widen)
+        for cell in self.cells.keys() - other.cells.keys():
+            if (theirs := other.get(cell)) is not None:
+                grown |= self.absorb_cell(cell, theirs, widen)
+        self.control |= other.control
+        self.off_schema = self.off_schema and other.off_schema
+        self.forks = max(self.forks, other.forks)
+        self.printed |= other.printed
+        self.maybe_called |= other.maybe_called
+        self.surely_called &= other.surely_called
+        return grown
+
+    def absorb_cell(self, cell: Cell[Any], theirs: Any, widen: bool = False) -> bool:
+        mine = self.get(cell)
+        joined = self.cells[cell] = theirs if mine is None else mine.join(theirs, widen)
+        return mine is not None and joined is not mine
+
+
+def merge(first: State, others: Iterable[State]) -> State:
+    """The join of several states, made in place in `first`."""
+    for other in others:
+        first.absorb(other)
+    return first

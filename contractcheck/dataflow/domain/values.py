@@ -1,0 +1,119 @@
+"""Abstract values: a bounded union of shapes, with provenance beside it."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from contractcheck.dataflow.domain.provenance import NOWHERE, Opaque, Origins, Provenance
+from contractcheck.shapes.shape import AFTER_FAILURE, NONE, Const, Scalar, Shape, Shapes, Unknown
+
+MAX_CONSTANTS = 24
+_CONSTANTS_KEPT_IN_A_LOOP = 3
+
+# What a value is on a path that the schemas rule out. It gives way to any real shape when paths meet.
+OFF_SCHEMA = Unknown("the schema rules this path out")
+
+
+class Value(NamedTuple):
+    shapes: Shapes
+    provenance: Provenance = NOWHERE
+    # What tests have shown about single fields, as after `if r["k"]:`.
+    tested: tuple[tuple[Hashable, Shapes], ...] = ()
+
+    @property
+    def constant(self) -> Const | None:
+        return self.shapes[0] if len(self.shapes) == 1 and isinstance(self.shapes[0], Const) else None
+
+    @property
+    def unknown(self) -> Unknown | None:
+        for shape in self.shapes:
+            if isinstance(shape, Unknown):
+                return shape
+        return None
+
+    def narrowed(self, shapes: Iterable[Shape]) -> "Value":
+        return Value(tuple(shapes), self.provenance, self.tested)
+
+    def with_provenance(self, provenance: Provenance) -> "Value":
+        return self if provenance is self.provenance else Value(self.shapes, provenance, self.tested)
+
+    def under(self, control: Origins) -> "Value":
+        return self.with_provenance(self.provenance.under(control)) if control else self
+
+    def join(self, other: "Value", widen: bool = False) -> "Value":
+        """Returns `self` itself when `other` adds nothing."""
+        if self is other or not other.shapes:
+            return self
+        if not self.shapes:
+            return other
+        shapes = _union(self.shapes, other.shapes, widen)
+        provenance = self.provenance.join(other.provenance)
+        tested = self.tested if not self.tested or self.tested == other.tested else ()
+        if shapes is self.shapes and provenance is self.provenance and tested is self.tested:
+            return self
+        return Value(shapes, provenance, tested)
+
+
+NOTHING = Value(())
+NONE_VALUE = Value((NONE,))
+
+
+def join_all(values: Iterable[Value]) -> Value:
+    joined = NOTHING
+    for value in values:
+        joined = joined.join(value)
+    return joined
+
+
+def constant(value: object, provenance: Provenance = NOWHERE) -> Value:
+    return Value((Const(value),), provenance)
+
+
+def unknown(reason: str, provenance: Provenance = NOWHERE) -> Value:
+    """A value that may be anything, and may come from anywhere besides `provenance`."""
+    return Value(
+        (Unknown(reason),),
+        Provenance(provenance.origins | {Opaque(reason)}, provenance.control, False, provenance.trail),
+    )
+
+
+def is_settled(shape: Unknown) -> bool:
+    """Whether an unknown only stands in for a failure or a ruled-out path, and so leaves nothing to decide."""
+    return shape is AFTER_FAILURE or shape is OFF_SCHEMA
+
+
+def _union(left: Shapes, right: Shapes, widen: bool) -> Shapes:
+    if left[0] is OFF_SCHEMA and len(left) == 1 and right[0] is not OFF_SCHEMA:
+        return right
+    added = [shape for shape in right if not _covers(left, shape)]
+    if not added:
+        return left
+    shapes = [*left, *added]
+    for cls in dict.fromkeys(shape.python_type for shape in added if isinstance(shape, Const | Scalar)):
+        if cls is None or cls is type(None):
+            continue
+        constants = [shape for shape in shapes if isinstance(shape, Const) and shape.python_type is cls]
+        most = MAX_CONSTANTS if not widen else _CONSTANTS_KEPT_IN_A_LOOP if cls in (str, bool) else 1
+        if constants and (len(constants) > most or Scalar(cls) in shapes):
+            shapes = [shape for shape in shapes if shape not in constants and shape != Scalar(cls)] + [Scalar(cls)]
+    return tuple(shapes)
+
+
+def _covers(union: Shapes, shape: Shape) -> bool:
+    if shape is OFF_SCHEMA or shape in union:
+        return True
+    if isinstance(shape, Unknown):
+        return any(isinstance(each, Unknown) for each in union)
+    return isinstance(shape, Const) and Scalar(shape.python_type) in union
+
+
+@dataclass(frozen=True, slots=True)
+class Pending(Shape):
+    """A coroutine. Its work is analysed at the call; awaiting it only unwraps `result`."""
+
+    ticket: Hashable
+    result: Value
+    is_task: bool = False
+
+    def describe(self) -> str:
+        return "a coroutine"

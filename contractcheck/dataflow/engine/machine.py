@@ -1,0 +1,245 @@
+"""The interpreter's registers and primitives. What each kind of node means is registered by the modules around it."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.heap import Box, Content, Definition, Entries, Escaped, Items
+from contractcheck.dataflow.domain.provenance import Provenance, derived
+from contractcheck.dataflow.domain.snapshots import Snapshot, freeze, whole_provenance
+from contractcheck.dataflow.domain.state import Cell, Context, Scope, State, Variable
+from contractcheck.dataflow.domain.values import NOTHING, Pending, Value, join_all, unknown
+from contractcheck.dataflow.engine.ledger import Ledger
+from contractcheck.dataflow.facts import Fact, Rebinding
+from contractcheck.hosts.host import Host
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+from contractcheck.registry.registry import Registry
+from contractcheck.shapes.shape import AFTER_FAILURE, Shape
+
+# A program gets a step for each of its characters on top of the least, so that a short one cannot take long.
+LEAST_STEPS, MAX_STEPS = 40_000, 300_000
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+_EVALUATORS: dict[type, Callable[["Machine", Any], Value]] = {}
+_EXECUTORS: dict[type, Callable[["Machine", Any], None]] = {}
+_CALLERS: dict[type, Callable[["Machine", Any, Sequence[Passed], Site], Value]] = {}
+
+
+def _registrar(table: dict[type, Any]) -> Callable[..., Callable[[Handler], Handler]]:
+    def register(*classes: type) -> Callable[[Handler], Handler]:
+        def decorate(handler: Handler) -> Handler:
+            table.update(dict.fromkeys(classes, handler))
+            return handler
+
+        return decorate
+
+    return register
+
+
+evaluates, executes, calls = _registrar(_EVALUATORS), _registrar(_EXECUTORS), _registrar(_CALLERS)
+
+
+class BudgetSpent(Exception):
+    """The analysis gives up; what is left of the program stays undecided."""
+
+
+@dataclass
+class Loop:
+    site: Site
+    breaks: list[State] = field(default_factory=list)
+    continues: list[State] = field(default_factory=list)
+
+
+@dataclass
+class Frame:
+    function: n.Function | None
+    returns: list[State] = field(default_factory=list)
+    result: Value = NOTHING
+    yielded: Value = NOTHING
+
+
+@dataclass
+class World:
+    """What outlives a step of a session."""
+
+    registry: Registry
+    host: Host
+    is_session: bool = False
+    module: Scope = field(default_factory=lambda: Scope(None))
+    cells: dict[Cell[Any], Any] = field(default_factory=dict)
+    invocations: int = 0
+    # Bit sets of the invocations that may have, and that surely have, run in earlier steps.
+    called: tuple[int, int] = (0, 0)
+    # Set once names can appear that the program does not bind in plain sight.
+    hidden_names: str | None = None
+    # The sites where the program has taken over a tool's name.
+    replaced: dict[Variable, tuple[Site, Rebinding]] = field(default_factory=dict)
+
+
+class Machine:
+    def __init__(self, world: World, program: n.Module) -> None:
+        self.world, self.registry, self.host, self.program = world, world.registry, world.host, program
+        self.ledger = Ledger()
+        self.state = State(world.cells)
+        self.state.maybe_called, self.state.surely_called = world.called
+        self.scope, self.context = world.module, Context()
+        self.frames = [Frame(None)]
+        self.loops: list[Loop] = []
+        # The `try` statements around the current point, and every store made under each.
+        self.tries: list[n.Try] = []
+        self.journals: list[list[tuple[Cell[Any], Any]]] = []
+        # States in which the program ended before its last line.
+        self.exits: list[State] = []
+        self.statement: n.Statement | None = None
+        self.anchor: Site | None = None
+        self.steps, self._budget = 0, min(LEAST_STEPS + len(program.source.text), MAX_STEPS)
+        self.open_fixpoints = 0
+        # How many times the loops that are being unrolled repeat the current point.
+        self.unrolled = 1
+        # Calls under way whose callee is one of several, so that it need not suit the arguments.
+        self.open_choices: frozenset[Site] = frozenset()
+        # Inside a function that may run at any time or never, the scopes whose variables may have changed by then.
+        self.stale: frozenset[Scope] = frozenset()
+        self.is_dormant = False
+
+    def evaluate(self, expression: n.Expression) -> Value:
+        self.steps += 1  # The budget is looked at with each statement and call.
+        return _EVALUATORS[type(expression)](self, expression)
+
+    def execute(self, block: n.Block) -> None:
+        for statement in block:
+            if not self.state.alive:
+                return
+            self.statement = statement
+            if statement.site.source is self.program.source:
+                self.anchor = statement.site
+            self.spend(1 + len(self.state.cells) // 256)
+            _EXECUTORS[type(statement)](self, statement)
+
+    def call(self, callee: Value, arguments: Sequence[Passed], site: Site) -> Value:
+        """Call each shape that `callee` may have, and join the outcomes."""
+        self.spend(1)
+        if len(callee.shapes) == 1:
+            return self._call_shape(callee.shapes[0], callee, arguments, site)
+        outer = self.open_choices
+        self.open_choices = outer | {site}
+        result = self.each_of(callee.shapes, lambda shape: self._call_shape(shape, callee, arguments, site))
+        self.open_choices = outer
+        return result
+
+    def call_with(self, callee: Value, site: Site, *values: Value) -> Value:
+        return self.call(callee, [Passed(value, site) for value in values], site)
+
+    def _call_shape(self, shape: Shape, callee: Value, arguments: Sequence[Passed], site: Site) -> Value:
+        caller = _CALLERS.get(type(shape))
+        return caller(self, shape, arguments, site) if caller else _CALLERS[Value](self, callee, arguments, site)
+
+    def each_of(self, options: Sequence[Any], run: Callable[[Any], Value]) -> Value:
+        """Run alternatives from the same state."""
+        if len(options) == 1:
+            return run(options[0])
+        start, joined, result = self.state, self.state.ended(), NOTHING
+        for option in options:
+            self.state = start.copy()
+            value = run(option)
+            if self.state.alive:
+                result = result.join(value)
+                joined.absorb(self.state)
+        self.state = joined if options else start
+        return result
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self._budget:
+            raise BudgetSpent("the analysis spent its budget of steps")
+
+    @property
+    def is_reached(self) -> bool:
+        return self.state.off_schema is None and not self.is_dormant
+
+    def record(self, fact: Fact) -> None:
+        if self.state.alive:
+            self.ledger.facts.append(fact)
+            self.note_anchor(fact.site)
+
+    def note_anchor(self, site: Site) -> None:
+        if site.source is not self.program.source and self.anchor:
+            self.ledger.anchors.setdefault(site, self.anchor)
+
+    def store(self, cell: Cell[Any], held: Value | Content) -> None:
+        self.state.cells[cell] = held
+        for journal in self.journals:
+            journal.append((cell, held))
+
+    def content(self, box: Box) -> Content:
+        return self.state.get(box) or Escaped("it was made on another path", Provenance())
+
+    def update(self, box: Box, content: Content, surely: bool = True) -> None:
+        self.store(box, content if surely and not box.many else self.content(box).join(content))
+
+    def allocate(self, key: Hashable, cls: type, content: Content, definition: Definition | None = None) -> Value:
+        """A new container or object. Made again at the same place, its box comes to stand for all of them."""
+        place = (key, cls, isinstance(content, Items))
+        box: Box | None = self.context.made.get(place)
+        if box is None:
+            box = self.context.made[place] = Box(cls, definition)
+        if (earlier := self.state.get(box)) is not None:
+            box.many, content = True, earlier.join(content)
+        self.store(box, content)
+        return Value((box,))
+
+    def new_list(self, key: Hashable, values: Iterable[Value], cls: type = list) -> Value:
+        return self.allocate(key, cls, Items.of(values))
+
+    def opened(self, value: Value, objects: bool = False) -> Value:
+        """`value` as an operation meets it: coroutines unwrapped, and unknown where the content is not modelled."""
+        for shape in value.shapes:
+            if type(shape) is Pending or (type(shape) is Box and self._is_opaque(shape, objects)):
+                return join_all(self._opened_shape(each, value, objects) for each in value.shapes)
+        return value
+
+    def _is_opaque(self, box: Box, objects: bool) -> bool:
+        stored = self.state.cells.get(box) or self.state.earlier.get(box)
+        return isinstance(stored, Escaped) or (box.is_object and not objects) or (stored is None and not box.declared)
+
+    def _opened_shape(self, shape: Shape, value: Value, objects: bool) -> Value:
+        if isinstance(shape, Pending) and shape.is_task:
+            return unknown("a task is not modelled", self.provenance_of(shape.result))
+        if isinstance(shape, Pending):
+            self.ledger.misused_coroutines.add(shape.ticket)
+            return self.opened(shape.result, objects)
+        if not isinstance(shape, Box) or not self._is_opaque(shape, objects):
+            return value.narrowed([shape])
+        content = self.content(shape)
+        kind = shape.declared.describe() if shape.declared else "an object of the program's own class"
+        return unknown(content.reason if isinstance(content, Escaped) else f"it is {kind}", self.provenance_of(value))
+
+    def has_attribute(self, shape: Shape, name: str) -> bool | None:
+        """None unless the shape is an object that a tool returned, and its class settles the question."""
+        entries = self.entries(shape) if isinstance(shape, Box) and shape.is_object and shape.declared else None
+        if entries is None or entries.declared is None or hasattr(object, name) or name == "__dict__":
+            return None
+        return name in entries.fields or name in entries.declared[1].methods or (False if entries.is_closed else None)
+
+    def lacks_methods(self, value: Value, *names: str) -> bool:
+        if not value.shapes or value.shapes[0].python_type is not object:
+            return False
+        return all(self.has_attribute(shape, name) is False for shape in value.shapes for name in names)
+
+    def entries(self, shape: Shape) -> Entries | None:
+        content = self.content(shape) if isinstance(shape, Box) else None
+        return content if isinstance(content, Entries) else None
+
+    def provenance_of(self, *values: Value) -> Provenance:
+        """The provenance of something computed from these values and all that they hold."""
+        return derived(whole_provenance(self.state, value) for value in values)
+
+    def freeze(self, value: Value, site: Site) -> Snapshot:
+        return freeze(self.state, value, site)
+
+    def failure(self, provenance: Provenance) -> Value:
+        """What a failing operation gives, so that nothing cascades from it."""
+        return Value((self.state.off_schema or AFTER_FAILURE,), provenance)

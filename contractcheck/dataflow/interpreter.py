@@ -1,0 +1,172 @@
+"""Runs the interpreter over a program, or over the steps of a session."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from contractcheck.dataflow.domain.provenance import Origin
+from contractcheck.dataflow.domain.state import Cell, State, merge
+from contractcheck.dataflow.engine.machine import BudgetSpent, Machine, World
+from contractcheck.dataflow.facts import Emission, Fact, Gap, ToolCall, UnreadVariable
+from contractcheck.dataflow.python.answers import answers_of, blame_answer
+from contractcheck.dataflow.python.escapes import call_blindly
+from contractcheck.dataflow.python.statements import Journal, interrupted
+from contractcheck.discovery import modules_in
+from contractcheck.hosts.host import Host
+from contractcheck.program import nodes as n
+from contractcheck.program.parsing import Refusal, parse
+from contractcheck.program.source import Site, Source
+from contractcheck.registry.registry import Registry
+
+MOST_CELLS_COPIED = 64
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What is known about one program or step."""
+
+    source: Source
+    program: n.Module | None = None
+    refusal: Refusal | None = None
+    facts: tuple[Fact, ...] = ()
+    emissions: tuple[Emission, ...] = ()
+    answers: tuple[Emission, ...] = ()
+    consumed: frozenset[Origin] = frozenset()
+    # For a site in an earlier step: the statement of this step that led there.
+    anchors: dict[Site, Site] = field(default_factory=dict)
+    uses_results: bool = False
+    # False for a step of a session that gives no final answer: the work may go on in the next.
+    is_finished: bool = True
+    discarded: frozenset[Site] = frozenset()
+    # What a condition or a loop's range has looked at, and the keys of dicts, whose provenance is not followed.
+    tested: frozenset[Origin] = frozenset()
+    # Whether deeper calls of a recursive function, and so further tool calls, were left out.
+    has_cut_recursion: bool = False
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [fact for fact in self.facts if isinstance(fact, ToolCall)]
+
+
+class Interpreter:
+    """Analyses steps that share one namespace. `analyse` changes nothing; `commit` makes a step part of the past."""
+
+    def __init__(self, registry: Registry, host: Host, is_session: bool = False, verbatim: bool = False) -> None:
+        _load_semantics()
+        self._world = World(registry, host, is_session)
+        self._steps, self._verbatim = 0, verbatim
+
+    def analyse(self, code: str) -> Analysis:
+        return self._run(code, replace(self._world, replaced=dict(self._world.replaced)))[0]
+
+    def commit(self, code: str, has_raised: bool) -> Analysis:
+        analysis, end = self._run(code, self._world, has_raised)
+        self._steps += 1
+        if end:
+            self._world.cells.update(end.cells)
+            self._world.called = (end.maybe_called, end.surely_called)
+        return analysis
+
+    def _run(self, code: str, world: World, has_raised: bool = False) -> tuple[Analysis, State | None]:
+        source = Source(code, self._steps + 1)
+        program = parse(source, self._verbatim)
+        if isinstance(program, Refusal):
+            if program.kind == "limit":
+                world.hidden_names = "a step that was too large to analyse may define it"
+            return Analysis(source, refusal=program), None
+        m = Machine(world, program)
+        start, journal = m.state.copy(), Journal()
+        m.journals.append(journal)
+        try:
+            end = _run_top_level(m)
+            answers = answers_of(m, end)
+            _analyse_uncalled(m, start, journal)
+            m.ledger.resolved.update(
+                site for site, name in m.ledger.read_early.items() if name and end.has_stored(name)
+            )
+            m.ledger.facts += _unread_variables(m)
+        except (BudgetSpent, RecursionError) as error:
+            reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"
+            m.ledger.facts.append(Gap(m.anchor or program.body[0].site, f"{reason}, so the rest is not checked"))
+            m.ledger.coroutines.clear()
+            world.hidden_names = "a step that was not analysed to its end may define it"
+            end, answers, has_raised = start, [], True
+        for answer in answers:
+            blame_answer(m, answer)
+        is_finished = not world.is_session or _is_final(answers)
+        facts = tuple(m.ledger.settled(more_steps_may_come=not is_finished))
+        analysis = Analysis(
+            source,
+            program,
+            None,
+            facts,
+            tuple(m.ledger.emissions.values()),
+            tuple(answers),
+            frozenset(m.ledger.consumed),
+            m.ledger.anchors,
+            m.ledger.uses_results,
+            is_finished,
+            frozenset(m.ledger.discarded),
+            frozenset(m.ledger.tested),
+            m.ledger.has_cut_recursion,
+        )
+        return analysis, interrupted(start, journal, analysis.calls) if has_raised or not end.alive else end
+
+
+def _run_top_level(m: Machine) -> State:
+    """Each branch and loop copies the state's cells, so a long program's are set aside, as an earlier step's are."""
+    of_session, set_aside = m.state.earlier, dict[Cell[Any], Any]()
+    for statement in m.program.body:
+        m.execute((statement,))
+        state = m.state
+        if len(state.cells) > MOST_CELLS_COPIED and not m.exits:
+            state.earlier = state.earlier if set_aside else dict(of_session)
+            state.earlier.update(state.cells)
+            set_aside.update(state.cells)
+            state.cells = {}
+    end = merge(m.state, m.exits)
+    end.earlier, end.cells = of_session, set_aside | end.cells
+    return end
+
+
+def _is_final(answers: Iterable[Emission]) -> bool:
+    return any(answer.channel == "final_answer" for answer in answers)
+
+
+def _unread_variables(m: Machine) -> Iterator[UnreadVariable]:
+    for node, value in m.ledger.assigned.items():
+        target = node.targets[0]
+        if (
+            isinstance(target, n.Name)
+            and target.name not in m.ledger.names_read
+            and node.site.source is m.program.source
+        ):
+            # A line that was not walked may still read it.
+            mentions = [
+                part for part in n.walk(m.program.body) if isinstance(part, n.Name) and part.name == target.name
+            ]
+            if len(mentions) == len(node.targets) == 1:
+                yield UnreadVariable(
+                    target.site, target.name, m.freeze(value, node.value.site), frozenset(n.names_in(node.value))
+                )
+
+
+def _analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
+    """A function that nothing calls may still be what the host runs."""
+    m.is_dormant = True
+    while uncalled := [closure for function, closure in m.ledger.defined.items() if function not in m.ledger.entered]:
+        # It may be called at any point, so it may see whatever was ever stored.
+        anytime = interrupted(start, journal, [])
+        for closure in uncalled:
+            if closure.function not in m.ledger.entered:
+                m.ledger.entered.add(closure.function)
+                m.state = anytime.copy()
+                call_blindly(m, closure, f"nothing in the program calls `{closure.function.name}`")
+
+
+@cache
+def _load_semantics() -> None:
+    """Each module of this package registers the nodes and the library functions that it gives a meaning to."""
+    for _ in (*modules_in(f"{__package__}.python"), *modules_in(f"{__package__}.library")):
+        pass

@@ -1,0 +1,1 @@
+"""The meaning of the language. Each module registers the nodes that it evaluates or executes."""

@@ -1,0 +1,187 @@
+"""Reading and storing attributes."""
+
+from contractcheck.dataflow.domain.callables import (
+    Closure,
+    Decorated,
+    Library,
+    Namespace,
+    Partial,
+    Passed,
+    Super,
+    ToolFunction,
+)
+from contractcheck.dataflow.domain.heap import Box, Items
+from contractcheck.dataflow.domain.values import Pending, Value, constant, join_all, unknown
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.facts import Gap, Mistake
+from contractcheck.dataflow.python.catalogue import (
+    belongs_to_namesake,
+    is_third_party,
+    member_of,
+    method_of,
+    property_of,
+)
+from contractcheck.dataflow.python.escapes import call_unmodelled, escape
+from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
+from contractcheck.dataflow.python.misuse import doubt, fail
+from contractcheck.dataflow.python.names import unbound
+from contractcheck.dataflow.python.subscripts import declared_records, missing_field
+from contractcheck.program.source import Site
+from contractcheck.shapes.paths import rows_inside
+from contractcheck.shapes.shape import Shape, Unknown
+
+# Attributes that newer Pythons have, and the one that runs the checker may lack.
+_NEWER = {(int, "is_integer"), (bool, "is_integer"), (float, "from_number")}
+
+
+def read_attribute(m: Machine, owner: Value, name: str, owner_site: Site, site: Site, is_called: bool = False) -> Value:
+    if name in ("close", "send", "throw") and any(isinstance(shape, Pending) for shape in owner.shapes):
+        return call_unmodelled(m, "driving a coroutine by hand is not modelled", (), owner)
+    owner = m.opened(owner, objects=True)
+    found = attribute_if_any(m, owner, name, owner_site, site, is_called)
+    if found.shapes:
+        if not is_called:
+            doubt(m, owner, owner_site, f"asked for `.{name}`")
+        return found
+    action = f"asked for the method `.{name}()`" if is_called else f"asked for `.{name}`"
+    records = declared_records(m, owner)
+    mistake = Mistake.WRONG_KIND
+    if records and not is_called and all(entries.is_closed and name not in entries.fields for entries in records):
+        return missing_field(m, owner, name, owner_site, site, "attribute")
+    if records and hasattr(list, name) and rows_inside(m.freeze(owner, site).shapes):
+        mistake = Mistake.ENVELOPE_AS_ROWS
+    elif any(shape.python_type is list for shape in owner.shapes) and (hasattr(dict, name) or not is_called):
+        mistake = Mistake.LIST_AS_RECORD
+    return fail(m, owner, owner_site, action, site, mistake=mistake, exception="AttributeError", key=name)
+
+
+def attribute_if_any(
+    m: Machine, owner: Value, name: str, owner_site: Site, site: Site, is_called: bool = False
+) -> Value:
+    """What the attribute is on those of the owner's shapes that have it."""
+    options = [_attribute(m, shape, owner, name, owner_site, site, is_called) for shape in owner.shapes]
+    return join_all(option for option in options if option is not None)
+
+
+def _attribute(
+    m: Machine, shape: Shape, whole: Value, name: str, owner_site: Site, site: Site, is_called: bool
+) -> Value | None:
+    owner = whole if len(whole.shapes) == 1 else whole.narrowed([shape])
+    if isinstance(shape, Unknown):
+        if not is_called:
+            return part_of_unknown(shape, owner, name)
+        return Value((Partial(Value((Library(f"unknown.{name}"),)), (Passed(owner, owner_site),)),))
+    if name == "__name__" and isinstance(shape, Closure | ToolFunction):
+        return constant(shape.function.name if isinstance(shape, Closure) else shape.tool.python_name)
+    if isinstance(shape, Super):
+        inherited = class_member(m, Value((shape.instance,)), shape.instance, shape.members, name, site)
+        return inherited or Value((Library("object"),))
+    if isinstance(shape, Namespace | ToolFunction | Library):
+        return _member(m, shape, name, site, is_called)
+    if isinstance(shape, Box) and shape.definition and (member := _own_member(m, shape, owner, name, site)):
+        return member
+    if isinstance(shape, Box) and shape.is_object and shape.declared and (entries := m.entries(shape)):
+        if name in entries.fields:
+            m.ledger.uses_results = True
+            return taken_from(owner, entries.fields[name])
+        is_absent = m.has_attribute(shape, name) is False and not name.startswith("_")
+        return None if is_absent else unknown(f"what `.{name}` gives is not declared", m.provenance_of(owner))
+    cls = shape.python_type
+    if cls is None or (isinstance(shape, Box) and shape.definition and (shape.is_object or name.startswith("_"))):
+        return unknown(f"`.{name}` is not modelled", m.provenance_of(owner))
+    if not hasattr(cls, name):
+        is_integer_too = cls is float and hasattr(int, name)
+        return (
+            unknown(f"`.{name}` is not modelled", owner.provenance) if is_integer_too or (cls, name) in _NEWER else None
+        )
+    if cls is type or not callable(getattr(cls, name)):
+        return property_of(owner, cls, name)
+    function, is_bound = method_of(cls, name)
+    # All the dicts that the owner may be are read together, since a key is undeclared only if none has it.
+    receiver = whole.narrowed(each for each in whole.shapes if each.python_type is cls)
+    return Value((Partial(function, (Passed(receiver, owner_site),)),)) if is_bound else function
+
+
+def _member(
+    m: Machine, shape: Namespace | ToolFunction | Library, name: str, site: Site, is_called: bool
+) -> Value | None:
+    prefix = (
+        shape.tool.python_name
+        if isinstance(shape, ToolFunction)
+        else shape.prefix
+        if isinstance(shape, Namespace)
+        else shape.name
+    )
+    dotted = f"{prefix}.{name}"
+    if tool := m.registry.get(dotted):
+        return Value((ToolFunction(tool),))
+    if m.registry.is_namespace(dotted):
+        return Value((Namespace(dotted),))
+    if isinstance(shape, Namespace):
+        return unbound(m, dotted, site, is_called=True)
+    if isinstance(shape, ToolFunction):
+        return unknown(f"`{dotted}` is the host's to define")
+    if is_called and is_third_party(prefix) and m.registry.get(name):
+        m.record(Gap(site, f"`{dotted}` may be the tool `{name}`"))
+    return None if belongs_to_namesake(prefix, name) else member_of(prefix, name)
+
+
+def _own_member(m: Machine, box: Box, owner: Value, name: str, site: Site) -> Value | None:
+    definition, content = box.definition, m.content(box)
+    assert definition is not None
+    if isinstance(content, Items):
+        if name in definition.fields:
+            return taken_from(owner, content.exact[definition.fields.index(name)] if content.exact else content.element)
+    elif box.cls is object and (entries := m.entries(box)) and name in entries.fields:
+        return taken_from(owner, entries.fields[name])
+    return class_member(m, owner, box, definition.members, name, site)
+
+
+def class_member(m: Machine, owner: Value, box: Box, members: tuple[Box, ...], name: str, site: Site) -> Value | None:
+    for holder in members:
+        entries = m.entries(holder)
+        if entries is None:
+            return unknown("its class has been handed to code that is not modelled")
+        if name in entries.fields:
+            member = entries.fields[name]
+            return join_all(_bound(m, member.narrowed([shape]), owner, box, site) for shape in member.shapes)
+    return None
+
+
+def _bound(m: Machine, member: Value, owner: Value, box: Box, site: Site) -> Value:
+    shape, on_class = member.shapes[0], box.cls is type
+    if isinstance(shape, Closure) and not on_class:
+        return Value((Partial(member, (Passed(owner, site),)),))
+    if not isinstance(shape, Decorated):
+        return member
+    if shape.decorator == "property":
+        return member if on_class else m.call_with(shape.function, site, owner)
+    if shape.decorator == "classmethod":
+        if not on_class and box.definition:
+            escape(m, [Value(box.definition.members)], "a class method is called on an instance")
+        return Value(
+            (
+                Partial(
+                    shape.function,
+                    (Passed(owner if on_class else unknown("a class is not modelled as a value"), site),),
+                ),
+            )
+        )
+    return shape.function
+
+
+def store_attribute(m: Machine, owner: Value, name: str, value: Value, owner_site: Site, site: Site) -> None:
+    owner, value = m.opened(owner, objects=True), value.under(m.state.control)
+    accepted = False
+    for shape in owner.shapes:
+        if isinstance(shape, Box) and shape.is_object:
+            holder = shape.definition.members[0] if shape.definition and shape.cls is type else shape
+            if entries := m.entries(holder):
+                m.update(holder, entries.with_field(name, value), len(owner.shapes) == 1)
+        elif shape.python_type in (dict, list, tuple, str, int, float, bool, type(None)):
+            continue
+        else:
+            escape(m, [value], "it was stored in a value that is not modelled")
+        accepted = True
+    if not accepted:
+        fail(m, owner, owner_site, f"given the attribute `.{name}`", site, exception="AttributeError", key=name)

@@ -1,0 +1,142 @@
+"""Call expressions: evaluates the arguments, and finds out what is being called."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from contractcheck.dataflow.domain.callables import Closure, Library, Namespace, Partial, Passed, ToolFunction
+from contractcheck.dataflow.domain.heap import Box, Entries
+from contractcheck.dataflow.domain.values import NOTHING, Value, is_settled, unknown
+from contractcheck.dataflow.engine.machine import Machine, calls, evaluates
+from contractcheck.dataflow.facts import ReplacedTool, ToolCall
+from contractcheck.dataflow.python.attributes import read_attribute
+from contractcheck.dataflow.python.classes import instantiate
+from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.iteration import iterate, taken_from
+from contractcheck.dataflow.python.misuse import fail
+from contractcheck.dataflow.python.names import read_name, unbound, variable_named
+from contractcheck.dataflow.python.syntax import CHANGING_METHODS
+from contractcheck.dataflow.python.targets import remember_in
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+from contractcheck.shapes.shape import Unknown
+
+
+@evaluates(n.CallExpr)
+def _call(m: Machine, node: n.CallExpr) -> Value:
+    function = node.function
+    callee = _callee(m, function)
+    arguments = [passed for argument in node.arguments for passed in _passed(m, argument)]
+    if isinstance(function, n.Name) and variable_named(m, function.name) in m.world.replaced:
+        return _call_replaced(m, function, callee, arguments, node.site)
+    if isinstance(function, n.Attribute) and function.name in CHANGING_METHODS:
+        for argument in arguments:
+            remember_in(m, function.owner, argument.value)
+    if callee.shapes and all(shape.python_type not in (None, object, type) for shape in callee.shapes):
+        return fail(m, callee, function.site, "called")
+    return m.call(callee, arguments, node.site)
+
+
+def _callee(m: Machine, function: n.Expression) -> Value:
+    if isinstance(function, n.Name):
+        return read_name(m, function, is_called=True)
+    if not isinstance(function, n.Attribute):
+        return m.evaluate(function)
+    if (name := n.dotted_name(function)) and m.state.get(variable_named(m, name.partition(".")[0])) is None:
+        return unbound(m, name, function.site, is_called=True)
+    m.ledger.resolved.add(function.site)
+    return read_attribute(
+        m, m.evaluate(function.owner), function.name, function.owner.site, function.name_site, is_called=True
+    )
+
+
+def _call_replaced(m: Machine, name: n.Name, callee: Value, arguments: list[Passed], site: Site) -> Value:
+    """A tool's name that the program has bound itself. A wrapper that reaches the real tool does no harm."""
+    bound_at, how = m.world.replaced[variable_named(m, name.name)]
+    tool, before = m.registry.get(name.name), len(m.ledger.facts)
+    is_intact = any(isinstance(s, ToolFunction) or s == Library("host.final_answer") for s in callee.shapes)
+    if (
+        is_intact
+        or (callee.unknown and how != "assignment")
+        or (how == "parameter" and callee.shapes[0].python_type is None)
+    ):
+        return m.call(callee, arguments, site)
+    result = None
+    if all(isinstance(shape, Closure | Partial | Library) for shape in callee.shapes):
+        result = m.call(callee, arguments, site)
+        if tool is None or any(isinstance(fact, ToolCall) and fact.tool is tool for fact in m.ledger.facts[before:]):
+            return result
+    if not m.stale or not callee.unknown:
+        m.record(ReplacedTool(bound_at if bound_at.source is m.program.source else site, name.name, how, site))
+    return m.failure(unknown("a tool is replaced", m.provenance_of(result or NOTHING)).provenance)
+
+
+def _passed(m: Machine, argument: n.Arg) -> Iterator[Passed]:
+    value, site = m.evaluate(argument.value), argument.value.site
+    if argument.stars == 0:
+        yield Passed(value, site, argument.keyword, argument.keyword_site, expression=argument.value)
+    elif argument.stars == 2:
+        yield from spread_keywords(m, value, site)
+    else:
+        items = iterate(m, value, site, "spread with `*`")
+        yield from (
+            [Passed(items.element, site, stars=1)]
+            if items.exact is None
+            else (Passed(each, site) for each in items.exact)
+        )
+
+
+def spread_keywords(m: Machine, value: Value, site: Site) -> Iterator[Passed]:
+    entries = as_entries(m, value, site, "spread with `**`")
+    for key, held in entries.fields.items():
+        yield Passed(held, site, str(key), certain=key not in entries.optional)
+    if not entries.is_closed:
+        yield Passed(entries.rest, site, stars=2)
+
+
+def as_entries(m: Machine, value: Value, site: Site, action: str) -> Entries:
+    """What a value holds, where it must be a dict."""
+    value = m.opened(value)
+    options = [entries for shape in value.shapes if (entries := m.entries(shape))]
+    if any(shape.python_type is None and not isinstance(shape, Closure | ToolFunction) for shape in value.shapes):
+        anything = Value((value.unknown or Unknown("its entries are not modelled"),), m.provenance_of(value))
+        options.append(Entries(rest_key=anything, rest=anything))
+    if not options:
+        failure = fail(m, value, site, action)
+        return Entries(rest_key=failure, rest=failure)
+    joined = options[0]
+    for option in options[1:]:
+        joined = both if isinstance(both := joined.join(option), Entries) else joined
+    return replace(joined, fields={key: taken_from(value, held) for key, held in joined.fields.items()}, factory=None)
+
+
+@calls(Partial)
+def _call_partial(m: Machine, partial: Partial, arguments: Sequence[Passed], site: Site) -> Value:
+    overridden = {argument.keyword for argument in arguments if argument.keyword}
+    kept = [argument for argument in partial.arguments if argument.keyword not in overridden]
+    return m.call(partial.function, [*kept, *arguments], site)
+
+
+@calls(Namespace)
+def _call_namespace(m: Machine, namespace: Namespace, _: Sequence[Passed], site: Site) -> Value:
+    return unbound(m, namespace.prefix, site, is_called=True)
+
+
+@calls(Box)
+def _call_box(m: Machine, box: Box, arguments: Sequence[Passed], site: Site) -> Value:
+    if box.cls is type and m.entries(box):
+        return instantiate(m, box, arguments, site)
+    return call_unmodelled(m, "calling an object is not modelled", arguments, Value((box,)))
+
+
+@calls(Value)
+def _call_other(m: Machine, callee: Value, arguments: Sequence[Passed], _: Site) -> Value:
+    shape = callee.unknown
+    if any(each.python_type is type for each in callee.shapes):
+        return call_unmodelled(m, "calling a computed class is not modelled", arguments)
+    if shape is None:
+        return NOTHING if len(callee.shapes) > 1 else m.failure(callee.provenance)
+    if is_settled(shape):
+        provenance = m.provenance_of(callee, *(argument.value for argument in arguments))
+        m.ledger.consumed |= provenance.influences
+        return Value((shape,), provenance)
+    return call_unmodelled(m, shape.reason, arguments, callee)

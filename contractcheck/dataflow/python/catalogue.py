@@ -1,0 +1,117 @@
+"""Resolves dotted names in the standard library. Only the modules listed here are ever imported or looked into."""
+
+import builtins
+import importlib
+import math
+import sys
+from functools import lru_cache
+from typing import Any, get_origin
+
+from contractcheck.dataflow.domain.callables import Library
+from contractcheck.dataflow.domain.heap import Box, Items
+from contractcheck.dataflow.domain.provenance import derived
+from contractcheck.dataflow.domain.values import Value, constant, join_all, unknown
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.python.samples import folded, is_small, shape_of_result
+from contractcheck.shapes.shape import INT, Const
+
+_INSPECTED = frozenset(
+    {"base64", "calendar", "collections", "datetime", "fnmatch", "html", "math", "operator", "re", "statistics"}
+    | {"string", "textwrap", "urllib.parse", "posixpath"}
+)
+_CLASS_MODULES = frozenset({"collections.abc", "numbers", "typing"})
+_CANONICAL = {"os.path": "posixpath", "builtins": ""}
+_DATE_PARTS = frozenset("year month day hour minute second microsecond days seconds microseconds".split())
+
+
+@lru_cache(maxsize=1024)
+def real_object(name: str) -> Any:
+    """The object of that name, or None."""
+    parts = name.split(".")
+    size = next((size for size in (2, 1) if ".".join(parts[:size]) in _INSPECTED), 0)
+    found: Any = importlib.import_module(".".join(parts[:size])) if size else builtins
+    for part in parts[size:]:
+        found = None if part.startswith("_") else getattr(found, part, None)
+    return found
+
+
+def member_of(prefix: str, name: str) -> Value:
+    prefix = _CANONICAL.get(prefix, prefix)
+    dotted = f"{prefix}.{name}" if prefix else name
+    if dotted.count(".") > 6:
+        return unknown(f"`{prefix}` is not modelled")
+    found = real_object(dotted)
+    if isinstance(found, int) and type(found) is not int:  # A flag, such as `re.I`.
+        return Value((INT,))
+    if found is not None and (shape := shape_of_result(found)):
+        return constant(found) if is_small(found) else Value((shape,))
+    return Value((Library(dotted),))
+
+
+def predefined(name: str) -> Value:
+    """A name that the host defines: taken for the standard module or `math` function so named, if there is one."""
+    if name in sys.stdlib_module_names and name not in ("datetime", "time", "code", "token", "queue", "platform"):
+        return Value((Library(name),))
+    if callable(getattr(math, name, None)) and not hasattr(builtins, name):
+        return Value((Library(f"math.{name}"),))
+    return unknown(f"`{name}` is the host's to define")
+
+
+def is_third_party(name: str) -> bool:
+    top = name.partition(".")[0]
+    return top not in sys.stdlib_module_names and not hasattr(builtins, top)
+
+
+def belongs_to_namesake(prefix: str, name: str) -> bool:
+    """`datetime.now` on the module, or `datetime.timedelta` on the class."""
+    namesake = {"datetime": "datetime.datetime", "datetime.datetime": "datetime"}.get(prefix)
+    return namesake is not None and not hasattr(real_object(prefix), name) and hasattr(real_object(namesake), name)
+
+
+def class_name(cls: type) -> str:
+    return cls.__name__ if cls.__module__ == "builtins" else f"{cls.__module__}.{cls.__name__}"
+
+
+@lru_cache(maxsize=1024)
+def method_of(cls: type, name: str) -> tuple[Value, bool]:
+    """The method, and whether it takes the receiver as its first argument."""
+    inherited = issubclass(cls, dict) and hasattr(dict, name) and (cls.__name__, name) != ("Counter", "update")
+    owner = dict if inherited else int if cls is bool else cls
+    return Value((Library(f"{class_name(owner)}.{name}"),)), not hasattr(getattr(cls, name), "__self__")
+
+
+def property_of(owner: Value, cls: type, name: str) -> Value:
+    provenance = derived([owner.provenance])
+    if name not in _DATE_PARTS and (cls, name) != (type, "__name__"):
+        return unknown(f"`{cls.__name__}.{name}` is not modelled", provenance)
+    parts = folded(lambda moment: getattr(moment, name), [owner])
+    return join_all(constant(part, provenance) for part in parts) if parts else Value((INT,), provenance)
+
+
+@lru_cache(maxsize=256)
+def real_class(name: str) -> type | None:
+    module, _, member = name.rpartition(".")
+    found = getattr(importlib.import_module(module), member, None) if module in _CLASS_MODULES else real_object(name)
+    found = get_origin(found) or found
+    return found if isinstance(found, type) and found is not Any else None
+
+
+def classes_named(m: Machine, value: Value) -> tuple[type, ...] | None:
+    """The classes in the second argument of `isinstance`, if they are all known."""
+    found: list[type] = []
+    for shape in value.shapes:
+        if isinstance(shape, Library) and (cls := real_class(shape.name)):
+            found.append(cls)
+        elif isinstance(shape, Const) and isinstance(shape.value, type | None):
+            found.append(shape.value or type(None))
+        elif isinstance(shape, Box) and isinstance(items := m.content(shape), Items) and items.exact:
+            inner = [
+                classes_named(m, each) if not any(isinstance(s, Box) for s in each.shapes) else None
+                for each in items.exact
+            ]
+            if None in inner:
+                return None
+            found += [cls for classes in inner for cls in classes or ()]
+        else:
+            return None
+    return tuple(found) if len(value.shapes) == 1 else None

@@ -1,0 +1,270 @@
+"""Comparisons, membership and `isinstance`, and when a schema makes them constant."""
+
+import operator
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from contractcheck.dataflow.domain.callables import Library
+from contractcheck.dataflow.domain.heap import Box, Entries, Items
+from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint, derived
+from contractcheck.dataflow.domain.values import Value, constant, join_all
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse
+from contractcheck.dataflow.python import syntax
+from contractcheck.dataflow.python.catalogue import real_class
+from contractcheck.dataflow.python.iteration import is_envelope
+from contractcheck.dataflow.python.misuse import fail, foresee
+from contractcheck.dataflow.python.operators import refuse_operands
+from contractcheck.dataflow.python.samples import folded, trial
+from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has
+from contractcheck.dataflow.python.subscripts import declared_records, read_softly
+from contractcheck.english.words import closest
+from contractcheck.program.source import Site
+from contractcheck.shapes.shape import BOOL, NONE, Const, Record, Scalar, Shape, Shapes
+
+Sites = tuple[Site, Site]
+
+_PROTOCOL_METHODS = frozenset({"__iter__", "__len__", "__contains__", "__call__"})
+
+_ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_NEGATIONS = {"!=": "==", "is not": "is", "not in": "in"}
+_FAMILIES: dict[type | None, str] = {
+    **dict.fromkeys((int, float, bool), "number"),
+    **{str: "text", list: "list", tuple: "tuple", dict: "dict", type(None): "none"},
+}
+
+
+def truth(outcome: bool | None, provenance: Provenance) -> Value:
+    return Value((BOOL,), provenance) if outcome is None else constant(outcome, provenance)
+
+
+def unanimous(outcomes: Iterable[object]) -> bool | None:
+    found = {None if outcome is None else bool(outcome) for outcome in outcomes}
+    return found.pop() if len(found) == 1 else None
+
+
+def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value:
+    left, right = _comparable(m, left), _comparable(m, right)
+    if symbol in _ORDERINGS:
+        return _order(m, symbol, left, right, sites, site)
+    positive = _NEGATIONS.get(symbol, symbol)
+    if positive == "in":
+        result = _contains(m, right, left, sites, site, symbol == positive)
+    else:
+        result = _equals(m, left, right, sites, site, symbol == positive)
+        is_singleton = all(shape.python_type in (type(None), bool, type) for shape in right.shapes)
+        if positive == "is" and result.constant == Const(True) and not (is_singleton and left.shapes == right.shapes):
+            result = result.narrowed([BOOL])
+    return (
+        result if symbol == positive or not result.constant else constant(not result.constant.value, result.provenance)
+    )
+
+
+def _comparable(m: Machine, value: Value) -> Value:
+    """A class is a constant, so that `type(r) is dict` is decided."""
+    value = m.opened(value)
+    shape = value.shapes[0] if len(value.shapes) == 1 else None
+    return value.narrowed([Const(cls)]) if isinstance(shape, Library) and (cls := real_class(shape.name)) else value
+
+
+def _order(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value:
+    provenance = m.provenance_of(left, right)
+    if results := folded(_ORDERINGS[symbol], [left, right]):
+        return truth(unanimous(results), provenance)
+    if trial(m, _ORDERINGS[symbol], [left, right]) == []:
+        return refuse_operands(m, symbol, left, right, sites, site)
+    # Comparing unknowns may give an array or a query, not a boolean.
+    return Value((left.unknown or right.unknown or BOOL,), provenance)
+
+
+def may_equal(left: Shape, right: Shape) -> bool:
+    if isinstance(left, Const) and isinstance(right, Const):
+        return bool(left.value == right.value)
+    families = _FAMILIES.get(left.python_type), _FAMILIES.get(right.python_type)
+    if None in families:
+        return NONE not in (left, right) or None in (left.python_type, right.python_type)
+    return families[0] == families[1]
+
+
+def _overlap(left: Shapes, right: Shapes) -> bool:
+    return not left or not right or any(may_equal(mine, theirs) for mine in left for theirs in right)
+
+
+def _equals(m: Machine, left: Value, right: Value, sites: Sites, site: Site, positive: bool) -> Value:
+    provenance = m.provenance_of(left, right)
+    if _overlap(left.shapes, right.shapes):
+        _note_open(m, site, left, right)
+        is_sure = left.constant is not None and right.constant is not None
+        return (
+            Value((shape,), provenance)
+            if (shape := left.unknown or right.unknown) and NONE not in right.shapes
+            else truth(is_sure or None, provenance)
+        )
+    for subject, other, subject_site in ((left, right, sites[0]), (right, left, sites[1])):
+        if _is_ruled_out(m, subject, other):
+            fact = _constant_test(m, subject, other, subject_site, site, not positive)
+            return constant(False, foresee(m, fact, provenance))
+    m.ledger.varied.add(site)
+    return constant(False, provenance)
+
+
+def declared_shapes(value: Value) -> Shapes:
+    """What the schemas allow for a value that is part of a result, whatever tests it has passed since."""
+    if not value.provenance.copied or value.provenance.has(Taint):
+        return ()
+    return tuple(shape for output in value.provenance.of_kind(Output) for shape in output.declared)
+
+
+def _is_ruled_out(m: Machine, subject: Value, other: Value) -> bool:
+    declared = declared_shapes(subject)
+    if not declared or _overlap(declared, other.shapes):
+        return False
+    # A test for nothing, or for a failure, is caution and not a belief about the data.
+    return not all(
+        _is_empty(m, s) or (isinstance(s, Const) and syntax.speaks_of_failure(s.value)) for s in other.shapes
+    )
+
+
+def _is_empty(m: Machine, shape: Shape) -> bool:
+    content = m.content(shape) if isinstance(shape, Box) else None
+    if isinstance(content, Entries):
+        return content.is_closed and not content.fields
+    return content.exact == () if isinstance(content, Items) else isinstance(shape, Const) and not shape.value
+
+
+def _constant_test(
+    m: Machine, subject: Value, other: Value, subject_site: Site, site: Site, outcome: bool
+) -> ConstantTest:
+    choices = {str(shape.value): shape for shape in declared_shapes(subject) if isinstance(shape, Const)}
+    near = closest(str(other.constant.value), choices) if other.constant else None
+    return ConstantTest(
+        site, m.freeze(subject, subject_site), m.freeze(other, site), outcome, choices[near] if near else None
+    )
+
+
+def _note_open(m: Machine, site: Site, *values: Value) -> None:
+    m.ledger.varied.add(site)
+    if not any(NONE in value.shapes and value.constant for value in values):
+        for value in values:
+            if value.provenance.copied:
+                m.ledger.discriminated.update(value.provenance.of_kind(Output))
+
+
+def _contains(m: Machine, owner: Value, key: Value, sites: Sites, site: Site, positive: bool) -> Value:
+    key_site, owner_site = sites
+    provenance = derived([m.provenance_of(key), _own_provenance(m, owner)])
+    if results := folded(operator.contains, [owner, key]):
+        return truth(unanimous(results), provenance)
+    if failure := refuse_unhashable(m, owner, key, key_site):
+        return failure
+    outcomes = [_holds(m, shape, key) for shape in owner.shapes]
+    if all(outcome == "raises" for outcome in outcomes):
+        if any(shape.python_type is str for shape in owner.shapes):
+            return fail(m, key, key_site, "looked for in a string", site)
+        return fail(m, owner, owner_site, "searched with `in`", site)
+    outcome = unanimous(each for each in outcomes if each != "raises")
+    records = declared_records(m, owner)
+    if records and outcome is False and key.constant:
+        return constant(False, read_softly(m, owner, key, constant(False), owner_site, key_site, "in").provenance)
+    if (
+        len(owner.shapes) == 1
+        and records
+        and is_envelope(records[0])
+        and not key.constant
+        and not key.unknown
+        and not all(isinstance(s, Const) for s in key.shapes)
+    ):
+        fact = Misuse(site, Mistake.ENVELOPE_AS_ROWS, m.freeze(owner, owner_site), "searched with `in`")
+        return constant(False, foresee(m, fact, provenance))
+    if (
+        outcome is False
+        and not records
+        and (impossible := _impossible_member(m, owner, key, sites, site, not positive))
+    ):
+        return constant(False, foresee(m, impossible, provenance))
+    m.ledger.varied.add(key_site)
+    _note_open(m, site, key)
+    return truth(outcome, provenance)
+
+
+def _own_provenance(m: Machine, owner: Value) -> Provenance:
+    """Membership looks at a dict's keys, not at what it holds."""
+    keys = [entries.rest_key for shape in owner.shapes if (entries := m.entries(shape))]
+    return derived([owner.provenance, *(key.provenance for key in keys)]) if keys else m.provenance_of(owner)
+
+
+def _holds(m: Machine, shape: Shape, key: Value) -> bool | str | None:
+    content = m.content(shape) if isinstance(shape, Box) else None
+    if isinstance(content, Entries):
+        return True if surely_has(content, key) else None if lookup(content, key).shapes else False
+    if isinstance(content, Items):
+        members = [_comparable(m, each) for each in content.exact or ()]
+        if key.constant and any(each.constant == key.constant for each in members):
+            return True
+        element = join_all(members) if members else m.opened(content.element)
+        return None if element.shapes and _overlap(element.shapes, key.shapes) else False
+    if shape.python_type is str:
+        return None if any(each.python_type in (str, None) for each in key.shapes) else "raises"
+    return None if shape.python_type is None or hasattr(shape.python_type, "__contains__") else "raises"
+
+
+def _impossible_member(
+    m: Machine, owner: Value, key: Value, sites: Sites, site: Site, outcome: bool
+) -> ConstantTest | Misuse | None:
+    contents = [m.content(shape) for shape in owner.shapes if isinstance(shape, Box)]
+    if len(contents) != 1 or not isinstance(contents[0], Items) or not contents[0].element.shapes:
+        return None
+    element = contents[0].element
+    if _is_ruled_out(m, element, key):
+        if declared_records(m, element) and key.constant:
+            name = key.constant.value
+            return Misuse(site, Mistake.LIST_AS_RECORD, m.freeze(owner, sites[1]), "searched for a key with `in`", name)
+        return _constant_test(m, element, key, sites[1], site, outcome)
+    return _constant_test(m, key, element, sites[0], site, outcome) if _is_ruled_out(m, key, element) else None
+
+
+def class_of(shape: Shape) -> type | None:
+    """For a tool's object of a plain class, a stand-in that has the name and the special methods of the real one."""
+    record = shape.declared if isinstance(shape, Box) else None
+    if isinstance(record, Record) and record.class_name and not record.rest and "__getitem__" not in record.methods:
+        return _stand_in(record.class_name, record.methods & _PROTOCOL_METHODS)
+    return shape.python_type
+
+
+@lru_cache(maxsize=256)
+def _stand_in(name: str, methods: frozenset[str]) -> type:
+    return type(name if name.isidentifier() else "object", (), dict.fromkeys(methods, id))
+
+
+def is_instance(shape: Shape, classes: tuple[type, ...]) -> bool | None:
+    cls = class_of(shape)
+    if cls is None or cls in (object, type):
+        return None
+    # JSON has one kind of number, and a host may hand over either class for it.
+    options = (int, float) if isinstance(shape, Scalar) and cls is float else (cls,)
+    return unanimous(issubclass(option, classes) for option in options)
+
+
+def test_instance(m: Machine, subject: Value, classes: tuple[type, ...], subject_site: Site, site: Site) -> Value:
+    provenance = derived([subject.provenance])
+    outcome = unanimous(is_instance(shape, classes) for shape in subject.shapes)
+    declared = declared_shapes(subject)
+    # Tools report failures as text or exceptions, so a test for those is a probe.
+    expects_data = all(cls in (list, tuple, dict, int, float, bool) for cls in classes)
+    if (
+        outcome is False
+        and expects_data
+        and declared
+        and all(is_instance(shape, classes) is False for shape in declared)
+    ):
+        return constant(False, foresee(m, ConstantTest(site, m.freeze(subject, subject_site), None, False), provenance))
+    if outcome is not False:
+        _note_open(m, site, subject)
+    m.ledger.varied.add(site)
+    return truth(outcome, provenance)

@@ -1,0 +1,78 @@
+"""What happens to values that reach code which is not modelled: shapes are forgotten, provenance is kept."""
+
+from collections.abc import Iterable, Sequence
+
+from contractcheck.dataflow.domain.callables import Closure, Decorated, Namespace, Partial, Passed, ToolFunction
+from contractcheck.dataflow.domain.heap import Box, Escaped
+from contractcheck.dataflow.domain.provenance import Opaque
+from contractcheck.dataflow.domain.state import Scope
+from contractcheck.dataflow.domain.values import Pending, Value, unknown
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.facts import Gap
+from contractcheck.shapes.shape import Shape
+
+_IMMUTABLE = (tuple, frozenset, range)
+
+
+def call_unmodelled(m: Machine, reason: str, arguments: Sequence[Passed], *more: Value) -> Value:
+    values = [*more, *(argument.value for argument in arguments)]
+    provenance = m.provenance_of(*values)
+    results = escape(m, values, reason)
+    return unknown(reason, provenance.join(m.provenance_of(*results)))
+
+
+def escape(m: Machine, values: Iterable[Value], reason: str) -> list[Value]:
+    """Containers may be changed, coroutines awaited and functions called. Returns what those functions give."""
+    pending, results = list(values), []
+    seen: set[Shape] = set()
+    while pending:
+        value = pending.pop()
+        m.ledger.consumed |= value.provenance.influences
+        for shape in value.shapes:
+            if shape in seen:
+                continue
+            seen.add(shape)
+            if isinstance(shape, Box):
+                pending += _forget(m, shape, value, reason)
+            elif isinstance(shape, Pending):
+                m.ledger.mark_awaited(shape.ticket, unknown_reason=reason)
+                pending.append(shape.result)
+            elif isinstance(shape, Partial | Decorated):
+                pending += [shape.function, *(each.value for each in getattr(shape, "arguments", ()))]
+            elif isinstance(shape, Closure):
+                results.append(call_blindly(m, shape, reason))
+                pending.append(results[-1])
+            elif isinstance(shape, ToolFunction | Namespace) and m.anchor:
+                name = shape.tool.python_name if isinstance(shape, ToolFunction) else shape.prefix
+                m.record(Gap(m.anchor, f"`{name}` is handed to other code, and {reason}"))
+    return results
+
+
+def _forget(m: Machine, box: Box, value: Value, reason: str) -> Iterable[Value]:
+    m.spend(1)
+    # No part of a result that was never looked into can be held by a variable.
+    inner = m.content(box).values() if box.is_unfolded or not box.declared else ()
+    if box.cls not in _IMMUTABLE:
+        m.store(box, Escaped(reason, m.provenance_of(value).adding(Opaque(reason))))
+    return inner
+
+
+def call_blindly(m: Machine, closure: Closure, reason: str) -> Value:
+    """Analyse a function that may be called at any time, any number of times, with anything."""
+    if any(frame.function is closure.function for frame in m.frames):
+        return unknown(reason)
+    anything, site = unknown(reason), closure.function.site
+    arguments = [Passed(anything, site, stars=1), Passed(anything, site, stars=2)]
+    before, stale = m.state.copy(), m.stale
+    m.stale = stale | _enclosing(closure.scope)
+    m.open_fixpoints += 1
+    result = m.call(Value((closure,)), arguments, site)
+    m.open_fixpoints -= 1
+    m.stale = stale
+    before.absorb(m.state, widen=True)
+    m.state = before
+    return result
+
+
+def _enclosing(scope: Scope | None) -> frozenset[Scope]:
+    return frozenset() if scope is None else _enclosing(scope.parent) | {scope}

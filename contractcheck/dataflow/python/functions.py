@@ -1,0 +1,177 @@
+"""The program's own functions and lambdas, interpreted at each call."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from inspect import _ParameterKind as Kind
+
+from contractcheck.dataflow.domain.callables import Closure, Passed
+from contractcheck.dataflow.domain.heap import ITERATOR, Box, Entries, Items
+from contractcheck.dataflow.domain.provenance import Step, Taint
+from contractcheck.dataflow.domain.state import Scope, merge
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Pending, Value, join_all, unknown
+from contractcheck.dataflow.engine.binding import Binding, bind
+from contractcheck.dataflow.engine.machine import Frame, Machine, calls, evaluates, executes
+from contractcheck.dataflow.facts import Coroutine
+from contractcheck.dataflow.python import syntax
+from contractcheck.dataflow.python.answers import emit
+from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.iteration import concatenated, iterate
+from contractcheck.dataflow.python.misuse import fail
+from contractcheck.dataflow.python.names import bind_name, variable_named
+from contractcheck.english.words import names
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+from contractcheck.shapes.shape import STR, Unknown
+
+MAX_CALL_DEPTH = 24
+MAX_RECURSION = 2
+
+
+@contextmanager
+def activation(
+    m: Machine, key: Hashable, parent: Scope, own_names: frozenset[str], global_names: frozenset[str] = frozenset()
+) -> Iterator[Scope]:
+    """Enter a scope. Its variables are dropped afterwards, unless a closure may still read them."""
+    outer_scope, outer_context = m.scope, m.context
+    m.context = m.context.enter((key, parent))
+    if Scope not in m.context.made:
+        m.context.made[Scope] = Scope(parent, own_names, global_names)
+    scope: Scope = m.context.made[Scope]
+    m.scope = scope
+    yield scope
+    m.scope, m.context = outer_scope, outer_context
+    if not scope.captured:
+        for variable in scope.variables.values():
+            m.state.cells.pop(variable, None)
+
+
+@evaluates(n.Function)
+def make_closure(m: Machine, node: n.Function) -> Value:
+    defaults = tuple(m.evaluate(parameter.default) if parameter.default else None for parameter in node.parameters)
+    scope: Scope | None = m.scope
+    while scope:
+        scope.captured, scope = True, scope.parent
+    closure = Closure(node, m.scope.for_closures, defaults)
+    m.ledger.defined.setdefault(node, closure)
+    return Value((closure,))
+
+
+@calls(Closure)
+def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site) -> Value:
+    function = closure.function
+    m.ledger.entered.add(function)
+    if site in m.open_choices:
+        # What picks the function out of a table may well depend on the kind of value that it is given.
+        other = Value((Unknown("it is passed to one of several functions"),))
+        arguments = [argument._replace(value=argument.value.join(other)) for argument in arguments]
+    binding = bind(function.parameters, arguments)
+    if binding.fails and site in m.open_choices:
+        return Value((OFF_SCHEMA,))
+    if binding.fails:
+        return fail(
+            m,
+            Value((closure,)),
+            function.site,
+            _mismatch(binding),
+            site,
+            remedy="match the call to the function's parameters",
+        )
+    if len(m.frames) > MAX_CALL_DEPTH or sum(frame.function is function for frame in m.frames) >= MAX_RECURSION:
+        return _cut_short(m, closure, arguments)
+    frame, outer_control, statement = Frame(function), m.state.control, m.statement
+    m.frames.append(frame)
+    with activation(m, (site, function), closure.scope, function.own_names, function.global_names):
+        for parameter, default in zip(function.parameters, closure.defaults, strict=True):
+            _bind_parameter(m, parameter, default, binding)
+        m.execute(function.body)
+        if m.state.alive:
+            frame.result = frame.result.join(NONE_VALUE.under(m.state.control))
+        m.state = merge(m.state, frame.returns)
+    m.frames.pop()
+    m.state.control, m.statement = outer_control, statement
+    if function.is_generator:
+        return m.allocate(site, ITERATOR, Items.any_number_of(frame.yielded))
+    return pending(m, function.name, frame.result, site) if function.is_async else frame.result
+
+
+def pending(m: Machine, name: str, result: Value, site: Site) -> Value:
+    if m.state.alive and not m.stale:
+        m.ledger.coroutines.setdefault(site, Coroutine(site, name))
+        m.note_anchor(site)
+    return Value((Pending(site, result),))
+
+
+def _mismatch(binding: Binding[n.Param]) -> str:
+    if binding.unknown:
+        return f"called with the unknown keyword {names(argument.keyword for argument in binding.unknown)}"
+    if binding.missing:
+        return f"called without {names(parameter.name for parameter in binding.missing)}"
+    return "called with too many arguments"
+
+
+def _bind_parameter(m: Machine, parameter: n.Param, default: Value | None, binding: Binding[n.Param]) -> None:
+    given = [argument for bound_to, argument in binding.bound if bound_to is parameter]
+    step = None
+    if parameter.kind is Kind.VAR_POSITIONAL:
+        parts = [Items.any_number_of(each.value) if each.stars else Items.of([each.value]) for each in given]
+        parts += [Items.any_number_of(each.value) for each in binding.loose if each.is_positional]
+        value = m.allocate(parameter.site, tuple, concatenated(parts))
+    elif parameter.kind is Kind.VAR_KEYWORD:
+        rest = join_all(each.value for each in binding.loose if not each.is_positional)
+        optional = frozenset(each.keyword for each in given if not each.certain)
+        fields: dict[Hashable, Value] = {each.keyword: each.value for each in given}
+        value = m.allocate(
+            parameter.site, dict, Entries(fields, optional, Value((STR,)) if rest.shapes else NOTHING, rest)
+        )
+    elif given and given[-1].certain:
+        value, step = given[-1].value, Step(given[-1].site, f"becomes the parameter `{parameter.name}`")
+    else:
+        value = join_all([*(each.value for each in (*given, *binding.loose)), default or NOTHING])
+    bind_name(m, n.Name(parameter.site, parameter.name), value, step, how="parameter")
+
+
+def _cut_short(m: Machine, closure: Closure, arguments: Sequence[Passed]) -> Value:
+    """Deeper calls are not followed, so forget whatever they could change."""
+    reason, function = f"the recursion of `{closure.function.name}` is not followed further", closure.function
+    values = [argument.value for argument in arguments]
+    changed = syntax.names_changed_in(function.body)
+    m.ledger.has_cut_recursion = True
+    is_failure = any(each.provenance.has(Taint) for each in values)
+    # A deeper call may meet the key or the kind that the ones so far did not.
+    m.ledger.varied.update(part.site for part in n.walk(function.body) if not is_failure)
+    escape(m, [each for each in values if any(shape.python_type is object for shape in each.shapes)], reason)
+    outer, m.scope = m.scope, closure.scope
+    for name in sorted(changed - function.own_names):
+        variable = variable_named(m, name)
+        if held := m.state.get(variable):
+            escape(m, [held], reason)
+            m.store(variable, held.join(unknown(reason)))
+    m.scope = outer
+    if changed & {parameter.name for parameter in function.parameters}:
+        escape(m, values, reason)
+    return unknown(reason, m.provenance_of(*values))
+
+
+@executes(n.Return)
+def _return(m: Machine, node: n.Return) -> None:
+    value = m.evaluate(node.value) if node.value else NONE_VALUE
+    frame = m.frames[-1]
+    if frame.function is None:
+        emit(m, "return", value, (node.value or node).site)
+    if m.state.alive:
+        frame.result = frame.result.join(value.under(m.state.control))
+        (frame.returns if frame.function else m.exits).append(m.state)
+    m.state = m.state.ended()
+
+
+@evaluates(n.Yield)
+def _yield(m: Machine, node: n.Yield) -> Value:
+    value = m.evaluate(node.value) if node.value else NONE_VALUE
+    if node.delegates:
+        value = iterate(m, value, node.site).element
+    for box in value.shapes:
+        # The consumer sees it as it is now, whatever the generator does to it next.
+        if isinstance(box, Box) and box not in m.state.earlier:
+            box.many = True
+    m.frames[-1].yielded = m.frames[-1].yielded.join(value.under(m.state.control))
+    return unknown("what a generator is sent is not modelled")

@@ -1,0 +1,155 @@
+"""Loops. Short ones over known elements are unrolled; the others run to a fixpoint."""
+
+from collections.abc import Callable
+
+from contractcheck.dataflow.domain.heap import Box, Items
+from contractcheck.dataflow.domain.provenance import LeakedVariable, Step, taints_among
+from contractcheck.dataflow.domain.state import State, merge
+from contractcheck.dataflow.domain.values import NOTHING, Value
+from contractcheck.dataflow.engine.machine import MAX_STEPS, BudgetSpent, Loop, Machine, executes
+from contractcheck.dataflow.python import syntax
+from contractcheck.dataflow.python.branches import deciders, weigh
+from contractcheck.dataflow.python.conditions import split
+from contractcheck.dataflow.python.iteration import iterate
+from contractcheck.dataflow.python.names import variable_named
+from contractcheck.dataflow.python.targets import assign
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+
+MAX_UNROLLED = 12
+MAX_UNROLLED_IN_A_NEST = 48
+MAX_PASSES = 24
+
+
+def fixpoint(m: Machine, body: Callable[[], None]) -> None:
+    """Run `body` any number of times. Facts are kept from the last pass, which has seen every value.
+
+    The first pass is also the first iteration, so what raises there before any open test is kept too.
+    """
+    head, kept = m.state, len(m.ledger.facts)
+    m.open_fixpoints += 1
+    try:
+        for done in range(MAX_PASSES):
+            unbound_reads, known, forks = m.ledger.unbound_reads, len(head.cells), head.forks
+            m.state = head.copy()
+            body()
+            for cell in m.state.cells.keys() - head.cells.keys():
+                if isinstance(cell, Box) and not cell.declared and cell not in head.earlier:
+                    cell.many = True
+            grown = head.absorb(m.state, widen=True)
+            # A name first bound in the body matters to the next pass only if this one missed it.
+            if not grown and (m.ledger.unbound_reads == unbound_reads or (done and len(head.cells) == known)):
+                m.state = head
+                return
+            m.ledger.facts[kept:] = [
+                f for f in m.ledger.facts[kept:] if not done and m.ledger.forks_before.get(f) == forks
+            ]
+            kept = len(m.ledger.facts)
+        raise BudgetSpent("a loop did not settle")
+    except (BudgetSpent, RecursionError):
+        del m.ledger.facts[kept:]
+        raise
+    finally:
+        m.open_fixpoints -= 1
+
+
+def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]) -> bool:
+    """Run `body` for the elements. Returns whether it ran once for each, in order."""
+    most = min(MAX_UNROLLED, MAX_UNROLLED_IN_A_NEST // m.unrolled) if m.steps < MAX_STEPS // 20 else 1
+    if items.exact is None or len(items.exact) > most:
+        if items.element.shapes:
+            m.state.forks += 1
+            fixpoint(m, lambda: body(items.element))
+        return False
+    context, unrolled = m.context, m.unrolled
+    m.unrolled *= max(len(items.exact), 1)
+    for index, element in enumerate(items.exact):
+        if m.state.alive:
+            m.context = context.enter((site, index))
+            body(element)
+    m.context, m.unrolled = context, unrolled
+    return True
+
+
+def mapped(m: Machine, items: Items, site: Site, function: Callable[[Value], Value]) -> Items:
+    results: list[Value] = []
+    m.loops.append(Loop(site))
+    is_exact = for_each(m, items, site, lambda element: results.append(function(element)))
+    m.loops.pop()
+    return Items.of(results) if is_exact else Items.any_number_of(results[-1] if results else NOTHING)
+
+
+def _run_body(m: Machine, loop: Loop, body: n.Block) -> None:
+    m.execute(body)
+    m.state = merge(m.state, loop.continues)
+    loop.continues.clear()
+
+
+def _leave(m: Machine, loop: Loop, otherwise: n.Block, entry: State) -> None:
+    m.execute(otherwise)
+    m.state = merge(m.state, loop.breaks)
+    has_exited = bool(m.frames[-1].returns or m.exits)
+    m.state.control = m.state.control - taints_among(m.state.control) if has_exited else entry.control
+
+
+@executes(n.For)
+def _for(m: Machine, node: n.For) -> None:
+    iterable = m.evaluate(node.iterable)
+    items = iterate(m, iterable, node.iterable.site)
+    control = deciders(m, m.opened(iterable))
+    if (foregone := taints_among(control)) and not syntax.only_reports(node.body):
+        m.ledger.blame(foregone, Step(node.iterable.site, "decides what this loop runs over"))
+        control -= foregone
+    entry, loop = m.state.copy(), Loop(node.site)
+
+    def iteration(element: Value) -> None:
+        m.state.control |= control
+        assign(m, node.target, element, node.iterable.site, "each element becomes")
+        _run_body(m, loop, node.body)
+
+    m.loops.append(loop)
+    for_each(m, items, node.site, iteration)
+    m.loops.pop()
+    if node.body and not loop.breaks and (items.exact is None or len(items.exact) > 1):
+        _mark_leaked_variables(m, node, entry)
+    _leave(m, loop, node.otherwise, entry)
+
+
+def _mark_leaked_variables(m: Machine, node: n.For, entry: State) -> None:
+    """The loop's variables, and those that each iteration overwrites and that mean nothing before the loop."""
+    own = [target.name for target in syntax.plain_targets(node.target)]
+    overwritten = [
+        t.name for each in node.body if isinstance(each, n.Assign) for t in syntax.plain_targets(each.targets[0])
+    ]
+    for name in dict.fromkeys(own + overwritten):
+        variable = variable_named(m, name)
+        if (held := m.state.get(variable)) and (name in own or not entry.has_stored(variable)):
+            mark = LeakedVariable(name, node.target.site, node.site, is_loop_variable=name in own)
+            m.state.cells[variable] = held.with_provenance(held.provenance.adding(mark))
+
+
+@executes(n.While)
+def _while(m: Machine, node: n.While) -> None:
+    entry, loop = m.state.copy(), Loop(node.site)
+    finished = m.state.ended()
+
+    def iteration() -> None:
+        nonlocal finished
+        test = split(m, node.test)
+        control = weigh(m, node.test, test, node.body, ())
+        m.state, finished = test.when_true, test.when_false
+        m.state.control |= control
+        _run_body(m, loop, node.body)
+
+    m.loops.append(loop)
+    fixpoint(m, iteration)
+    m.loops.pop()
+    m.state = finished
+    _leave(m, loop, node.otherwise, entry)
+
+
+@executes(n.Jump)
+def _jump(m: Machine, node: n.Jump) -> None:
+    loop = m.loops[-1]
+    (loop.breaks if node.kind == "break" else loop.continues).append(m.state)
+    m.state = m.state.ended()

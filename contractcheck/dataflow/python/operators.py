@@ -1,0 +1,162 @@
+"""Arithmetic and the other binary and unary operators."""
+
+import operator
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from contractcheck.dataflow.domain.callables import Library
+from contractcheck.dataflow.domain.heap import MAX_EXACT, Box, Entries, Items
+from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint
+from contractcheck.dataflow.domain.values import NOTHING, Value, constant, join_all, unknown
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.python.catalogue import real_class
+from contractcheck.dataflow.python.iteration import concatenated, iterate
+from contractcheck.dataflow.python.misuse import doubt, fail
+from contractcheck.dataflow.python.samples import MAX_TEXT, folded, shape_of_result, trial
+from contractcheck.program.source import Site
+from contractcheck.shapes.shape import INT, NUMBER, STR, Scalar, Shape, describe
+
+WIDE_FORMAT = re.compile(r"\d{4}|\*")
+
+
+def _multiply(left: Any, right: Any) -> Any:
+    for text, times in ((left, right), (right, left)):
+        if isinstance(text, str | bytes) and isinstance(times, int) and len(text) * times > MAX_TEXT:
+            raise OverflowError
+    return left * right
+
+
+def _bounded(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def apply(left: Any, right: Any) -> Any:
+        if isinstance(right, int) and abs(right) > 256:
+            raise OverflowError
+        return operation(left, right)
+
+    return apply
+
+
+def _modulo(left: Any, right: Any) -> Any:
+    if isinstance(left, str | bytes) and WIDE_FORMAT.search(str(left)):
+        raise OverflowError
+    return left % right
+
+
+BINARY: dict[str, Callable[[Any, Any], Any]] = {
+    **{"+": operator.add, "-": operator.sub, "*": _multiply, "/": operator.truediv, "//": operator.floordiv},
+    **{"%": _modulo, "**": _bounded(operator.pow), "@": operator.matmul, "<<": _bounded(operator.lshift)},
+    **{">>": operator.rshift, "&": operator.and_, "|": operator.or_, "^": operator.xor},
+}
+_UNARY: dict[str, Callable[[Any], Any]] = {
+    "-": operator.neg,
+    "+": operator.pos,
+    "~": lambda value: ~int(value) if value is True else ~value,
+}
+
+
+def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site, Site], site: Site) -> Value:
+    left, right = m.opened(left), m.opened(right)
+    provenance = m.provenance_of(left, right)
+    if results := folded(BINARY[symbol], [left, right]):
+        return join_all(constant(result, provenance) for result in results)
+    if symbol == "|" and any(isinstance(s, Library) and real_class(s.name) for s in (*left.shapes, *right.shapes)):
+        # A union of classes serves `isinstance` as a tuple of them does.
+        earlier = (
+            iterate(m, left, sites[0]) if all(shape.python_type is tuple for shape in left.shapes) else Items.of([left])
+        )
+        return m.allocate(site, tuple, earlier + Items.of([right]))
+    if symbol == "%" and any(shape.python_type in (str, bytes) for shape in left.shapes):
+        return (
+            Value((STR,), provenance)
+            if all(shape.python_type is str for shape in left.shapes)
+            else unknown("`%` on it is not modelled", provenance)
+        )
+    results = trial(m, BINARY[symbol], [left, right])
+    if results == []:
+        return refuse_operands(m, symbol, left, right, sites, site)
+    containers = _combined(m, symbol, left, right, sites, site)
+    if results is None:
+        for operand, operand_site in zip((left, right), sites, strict=True):
+            doubt(m, operand, operand_site, f"used with `{symbol}`")
+        shape = left.unknown or right.unknown
+        if shape is None and containers.shapes:
+            return containers
+        return containers.join(
+            Value((shape,), provenance) if shape else unknown(f"`{symbol}` on it is not modelled", provenance)
+        )
+    m.ledger.uses_results |= provenance.has(Output)
+    return containers.join(scalars(results, provenance, may_be_fraction=symbol == "**"))
+
+
+def scalars(results: list[object], provenance: Provenance, may_be_fraction: bool = False) -> Value:
+    shapes: dict[Shape, None] = dict.fromkeys(shape for result in results if (shape := shape_of_result(result)))
+    if INT in shapes and (NUMBER in shapes or may_be_fraction):
+        shapes = dict.fromkeys(NUMBER if shape == INT else shape for shape in shapes)
+    return Value(tuple(shapes), provenance)
+
+
+def refuse_operands(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site, Site], site: Site) -> Value:
+    """Blame the operand that a mistake made, else a container, else the one that a tool gave."""
+
+    def suspicion(value: Value) -> tuple[bool, bool, bool]:
+        is_container = any(isinstance(shape, Box) for shape in value.shapes)
+        return value.provenance.has(Taint), is_container, value.provenance.has(Output)
+
+    blames_right = suspicion(right) > suspicion(left)
+    subject, other = (right, left) if blames_right else (left, right)
+    other_kind = describe(
+        Scalar(s.python_type) if s.python_type in (int, float, str) else s for s in m.freeze(other, site).shapes
+    )
+    failure = fail(m, subject, sites[blames_right], f"used with `{symbol}` and {other_kind}", site)
+    return failure.with_provenance(m.provenance_of(left, right))
+
+
+def _combined(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site, Site], site: Site) -> Value:
+    """The containers that the operator may make."""
+    if symbol == "*" and any(isinstance(shape, Box) for shape in right.shapes):
+        left, right = right, left
+    made = NOTHING
+    for box in left.shapes:
+        if not isinstance(box, Box):
+            continue
+        content, own = m.content(box), left.narrowed([box])
+        others = right.narrowed(shape for shape in right.shapes if isinstance(shape, Box) or shape.python_type is None)
+        if isinstance(content, Entries):
+            for other in filter(None, map(m.entries, others.shapes)):
+                merged = content.join(other) if box.cls is Counter else content.updated(other)
+                if box.cls is Counter and isinstance(merged, Entries):
+                    merged = merged.with_any(NOTHING, Value((INT,)))
+                made = made.join(m.allocate(site, box.cls, merged))
+        elif symbol == "*":
+            made = made.join(m.allocate(site, box.cls, _repeated(iterate(m, own, sites[0]), right)))
+        elif others.shapes:
+            mine, theirs = iterate(m, own, sites[0]), iterate(m, others, sites[1])
+            if symbol == "+":
+                made = made.join(m.allocate(site, box.cls, mine + theirs))
+            else:
+                kept = (mine if symbol == "-" else mine + theirs).some()
+                made = made.join(m.allocate(site, set, kept).under(m.provenance_of(right).influences))
+    return made
+
+
+def _repeated(items: Items, times: Value) -> Items:
+    count = times.constant.value if times.constant else None
+    if isinstance(count, int) and count <= MAX_EXACT:
+        return concatenated([items] * max(count, 0))
+    return items.some().map(lambda element: element.under(times.provenance.influences))
+
+
+def unary(m: Machine, symbol: str, operand: Value, operand_site: Site, site: Site) -> Value:
+    operand = m.opened(operand)
+    provenance = m.provenance_of(operand)
+    if results := folded(_UNARY[symbol], [operand]):
+        return join_all(constant(result, provenance) for result in results)
+    results = trial(m, _UNARY[symbol], [operand])
+    if results is None:
+        return (
+            Value((operand.unknown,), provenance)
+            if operand.unknown
+            else unknown(f"`{symbol}` on it is not modelled", provenance)
+        )
+    return scalars(results, provenance) if results else fail(m, operand, operand_site, f"used with `{symbol}`", site)

@@ -1,0 +1,155 @@
+"""`match` statements."""
+
+from collections.abc import Iterator
+
+from contractcheck.dataflow.domain.heap import Box, Items
+from contractcheck.dataflow.domain.provenance import Step
+from contractcheck.dataflow.domain.state import merge
+from contractcheck.dataflow.domain.values import Value, join_all, unknown
+from contractcheck.dataflow.engine.machine import Machine, executes
+from contractcheck.dataflow.python import syntax
+from contractcheck.dataflow.python.branches import deciders
+from contractcheck.dataflow.python.catalogue import classes_named
+from contractcheck.dataflow.python.comparisons import compare, is_instance, may_equal
+from contractcheck.dataflow.python.conditions import fork, keep, split
+from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
+from contractcheck.dataflow.python.names import bind_name
+from contractcheck.dataflow.python.stores import lookup
+from contractcheck.program import nodes as n
+from contractcheck.shapes.paths import ANY_ELEMENT
+from contractcheck.shapes.shape import Shape, Unknown
+
+Captures = list[tuple[n.Name, Value]]
+
+
+@executes(n.Match)
+def _match(m: Machine, node: n.Match) -> None:
+    subject, outer = m.opened(m.evaluate(node.subject)), m.state.control
+    m.state.control |= deciders(m, subject)
+    ends = []
+    for case in node.cases:
+        matches = {
+            shape: found
+            for shape in subject.shapes
+            if (found := _captures(m, case.pattern, subject.narrowed([shape]))) is not None
+        }
+        is_sure = _is_irrefutable(case.pattern) or (
+            subject.constant is not None and bool(matches) and isinstance(case.pattern, n.ValuePattern)
+        )
+        if isinstance(case.pattern, n.ValuePattern) and not syntax.only_reports(case.body):
+            site = case.pattern.site
+            test = compare(m, "==", subject, m.evaluate(case.pattern.value), (node.subject.site, site), site)
+            m.ledger.blame(test.provenance.origins, Step(site, "decides the work here"))
+        m.state, unmatched = fork(m, subject, True if is_sure else None if matches else False)
+        unmatched.alive &= not _is_irrefutable(case.pattern)
+        keep(m, node.subject, lambda shape, matches=matches: shape in matches or shape not in subject.shapes)  # type: ignore[misc]
+        _bind(m, case.pattern, [capture for found in matches.values() for capture in found], subject)
+        if case.guard and m.state.alive:
+            _, _, m.state, refused = split(m, case.guard)
+            unmatched.absorb(refused)
+        m.execute(case.body)
+        ends.append(m.state)
+        m.state = unmatched
+    m.state = merge(m.state, ends)
+    m.state.control = m.state.control if m.frames[-1].returns else outer
+
+
+def _is_irrefutable(pattern: n.Pattern) -> bool:
+    return isinstance(pattern, n.Capture) and (pattern.pattern is None or _is_irrefutable(pattern.pattern))
+
+
+def _bind(m: Machine, pattern: n.Pattern, captures: Captures, subject: Value) -> None:
+    for target in _targets(pattern):
+        value = join_all(held for name, held in captures if name.name == target.name)
+        bind_name(m, target, value if value.shapes else m.failure(subject.provenance))
+
+
+def _targets(pattern: n.Pattern) -> Iterator[n.Name]:
+    for part in n.walk([pattern]):
+        if isinstance(part, n.Capture) and part.target:
+            yield part.target
+        elif isinstance(part, n.MappingPattern) and part.rest:
+            yield part.rest
+
+
+def _captures(m: Machine, pattern: n.Pattern, value: Value) -> Captures | None:
+    """What the pattern binds if the value matches; None if it cannot match."""
+    value = m.opened(value)
+    options = [
+        found
+        for shape in value.shapes
+        if (found := _captures_of(m, pattern, shape, value.narrowed([shape]))) is not None
+    ]
+    return [capture for option in options for capture in option] if options else None
+
+
+def _captures_of(m: Machine, pattern: n.Pattern, shape: Shape, value: Value) -> Captures | None:
+    match pattern:
+        case n.Capture(target=target, pattern=inner):
+            found = _captures(m, inner, value) if inner else []
+            return [*found, (target, value)] if found is not None and target else found
+        case n.ValuePattern(value=expected):
+            return [] if any(may_equal(shape, each) for each in m.evaluate(expected).shapes) else None
+        case n.OrPattern(options=options):
+            matched = [found for option in options if (found := _captures(m, option, value)) is not None]
+            return [capture for found in matched for capture in found] if matched else None
+        case n.ClassPattern(cls=cls, parts=parts):
+            classes = classes_named(m, m.evaluate(cls))
+            if classes and is_instance(shape, classes) is False:
+                return None
+            part = (
+                value
+                if classes and len(parts) == 1 and classes[0].__module__ == "builtins"
+                else unknown("a class pattern is not modelled", m.provenance_of(value))
+            )
+            return _all(m, [(each, part) for each in parts])
+        case n.MappingPattern():
+            return _mapping(m, pattern, shape, value)
+        case n.SequencePattern():
+            return _sequence(m, pattern, shape, value)
+    return []
+
+
+def _all(m: Machine, pairs: list[tuple[n.Pattern, Value]]) -> Captures | None:
+    captures: Captures = []
+    for pattern, value in pairs:
+        if (found := _captures(m, pattern, value)) is None:
+            return None
+        captures += found
+    return captures
+
+
+def _mapping(m: Machine, pattern: n.MappingPattern, shape: Shape, value: Value) -> Captures | None:
+    entries, pairs = m.entries(shape), []
+    for key_node, inner in pattern.entries:
+        key = m.evaluate(key_node)
+        if isinstance(shape, Unknown):
+            pairs.append((inner, part_of_unknown(shape, value, key.constant.value if key.constant else ANY_ELEMENT)))
+        elif entries:
+            pairs.append((inner, taken_from(value, lookup(entries, key))))
+    found = _all(m, pairs) if entries or isinstance(shape, Unknown) else None
+    rest = unknown("the rest of a mapping pattern is not modelled", m.provenance_of(value))
+    return [*found, (pattern.rest, rest)] if found is not None and pattern.rest else found
+
+
+def _sequence(m: Machine, pattern: n.SequencePattern, shape: Shape, value: Value) -> Captures | None:
+    if isinstance(shape, Unknown):
+        items = Items(None, part_of_unknown(shape, value, ANY_ELEMENT))
+    elif isinstance(shape, Box) and isinstance(content := m.content(shape), Items):
+        items = content.map(lambda element: taken_from(value, element))
+    else:
+        return None
+    starred = [part for part in pattern.elements if isinstance(part, n.Capture) and part.starred]
+    if items.exact is not None and not starred:
+        return (
+            _all(m, list(zip(pattern.elements, items.exact, strict=True)))
+            if len(items.exact) == len(pattern.elements)
+            else None
+        )
+    return _all(
+        m,
+        [
+            (part, m.allocate(part.site, list, items.some()) if part in starred else items.element)
+            for part in pattern.elements
+        ],
+    )

@@ -1,0 +1,127 @@
+"""Expression statements, `raise`, `try` and `with`."""
+
+from typing import Any
+
+from contractcheck.dataflow.domain.heap import Box
+from contractcheck.dataflow.domain.provenance import Origins, Output, Provenance
+from contractcheck.dataflow.domain.state import Cell, State, merge
+from contractcheck.dataflow.domain.values import Pending, Value, unknown
+from contractcheck.dataflow.engine.machine import Machine, executes
+from contractcheck.dataflow.facts import ToolCall
+from contractcheck.dataflow.python.answers import emit
+from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.names import bind_name
+from contractcheck.dataflow.python.targets import assign
+from contractcheck.program import nodes as n
+
+Journal = list[tuple[Cell[Any], Any]]
+
+
+@executes(n.Evaluate)
+def _evaluate(m: Machine, node: n.Evaluate) -> None:
+    value = m.evaluate(node.value)
+    m.ledger.discarded.add((node.value.value if isinstance(node.value, n.Await) else node.value).site)
+    m.ledger.misused_coroutines.update(shape.ticket for shape in value.shapes if isinstance(shape, Pending))
+    if node is m.program.body[-1] or (m.host.answer == "last-expression" and node in _last_expressions(m.program.body)):
+        emit(m, "last-expression", value, node.value.site)
+
+
+def _last_expressions(block: n.Block) -> list[n.Statement]:
+    """Some hosts take the value of whichever expression ran last, also at the end of a branch."""
+    match block[-1:]:
+        case (n.If(then=then, otherwise=otherwise),):
+            return _last_expressions(then) + _last_expressions(otherwise)
+        case (n.Try(body=body, handlers=handlers),):
+            return [
+                last for part in (body, *(handler.body for handler in handlers)) for last in _last_expressions(part)
+            ]
+    return list(block[-1:])
+
+
+@executes(n.Raise)
+def _raise(m: Machine, node: n.Raise) -> None:
+    if node.value:
+        m.ledger.consumed |= m.provenance_of(m.evaluate(node.value)).influences
+    m.state = m.state.ended()
+
+
+@executes(n.Try)
+def _try(m: Machine, node: n.Try) -> None:
+    entry, first_fact, unbound_reads = m.state.copy(), len(m.ledger.facts), m.ledger.unbound_reads
+    journal: Journal = []
+    jumps = [m.frames[-1].returns, *(each for loop in m.loops[-1:] for each in (loop.breaks, loop.continues))]
+    earlier_jumps = [len(states) for states in jumps]
+    m.tries.append(node)
+    m.journals.append(journal)
+    m.execute(node.body)
+    m.journals.pop()
+    m.tries.pop()
+    calls = [fact for fact in m.ledger.facts[first_fact:] if isinstance(fact, ToolCall)]
+    raised = interrupted(entry, journal, calls)
+    # Whether a call raises is news from that tool, and both ways on depend on it.
+    news: Origins = frozenset(call.invocation.output() for call in calls) | _stored_origins(journal)
+    raised.forks += 1
+    raised.control |= news
+    m.state.control |= news
+    m.execute(node.otherwise)
+    ends = [m.state]
+    for handler in node.handlers:
+        if handler.catches != ("NameError",) or m.ledger.unbound_reads > unbound_reads:
+            m.state = raised.copy()
+            if handler.target:
+                bind_name(m, handler.target, unknown("an exception is not modelled", Provenance(news)))
+            m.execute(handler.body)
+            ends.append(m.state)
+    m.state = merge(ends[0], ends[1:])
+    # A handler that passes the exception on leaves the rest to run just as it would without the `try`.
+    passes_on = all(handler.body[-1:] and _is_reraise(handler.body[-1]) for handler in node.handlers)
+    if all(end.alive for end in ends) or (passes_on and ends[0].alive):
+        m.state.control = entry.control
+    _clean_up(m, node.cleanup, raised)
+    onward = m.state
+    for states, start in zip(jumps, earlier_jumps, strict=True) if node.cleanup else ():
+        for at in range(start, len(states)):
+            m.state = states[at]
+            m.execute(node.cleanup)
+            states[at] = m.state
+    m.state = onward
+
+
+def _is_reraise(statement: n.Statement) -> bool:
+    return isinstance(statement, n.Raise) and statement.value is None
+
+
+def interrupted(entry: State, journal: Journal, calls: list[ToolCall]) -> State:
+    """The state after an exception at any point of a block: each of its stores may or may not have happened."""
+    state = entry.copy()
+    for cell, held in journal:
+        state.absorb_cell(cell, held)
+    for call in calls:
+        state.maybe_called |= 1 << call.invocation.number
+    return state
+
+
+def _stored_origins(journal: Journal) -> Origins:
+    return frozenset(o for _, held in journal if isinstance(held, Value) for o in held.provenance.of_kind(Output))
+
+
+def _clean_up(m: Machine, cleanup: n.Block, raised: State) -> None:
+    if m.state.alive or not cleanup:
+        m.execute(cleanup)
+        return
+    m.state = raised
+    m.execute(cleanup)
+    m.state = m.state.ended()
+
+
+@executes(n.With)
+def _with(m: Machine, node: n.With) -> None:
+    for expression, target in node.items:
+        manager = m.evaluate(expression)
+        if any(isinstance(shape, Box) for shape in manager.shapes):
+            provenance = m.provenance_of(manager)
+            escape(m, [manager], "a context manager is not modelled")
+            manager = unknown("a context manager is not modelled", provenance)
+        if target:
+            assign(m, target, manager, expression.site)
+    m.execute(node.body)

@@ -1,0 +1,233 @@
+"""Calls of tools: the host's calling convention, the fact that is recorded, and the value that comes back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from contractcheck.dataflow.domain.callables import Library, Passed, ToolFunction
+from contractcheck.dataflow.domain.heap import Box
+from contractcheck.dataflow.domain.outputs import output_value
+from contractcheck.dataflow.domain.provenance import Invocation, Output, Step, Taint
+from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.dataflow.domain.values import Value, is_settled
+from contractcheck.dataflow.engine.binding import Binding, bind
+from contractcheck.dataflow.engine.machine import Machine, calls
+from contractcheck.dataflow.facts import Argument, ToolCall
+from contractcheck.dataflow.python.calls import spread_keywords
+from contractcheck.dataflow.python.functions import pending
+from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
+from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
+from contractcheck.shapes.fit import fit
+from contractcheck.shapes.shape import Record, Scalar, Shapes, Unknown
+
+Style = Literal["python", "keywords", "dict", "dispatcher"]
+
+
+@calls(ToolFunction)
+def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site: Site) -> Value:
+    tool, style = function.tool, m.host.arguments
+    if tool.may_be_builtin and _is_call_of_builtin(m, tool, arguments):
+        return m.call(Value((Library(tool.name),)), arguments, site)
+    wanted: Style | None = "dispatcher" if m.host.dispatcher else None
+    takes_one_dict = len(tool.parameters) == 1 and tool.parameters[0].kind is POSITIONAL_ONLY
+    is_lone = len(arguments) == 1 and arguments[0].is_positional and not arguments[0].stars
+    if is_lone and not takes_one_dict and any(_is_dict_of_arguments(m, form, arguments[0]) for form in tool.forms):
+        spread = list(spread_keywords(m, arguments[0].value, arguments[0].site))
+        # The dict may also be a request's body, passed whole.
+        may_be_body = style != "dict" and tool.overloads and _suits(m, tool, arguments)
+        if not may_be_body or (style is None and _suits(m, tool, spread)):
+            wanted = wanted or (None if style in (None, "dict") else style)
+            return invoke(m, tool, spread, site, wanted, by_dict=True)
+    if style == "dict" and arguments and not takes_one_dict:
+        wanted = wanted or "dict"
+    elif (
+        style == "keywords"
+        and any(a.is_positional for a in arguments)
+        and all(p.takes_keyword for p in tool.parameters)
+    ):
+        wanted = wanted or "keywords"
+    return invoke(m, tool, arguments, site, wanted)
+
+
+def _is_call_of_builtin(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
+    is_iterable = len(arguments) == 1 and not arguments[0].stars and any(each.is_variadic for each in tool.parameters)
+    return is_iterable or not _suits(m, tool, arguments)
+
+
+def _is_dict_of_arguments(m: Machine, tool: Tool, argument: Passed) -> bool:
+    """Whether `tool({...})` holds all the arguments, and is not the value of the first."""
+    value = m.opened(argument.value)
+    if m.host.arguments == "dict":
+        return any(shape.python_type in (dict, None) for shape in value.shapes)
+    dicts = [
+        entries
+        for shape in value.shapes
+        if isinstance(shape, Box) and not shape.declared and (entries := m.entries(shape))
+    ]
+    if not dicts or len(dicts) < len(value.shapes):
+        return False
+    keys = {key for entries in dicts for key in entries.fields}
+    first = tool.parameters[0] if tool.parameters else None
+    if first is None or not any(isinstance(shape, Record | Unknown) for shape in first.schema.shapes):
+        return not (first and first.is_variadic) and (
+            not keys or not tool.by_keyword or any(key in tool.by_keyword for key in keys)
+        )
+    own_fields = {key for shape in first.schema.shapes if isinstance(shape, Record) for key in shape.fields}
+    return first.name in keys and first.name not in own_fields and all(key in tool.by_keyword for key in keys)
+
+
+def invoke(
+    m: Machine, tool: Tool, arguments: Sequence[Passed], site: Site, wanted: Style | None = None, by_dict: bool = False
+) -> Value:
+    invocation = _invocation(m, tool, site)
+    form = min(tool.forms, key=lambda form: _faults(m, form, arguments)) if tool.overloads else tool
+    binding = _bind(m, form, arguments)
+    m.record(_fact(m, invocation, binding, wanted))
+    m.state.maybe_called |= 1 << invocation.number
+    m.state.surely_called |= 1 << invocation.number
+    key = (invocation, "result")
+    if key not in m.context.made:
+        result = output_value(_result_shapes(m, tool, by_dict), invocation.output())
+        m.context.made[key] = result.with_provenance(result.provenance.through(Step(site, "produced here")))
+    value: Value = m.context.made[key]
+    return pending(m, tool.python_name, value, site) if is_async(m, tool) else value
+
+
+def is_async(m: Machine, tool: Tool) -> bool | None:
+    return tool.is_async if m.host.async_tools is None else m.host.async_tools
+
+
+def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:
+    if (site, tool) not in m.context.made:
+        m.context.made[site, tool] = Invocation(tool, site, m.world.invocations, repeats=m.open_fixpoints > 0)
+        m.world.invocations += 1
+    return m.context.made[site, tool]  # type: ignore[no-any-return]
+
+
+def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parameter]:
+    binding = bind(tool.parameters, arguments, tool.by_keyword)
+    if not tool.lists_parameters:
+        return replace(binding, loose=[*binding.loose, *binding.unknown, *binding.surplus], unknown=[], surplus=[])
+    if not tool.by_keyword and all(parameter.kind is not VAR_KEYWORD for parameter in tool.parameters):
+        binding.unknown += [passed for passed in binding.loose if passed.stars == 2 and not passed.value.unknown]
+    if m.host.unknown_keywords == "ignore" and not binding.missing:
+        return replace(binding, unknown=[])
+    return binding
+
+
+def _faults(m: Machine, form: Tool, arguments: Sequence[Passed]) -> tuple[int, int, bool]:
+    """How far a call is from one form of a tool. It is judged by the nearest."""
+    binding = bind(form.parameters, arguments, form.by_keyword)
+    values = ((m.freeze(m.opened(passed.value, objects=True), passed.site), each) for each, passed in binding.bound)
+    misfits = sum(fit(value, parameter.schema).fails for value, parameter in values)
+    return len([*binding.unknown, *binding.surplus, *binding.repeated]), misfits, bool(binding.missing)
+
+
+def _suits(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
+    return any(not any(_faults(m, form, arguments)) for form in tool.forms)
+
+
+def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wanted: Style | None) -> ToolCall:
+    # Once one position is off, the others are too; their types would only repeat the mistake.
+    is_shifted = bool(binding.missing or binding.surplus or binding.repeated)
+    is_tentative = invocation.site in m.open_choices or (bool(m.tries) and _is_retried(m, invocation.tool))
+    open_reason = "the program may call another tool here, or try again" if is_tentative and binding.fails else None
+    if open_reason:
+        binding = Binding(binding.bound)
+
+    def argument(passed: Passed, parameter: Parameter | None) -> Argument:
+        value = m.freeze(m.opened(passed.value, objects=True), passed.site)
+        influences = value.provenance.influences
+        m.ledger.consumed |= influences
+        if Taint in map(type, influences) and m.state.alive and not m.state.off_schema:
+            note = f"passed as `{parameter.name}`" if parameter else f"passed to `{invocation.tool.python_name}`"
+            m.ledger.blame(influences, Step(passed.site, note), parameter)
+        is_judged = passed.certain and _is_judged(m, value) and not (is_shifted and passed.is_positional)
+        return Argument(
+            passed.site,
+            value,
+            parameter,
+            passed.keyword,
+            passed.keyword_site,
+            _spelling(passed.expression),
+            is_judged,
+            passed.expression is None,
+            isinstance(passed.expression, n.Name),
+            is_tentative or (value.constant is not None and not m.ledger.vetted.isdisjoint(value.provenance.origins)),
+        )
+
+    bound = [argument(passed, parameter) for parameter, passed in binding.bound]
+    loose = [argument(passed, None) for passed in binding.loose]
+    unknown = [argument(passed, None) for passed in binding.unknown]
+    surplus = [argument(passed, None) for passed in binding.surplus]
+    repeated = [argument(passed, parameter) for parameter, passed in binding.repeated]
+    return ToolCall(
+        invocation.site,
+        invocation,
+        (*bound, *loose, *unknown, *surplus),
+        tuple(binding.missing),
+        tuple(unknown),
+        tuple(surplus),
+        tuple(repeated),
+        open_reason or (_open_reason(invocation.tool, loose) if loose else None),
+        wanted,
+        m.state.control,
+        tuple(loop.site for loop in m.loops),
+        tuple(m.tries),
+        m.state.maybe_called,
+        m.state.surely_called,
+        m.is_reached,
+    )
+
+
+def _is_retried(m: Machine, tool: Tool) -> bool:
+    """Whether a handler for a wrong signature calls the tool again."""
+    handlers = [handler for statement in m.tries for handler in statement.handlers if "TypeError" in handler.catches]
+    return any(tool.python_name.partition(".")[0] in n.names_in(handler.body) for handler in handlers)
+
+
+def _is_judged(m: Machine, value: Snapshot) -> bool:
+    if value.provenance.has(Taint) or (m.state.off_schema and not value.constant):
+        return False
+    is_settled_unknown = not value.constant and any(
+        isinstance(shape, Unknown) and is_settled(shape) for shape in value.shapes
+    )
+    return not is_settled_unknown and not (m.state.off_schema and value.provenance.has(Output))
+
+
+def _open_reason(tool: Tool, loose: list[Argument]) -> str | None:
+    if all(not argument.is_judged for argument in loose):
+        return None
+    return "what `*` or `**` spreads is not known" if tool.lists_parameters else "the tool's schema lists no parameters"
+
+
+def _spelling(expression: n.Expression | None) -> str | None:
+    match expression:
+        case n.Name(name=name) | n.Attribute(name=name) | n.Subscript(key=n.Constant(value=str(name))):
+            return name
+    return None
+
+
+def _result_shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
+    """The result as the host hands it over. Where the host does not say, as any host that the program suits would."""
+    undeclared = (Unknown(f"`{tool.python_name}` declares no output schema"),)
+    declared = tool.output.shapes if tool.output else undeclared
+    if tool.is_async is not None:  # A Python signature says what the program gets.
+        return declared
+    is_text = all(shape.python_type is str for shape in declared)
+    as_text = declared if is_text else (Scalar(str, parsed=tool.output),)
+    match declared:
+        case (Record(fields={"result": inner, **others}, rest=None, class_name=None),) if not others:
+            unwrapped = inner.shapes
+        case _:
+            unwrapped = declared
+    if m.host.results:
+        return {"parsed": declared, "unwrapped": unwrapped, "text": as_text}[m.host.results]
+    is_marked = tool.output is not None and bool(tool.output.values_of("x-fastmcp-wrap-result"))
+    options = [
+        declared,
+        unwrapped if is_marked or m.program.is_async else (),
+        as_text if by_dict and tool.output else (),
+    ]
+    return tuple(dict.fromkeys(shape for option in options for shape in option))

@@ -1,0 +1,1 @@
+"""Every word list, and all reading of prose and of names."""

@@ -1,0 +1,1 @@
+"""Loads, selects and runs rules, and turns their outcomes into a report."""

@@ -1,0 +1,117 @@
+"""Runs rules over facts, and turns their outcomes into items and findings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from contractcheck.dataflow.domain.provenance import Step
+from contractcheck.linter.waivers import Waivers
+from contractcheck.program.source import Site, Span
+from contractcheck.report import Finding, Item, Report, TraceStep
+from contractcheck.rubric.language import Rubric
+from contractcheck.rule import Facts, Outcome, Rule
+from contractcheck.rule.outcomes import Strength
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A static report, with what only the grader sees."""
+
+    report: Report
+    facts: Facts
+    hints: dict[str, list[Outcome]]
+    waivers: Waivers
+
+    def hint_lines(self, *rules: str) -> list[str]:
+        return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints.get(rule, ())))
+
+
+def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric, waivers: Waivers) -> Assessment:
+    items, hints, has_waivers = [], {}, bool(waivers)
+    findings: list[Finding] = []
+    for rule in (*rules, *rubric.rules):
+        if not (outcomes := _outcomes(facts, rule)):
+            continue
+        if has_waivers:
+            outcomes = [_unless_waived(facts, rule, outcome, waivers) for outcome in outcomes]
+        strengths = {outcome.strength for outcome in outcomes}
+        if "hint" in strengths:
+            hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
+        if strengths != {"hint"}:
+            items.append(_item(facts, rule, rubric, outcomes, strengths))
+        if "error" in strengths or "warning" in strengths:
+            findings += map(waivers.noted, _findings(facts, rule, outcomes))
+    findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
+    return Assessment(Report(None, findings, items, code=facts.analysis.source.text), facts, hints, waivers)
+
+
+def _outcomes(facts: Facts, rule: Rule) -> list[Outcome]:
+    try:
+        return list(rule.check(facts))
+    except Exception as error:
+        error.add_note(f"in the rule `{rule.id}`")
+        raise
+
+
+def _unless_waived(facts: Facts, rule: Rule, outcome: Outcome, waivers: Waivers) -> Outcome:
+    if facts.refusal or outcome.site is None or outcome.strength in ("pass", "hint"):
+        return outcome
+    reason = waivers.reason_for(rule.id, _span(facts, outcome.site))
+    return Outcome("pass", outcome.site, reason) if reason else outcome
+
+
+def _item(facts: Facts, rule: Rule, rubric: Rubric, outcomes: list[Outcome], strengths: set[Strength]) -> Item:
+    text, weight = rubric.texts.get(rule.id, rule.item), rubric.weights.get(rule.id, 1)
+    if "error" in strengths:
+        return Item(rule.id, text, rule.category, "fail", "static", [], weight)
+    if "undecided" in strengths or "warning" in strengths:
+        doubts = [outcome for outcome in outcomes if outcome.strength in ("undecided", "warning")]
+        return Item(rule.id, text, rule.category, "undecided", None, _located(facts, doubts), weight)
+    waived = [outcome for outcome in outcomes if outcome.message and outcome.strength == "pass"]
+    return Item(rule.id, text, rule.category, "pass", "static", _located(facts, waived) if waived else [], weight)
+
+
+def _located(facts: Facts, outcomes: Iterable[Outcome]) -> list[str]:
+    places = {(_span(facts, outcome.site).line if outcome.site else 0, outcome.message) for outcome in outcomes}
+    return [f"line {line}: {message}" if line else message for line, message in sorted(places)]
+
+
+def _findings(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Iterable[Finding]:
+    """One for each place, however many calls or iterations reach it."""
+    by_place: dict[Span, Finding] = {}
+    for strength in ("error", "warning"):
+        for outcome in outcomes:
+            if outcome.strength == strength and (span := _span(facts, outcome.site)) not in by_place:
+                trace, earlier = _trace(facts, outcome)
+                notes = [*outcome.notes, *earlier]
+                by_place[span] = Finding(
+                    rule.id, rule.category, strength, *span, outcome.message, outcome.help, trace, notes
+                )
+    return by_place.values()
+
+
+def _trace(facts: Facts, outcome: Outcome) -> tuple[list[TraceStep], list[str]]:
+    """The steps within this program, and notes for those in earlier steps of a session."""
+    assert outcome.site is not None
+    trace: dict[Span, TraceStep] = {}
+    notes = []
+    for step in (*outcome.before, Step(outcome.site, outcome.label or "here"), *outcome.after):
+        span = step.site.span
+        if step.site.source is not facts.analysis.source:
+            notes.append(f"step {step.site.source.step}, line {span.line}: {step.note}")
+        else:
+            note = (
+                f"{trace[span].note}, then {step.note}"
+                if span in trace and trace[span].note != step.note
+                else step.note
+            )
+            trace[span] = TraceStep(*span, note)
+    if outcome.site.source is not facts.analysis.source:
+        span = _span(facts, outcome.site)
+        trace[span] = TraceStep(*span, "reached from here")
+    return list(trace.values()), notes
+
+
+def _span(facts: Facts, site: Site | None) -> Span:
+    if site is not None and site.source is not facts.analysis.source:
+        site = facts.analysis.anchors.get(site)
+    return site.span if site else Span(1, 1, 1, 2)

@@ -1,0 +1,1 @@
+"""The linter as a library: files, notebooks, batches, settings and baselines."""

@@ -1,0 +1,61 @@
+"""What the commands that fix share: their flags, writing a program back, and showing a change as a diff."""
+
+import argparse
+import codecs
+import difflib
+import io
+from pathlib import Path
+
+from contractcheck.checker import Checker
+from contractcheck.errors import InputError
+from contractcheck.files import read_bytes, write_atomically
+from contractcheck.project.candidate import Candidate
+from contractcheck.project.notebook.checking import fix_notebook
+from contractcheck.project.storage import encoded_like, encoding_of
+from contractcheck.repair.fixpoint import Fixed, fix
+
+
+def add_fix_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--fix", action="store_true", help="apply the safe fixes and write the files back")
+    parser.add_argument("--diff", action="store_true", help="print the fixes as a unified diff, and write nothing")
+    parser.add_argument(
+        "--unsafe-fixes", action="store_true", help="also use the fixes that may change what a working program does"
+    )
+
+
+def fixes_for(candidate: Candidate, checker: Checker, task: str | None, *, unsafe: bool) -> Fixed:
+    """The new text of the candidate's whole file, with the fixes placed in it. Nothing is written."""
+    if candidate.is_notebook:
+        return fix_notebook(str(candidate.code), checker, task, unsafe)
+    return fix(checker, str(candidate.code), task, unsafe=unsafe)
+
+
+def write_back(path: str | Path, new_text: str) -> None:
+    """Replace a file's text in one step. It keeps its encoding, BOM, line ends and mode; a symlink is followed."""
+    old = read_bytes(Path(path)) if Path(path).is_file() else None
+    if old is None:
+        cause = "it is not a regular file" if Path(path).exists() else "no such file or directory"
+        raise InputError(f"{path}: cannot be written: {cause}")
+    if (new := encoded_like(old, new_text, str(path))) != old:
+        write_atomically(Path(path), new)
+
+
+def diff_of(path: Path | None, old: str, new: str) -> bytes:
+    """A diff that applies to the file as it is stored, BOM and encoding included; UTF-16 is shown as UTF-8."""
+    bom, encoding = encoding_of(read_bytes(path)) if path else (b"", "utf-8")
+    start = "\ufeff" if bom == codecs.BOM_UTF8 else ""
+    diff = unified_diff(str(path or "-"), start + old, start + new)
+    return diff.encode("utf-8" if encoding.startswith("utf") else encoding, errors="backslashreplace")
+
+
+def unified_diff(name: str, old: str, new: str) -> str:
+    """A diff that `patch -p0` applies; empty when nothing changed."""
+    # `patch` takes a name to end at its first space, unless a tab follows it.
+    label = f"{name}\t" if " " in name else name
+    lines = difflib.unified_diff(_lines(old), _lines(new), label, label)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def _lines(text: str) -> list[str]:
+    """As `patch` counts them; `str.splitlines` also breaks at a form feed or a lone carriage return."""
+    return io.StringIO(text, newline="\n").readlines()

@@ -1,0 +1,1 @@
+"""Jupyter notebooks, checked as sessions whose steps are the cells."""

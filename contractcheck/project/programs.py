@@ -1,0 +1,76 @@
+"""Finds and reads the files that hold one candidate each: programs, replies and notebooks."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from contractcheck.errors import InputError
+from contractcheck.files import parse_json, read_bytes, unreadable
+from contractcheck.project.candidate import Candidate
+from contractcheck.project.context import header_of
+from contractcheck.project.notebook.cells import code_cells
+from contractcheck.project.storage import decoded
+
+# A notebook's pictures count. A program is refused long before this, by a finding.
+MAX_NOTEBOOK_BYTES = 100_000_000
+MAX_PROGRAM_BYTES = 20_000_000
+STDIN_NAME = "<stdin>"
+
+
+def programs_in(folder: str) -> Iterator[str]:
+    """Hidden folders and virtual environments are left out, and so is the empty file that marks a package."""
+    for parent, folders, files in os.walk(folder, onerror=_refuse_folder):
+        folders[:] = [
+            name for name in folders if not name.startswith(".") and not Path(parent, name, "pyvenv.cfg").exists()
+        ]
+        for path in (Path(parent, name) for name in files if not name.startswith(".")):
+            is_marker = path.name == "__init__.py" and path.is_file() and not path.stat().st_size
+            if path.suffix.lower() in (".py", ".ipynb") and not is_marker:
+                yield str(path)
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise unreadable(Path(error.filename), error) from error
+
+
+def from_file(path: str) -> Candidate:
+    if path.lower().endswith(".ipynb"):
+        return _notebook(path, decoded(read_bytes(Path(path), MAX_NOTEBOOK_BYTES), path))
+    return _by_content(path, decoded(read_bytes(Path(path), MAX_PROGRAM_BYTES), path))
+
+
+def from_stream(stream: BinaryIO) -> Candidate:
+    if len(data := stream.read(MAX_PROGRAM_BYTES + 1)) > MAX_PROGRAM_BYTES:
+        raise InputError(f"{STDIN_NAME}: larger than the limit of {MAX_PROGRAM_BYTES / 1e6:g} MB")
+    return _by_content(None, decoded(data, STDIN_NAME))
+
+
+def _by_content(path: str | None, text: str) -> Candidate:
+    """Most JSON is also a Python program that does nothing, and would pass."""
+    name = path or STDIN_NAME
+    match None if name.lower().endswith(".py") else _opening_json(text):
+        case {"cells": _}:
+            return _notebook(path, text)
+        case dict() | [dict(), *_]:
+            raise InputError(
+                f"{name}: this is JSON, not a program; a batch is a .jsonl file, and a registry follows -r"
+            )
+    return Candidate(name, text, path, header_of(text))
+
+
+def _opening_json(text: str) -> object:
+    try:
+        return json.JSONDecoder().raw_decode(text.lstrip())[0]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _notebook(path: str | None, text: str) -> Candidate:
+    name = path or STDIN_NAME
+    parse_json(text, name)  # Holds it to the limits on JSON.
+    try:
+        return Candidate(name, text, path, header_of(code_cells(text)[0].text), is_notebook=True)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error

@@ -1,0 +1,1 @@
+"""What a project's settings files say about its checks."""

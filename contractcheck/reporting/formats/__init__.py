@@ -1,9 +1,0 @@
-"""Output formats for `check`. Each module here is one, under its own name, and defines `write(reports, out)`."""
-
-from types import ModuleType
-
-from contractcheck.reporting.details import Need
-
-
-def needs_of(format: ModuleType) -> frozenset[Need]:
-    return frozenset(getattr(format, "NEEDS", ()))
