@@ -8,9 +8,11 @@ from pathlib import Path
 from types import ModuleType
 
 from contractcheck import Checker, Report, load_registry
+from contractcheck.assessor import Assessor
 from contractcheck.discovery import modules_by_name
-from contractcheck.output.formats import needs_of
-from contractcheck.project.details import with_details
+from contractcheck.output.details import Detailed
+from contractcheck.output.diagram import diagram_of
+from contractcheck.repair.suggestions import suggestions
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 SMALL, LARGE = 200, 1000
@@ -31,10 +33,11 @@ def peak_bytes(format: ModuleType, report: Report, count: int) -> int:
 
 def main() -> None:
     checker = Checker(load_registry(FIXTURES / "registries" / "store.json"))
-    code = (FIXTURES / "demo" / "faulty.py").read_text()
+    assessor = Assessor(checker.options, None, in_steps=False)
+    done = assessor.assess((FIXTURES / "demo" / "faulty.py").read_text())
+    report = Detailed.of(done.report, graph=diagram_of(done.facts), fixes=tuple(suggestions(assessor, done)))
     seconds, peaks = {}, {}
     for name, format in modules_by_name("contractcheck.output.formats").items():
-        report = with_details(checker.check(code), needs_of(format), checker, code, None, ())
         write(format, report, 1)
         start = time.process_time()
         write(format, report, SMALL)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from contractcheck import Checker, load_registry
-from contractcheck.checker import Session
+from contractcheck.assessor import Assessor
 from contractcheck.grading.grader import grading_request
 from contractcheck.grading.rubric_writer import read_written_rubric, rubric_request
 from contractcheck.linter.engine import Assessment
@@ -52,8 +52,8 @@ def write_prompts(folder: Path, suite: Path) -> None:
 def assessed(folder: Path, case: dict[str, Any]) -> Assessment:
     registry = registry_at(case["registry"])
     reply = (folder / case["half"] / f"{case['key']}.json").read_text(encoding="utf-8")
-    session = Session(Checker(registry, host=case["host"]), case["task"], in_steps=False)
-    return session._assess(case["code"], written_rubric(registry, case["task"], reply))
+    assessor = Assessor(Checker(registry, host=case["host"]).options, case["task"], in_steps=False)
+    return assessor.assess(case["code"], written_rubric(registry, case["task"], reply))
 
 
 written_rubric = cache(read_written_rubric)

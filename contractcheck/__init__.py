@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from contractcheck.checker import Checker, Session
     from contractcheck.errors import InputError, ModelError
+    from contractcheck.linter.engine import Assessment
     from contractcheck.models.anthropic_model import AnthropicModel
     from contractcheck.models.cache import CachedModel
     from contractcheck.models.openai_model import OpenAIModel
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AnthropicModel",
+    "Assessment",
     "CachedModel",
     "Checker",
     "Finding",
@@ -40,6 +42,7 @@ __all__ = [
 _HOMES = {
     "checker": "Checker Session",
     "errors": "InputError ModelError",
+    "linter.engine": "Assessment",
     "models.anthropic_model": "AnthropicModel",
     "models.cache": "CachedModel",
     "models.openai_model": "OpenAIModel",

@@ -16,11 +16,10 @@ from contractcheck.project.inputs import STDIN
 from contractcheck.project.settings.finding import SettingsFinder
 from contractcheck.project.settings.reading import read_host
 from contractcheck.project.settings.settings import Settings
+from contractcheck.project.setups import NO_REGISTRY
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Severity
-
-NO_REGISTRY = "no registry; name one with --registry, or with `registries` in the settings"
 
 
 def add_context(parser: ArgumentParser) -> None:
@@ -62,6 +61,14 @@ def add_selection(parser: ArgumentParser) -> None:
         ("--severity", "RULE=LEVEL", "make a rule's or a category's findings `error` or `warning`"),
     ):
         group.add_argument(flag, action="extend", type=_comma_separated, metavar=metavar, help=help)
+
+
+def add_fixing(parser: ArgumentParser) -> None:
+    parser.add_argument("--fix", action="store_true", help="apply the safe fixes and write the files back")
+    parser.add_argument("--diff", action="store_true", help="print the fixes as a unified diff, and write nothing")
+    parser.add_argument(
+        "--unsafe-fixes", action="store_true", help="also use the fixes that may change what a working program does"
+    )
 
 
 def task_of(options: Namespace) -> str | None:

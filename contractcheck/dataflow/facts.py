@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
+from contractcheck.dataflow.domain.control import Bound, Condition
 from contractcheck.dataflow.domain.provenance import Invocation, Origins, Step
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.lazy import lazy
@@ -42,6 +43,13 @@ class Argument(Fact):
     # True where the program may have made sure that a wrong value does not get here.
     is_vetted: bool
 
+    @property
+    def name(self) -> str:
+        """Its parameter's name, or its own keyword if a `**` collects it."""
+        if self.parameter and (self.parameter.takes_keyword or not self.keyword):
+            return self.parameter.name
+        return self.keyword or "*"
+
     @lazy
     def fit(self) -> Fit | None:
         return fit(self.value, self.parameter.schema) if self.parameter and self.is_judged else None
@@ -69,6 +77,17 @@ class ToolCall(Fact):
     surely_after: int
     # False in a function that nothing calls, and on a path that the schemas rule out.
     is_reached: bool
+    innermost_condition: Condition | None
+    bound: Bound
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """The tests, cases and handlers that every path to the call passes, outermost first."""
+        found, condition = [], self.innermost_condition
+        while condition:
+            found.append(condition)
+            condition = condition.outer
+        return found[::-1]
 
     @property
     def tool(self) -> Tool:

@@ -1,80 +1,58 @@
 """Runs the interpreter over a program, or over the steps of a session."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from contractcheck.dataflow.domain.provenance import Origin
+from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.state import Cell, State, merge
 from contractcheck.dataflow.engine.machine import BudgetSpent, Machine, World
-from contractcheck.dataflow.facts import Emission, Fact, Gap, ToolCall, UnreadVariable
+from contractcheck.dataflow.facts import Emission, Gap, UnreadVariable
 from contractcheck.dataflow.python.answers import answers_of, blame_answer
 from contractcheck.dataflow.python.escapes import call_blindly
 from contractcheck.dataflow.python.statements import Journal, interrupted
 from contractcheck.discovery import modules_in
 from contractcheck.hosts.host import Host
 from contractcheck.program import nodes as n
-from contractcheck.program.parsing import Refusal, parse
-from contractcheck.program.source import Site, Source
+from contractcheck.program.parsing import Refusal
 from contractcheck.registry.registry import Registry
 
 MOST_CELLS_COPIED = 64
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """What is known about one program or step."""
+class Interpretation(NamedTuple):
+    """A step's analysis, with what the step would leave behind."""
 
-    source: Source
-    program: n.Module | None = None
-    refusal: Refusal | None = None
-    facts: tuple[Fact, ...] = ()
-    emissions: tuple[Emission, ...] = ()
-    answers: tuple[Emission, ...] = ()
-    consumed: frozenset[Origin] = frozenset()
-    # For a site in an earlier step: the statement of this step that led there.
-    anchors: dict[Site, Site] = field(default_factory=dict)
-    uses_results: bool = False
-    # False for a step of a session that gives no final answer: the work may go on in the next.
-    is_finished: bool = True
-    discarded: frozenset[Site] = frozenset()
-    # What a condition or a loop's range has looked at, and the keys of dicts, whose provenance is not followed.
-    tested: frozenset[Origin] = frozenset()
-    # Whether deeper calls of a recursive function, and so further tool calls, were left out.
-    has_cut_recursion: bool = False
-
-    @property
-    def calls(self) -> list[ToolCall]:
-        return [fact for fact in self.facts if isinstance(fact, ToolCall)]
+    analysis: Analysis
+    world: World
+    start: State
+    end: State
+    journal: Journal
 
 
 class Interpreter:
-    """Analyses steps that share one namespace. `analyse` changes nothing; `commit` makes a step part of the past."""
+    """Analyses steps that share one namespace. `run` changes nothing; `commit` makes a step part of the past."""
 
-    def __init__(self, registry: Registry, host: Host, is_session: bool = False, verbatim: bool = False) -> None:
+    def __init__(self, registry: Registry, host: Host, is_session: bool = False) -> None:
         _load_semantics()
         self._world = World(registry, host, is_session)
-        self._steps, self._verbatim = 0, verbatim
 
-    def analyse(self, code: str) -> Analysis:
-        return self._run(code, replace(self._world, replaced=dict(self._world.replaced)))[0]
+    def commit(self, step: Interpretation, has_raised: bool) -> None:
+        """`step` must have been run since the last commit."""
+        analysis, self._world, start, end, journal = step
+        if has_raised or not end.alive:
+            end = interrupted(start, journal, analysis.calls)
+        self._world.cells.update(end.cells)
+        self._world.called = (end.maybe_called, end.surely_called)
 
-    def commit(self, code: str, has_raised: bool) -> Analysis:
-        analysis, end = self._run(code, self._world, has_raised)
-        self._steps += 1
-        if end:
-            self._world.cells.update(end.cells)
-            self._world.called = (end.maybe_called, end.surely_called)
-        return analysis
-
-    def _run(self, code: str, world: World, has_raised: bool = False) -> tuple[Analysis, State | None]:
-        source = Source(code, self._steps + 1)
-        program = parse(source, self._verbatim)
+    def run(self, program: n.Module | Refusal) -> Interpretation:
+        world = replace(self._world, replaced=dict(self._world.replaced))
         if isinstance(program, Refusal):
             if program.kind == "limit":
                 world.hidden_names = "a step that was too large to analyse may define it"
-            return Analysis(source, refusal=program), None
+            unchanged = State(world.cells, world.called)
+            return Interpretation(Analysis(program.site.source, program), world, unchanged, unchanged, [])
         m = Machine(world, program)
         start, journal = m.state.copy(), Journal()
         m.journals.append(journal)
@@ -91,15 +69,14 @@ class Interpreter:
             m.ledger.facts.append(Gap(m.anchor or program.body[0].site, f"{reason}, so the rest is not checked"))
             m.ledger.coroutines.clear()
             world.hidden_names = "a step that was not analysed to its end may define it"
-            end, answers, has_raised = start, [], True
+            end, answers = start.ended(), []
         for answer in answers:
             blame_answer(m, answer)
         is_finished = not world.is_session or _is_final(answers)
         facts = tuple(m.ledger.settled(more_steps_may_come=not is_finished))
         analysis = Analysis(
-            source,
+            program.source,
             program,
-            None,
             facts,
             tuple(m.ledger.emissions.values()),
             tuple(answers),
@@ -111,7 +88,7 @@ class Interpreter:
             frozenset(m.ledger.tested),
             m.ledger.has_cut_recursion,
         )
-        return analysis, interrupted(start, journal, analysis.calls) if has_raised or not end.alive else end
+        return Interpretation(analysis, world, start, end, journal)
 
 
 def _run_top_level(m: Machine) -> State:

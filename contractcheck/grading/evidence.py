@@ -8,7 +8,7 @@ from typing import Any
 from contractcheck.errors import InputError
 from contractcheck.models.model import ToolOffer, ToolUse
 from contractcheck.models.prompts import sections, tools_as_text
-from contractcheck.rubric.graph import call_graph
+from contractcheck.output.vertices import exported
 from contractcheck.rule import Facts
 
 EvidenceTool = Callable[..., object]
@@ -37,7 +37,7 @@ class EvidenceTools:
     def __init__(self, facts: Facts, own: Sequence[EvidenceTool]) -> None:
         def graph() -> object:
             """The program's tool calls: which output path feeds which parameter, or decides a call."""
-            found = call_graph(facts)
+            found = exported(facts)
             return [
                 {"from": found.nodes[source]["tool"], "to_line": found.nodes[target]["line"], **edge}
                 for source, target, edge in found.edges(data=True)

@@ -14,8 +14,8 @@ from contractcheck.models.model import Model, Request, Usage
 from contractcheck.models.prompts import DATA_NOTICE, numbered, sections, tools_as_text
 from contractcheck.models.relevance import relevant_tools
 from contractcheck.output.graphs.text import render
+from contractcheck.output.vertices import exported
 from contractcheck.report import Finding, Item, Report, TraceStep
-from contractcheck.rubric.graph import call_graph
 
 MOST_EVIDENCE_CALLS = 4
 
@@ -69,7 +69,7 @@ def grading_request(assessment: Assessment, items: list[Item]) -> Request:
         state=None
         if facts.analysis.is_finished
         else "This is one step of a session; work that is still to come is no fault.",
-        arguments=render(call_graph(facts)),
+        arguments=render(exported(facts)),
         hints="\n".join(assessment.hint_lines()),
         items="["
         + ",\n".join(

@@ -40,7 +40,7 @@ class Evidence:
 
     def was_observed(self, key: str) -> bool:
         """Whether an earlier step printed `key` as the key of a dict."""
-        return key in self._observed.keys
+        return self._observed.has_key(key)
 
     def _is_declared(self, value: object, parameter: Parameter | None) -> bool:
         if parameter:

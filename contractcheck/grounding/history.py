@@ -1,12 +1,12 @@
 """The steps of a session that have already run."""
 
 import re
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 
+from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import Invocation
 from contractcheck.dataflow.facts import Gap, ToolCall
-from contractcheck.dataflow.interpreter import Analysis
 from contractcheck.grounding.observed import Observed
 from contractcheck.grounding.writes import identity_of, may_undo
 from contractcheck.registry.effects import Effect
@@ -36,33 +36,47 @@ def failure_in(output: str | None) -> StepFailure | None:
     return StepFailure(int(found[1]) if found else None)
 
 
-@dataclass
+@dataclass(frozen=True)
 class History:
-    steps: list[tuple[str, str | None]] = field(default_factory=list)
+    """Never changed, so that an assessment stays as it was while its session goes on."""
+
+    steps: tuple[tuple[str, str | None], ...] = ()
     observed: Observed = field(default_factory=Observed)
-    # The latest call of each tool that may have run.
-    calls: dict[Tool, ToolCall] = field(default_factory=dict)
-    by_invocation: dict[Invocation, ToolCall] = field(default_factory=dict)
+    # Each call that may have run, and their tools.
+    calls: Mapping[Invocation, ToolCall] = field(default_factory=dict)
+    tools: tuple[Tool, ...] = ()
     # The writes that surely ran to their end and that no other write may have undone, by what they did.
-    completed: dict[Hashable, ToolCall] = field(default_factory=dict)
+    completed: Mapping[Hashable, ToolCall] = field(default_factory=dict)
     # Whether a step may have called tools that `calls` does not show.
     has_gaps: bool = False
 
-    def add(self, code: str, output: str | None, failure: StepFailure | None, analysis: Analysis) -> None:
-        self.steps.append((code, output))
-        if output is not None:
-            self.observed.add(output)
-        elif analysis.emissions or analysis.program is None:
-            self.observed.has_gaps = True
-        self.has_gaps |= any(isinstance(fact, Gap) for fact in analysis.facts)
+    def after(self, code: str, output: str | None, failure: StepFailure | None, analysis: Analysis) -> "History":
+        may_have_printed = analysis.emissions or analysis.program is None
+        return History(
+            (*self.steps, (code, output)),
+            self.observed.after(output) if output is not None or may_have_printed else self.observed,
+            {**self.calls, **{call.invocation: call for call in analysis.calls}},
+            tuple(dict.fromkeys([*self.tools, *(call.tool for call in analysis.calls)])),
+            self._completed_after(output, failure, analysis),
+            self.has_gaps or any(isinstance(fact, Gap) for fact in analysis.facts),
+        )
+
+    def after_task(self, task: str | None) -> "History":
+        """Values may still be taken from the finished task, and the next may ask for the same write again."""
+        return replace(self, steps=(), completed={}, observed=self.observed.after(task) if task else self.observed)
+
+    def _completed_after(
+        self, output: str | None, failure: StepFailure | None, analysis: Analysis
+    ) -> dict[Hashable, ToolCall]:
+        completed = dict(self.completed)
         for call in analysis.calls:
-            self.calls[call.tool] = self.by_invocation[call.invocation] = call
             if call.tool.effect is not Effect.WRITE or not call.is_reached:
                 continue
             if may_undo(call):
-                self.completed.clear()
+                completed.clear()
             line = call.site.span.end_line if call.site.source is analysis.source else None
             has_ended = failure is None or (line is not None and failure.line is not None and line < failure.line)
             was_refused = output is not None and failure is None and _REFUSAL.search(output)
             if has_ended and not was_refused and not call.control and not call.in_try and (key := identity_of(call)):
-                self.completed[key] = call
+                completed[key] = call
+        return completed

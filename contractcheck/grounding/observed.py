@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
+from copy import copy
+from itertools import islice
 
 from contractcheck.grounding.dates import date_in
-from contractcheck.grounding.numbers import follows_from
+from contractcheck.grounding.numbers import MAX_COMBINED, follows_from
 from contractcheck.grounding.text import Text
 
 _TOKEN = re.compile(r"[^\W_]+")
@@ -15,28 +17,43 @@ _ANY_DATE = re.compile(r"\d{4}-\d\d-\d\d|\b(?:19|20)\d\d\b|\b1\d{9}\b")
 
 
 class Observed:
+    """The first `count` outputs of a session. Later views add to the same indexes, which hold each output's number."""
+
     def __init__(self) -> None:
         # True once a step has printed something that was not recorded.
         self.has_gaps = False
-        self.keys: set[str] = set()
-        self._numbers: set[float] = set()
-        self._has_dates = False
-        self._by_token: defaultdict[str, list[Text]] = defaultdict(list)
+        self.count, self.has_dates = 0, False
+        self._keys: dict[str, int] = {}
+        self._numbers: dict[float, int] = {}
+        self._by_token: defaultdict[str, list[tuple[int, Text]]] = defaultdict(list)
 
-    def add(self, output: str) -> None:
+    def after(self, output: str | None) -> "Observed":
+        later = copy(self)
+        if output is None:
+            later.has_gaps = True
+            return later
         text = Text(output)
-        self._numbers |= text.numbers
-        self._has_dates |= _ANY_DATE.search(output) is not None
-        self.keys.update(quoted or bare for quoted, bare in _KEY.findall(output))
-        self.keys.update(key for listed in _KEY_LIST.findall(output) for key in re.findall(r"\w+", listed))
+        later.count += 1
+        later.has_dates |= _ANY_DATE.search(output) is not None
+        listed = [key for keys in _KEY_LIST.findall(output) for key in re.findall(r"\w+", keys)]
+        for key in [*(quoted or bare for quoted, bare in _KEY.findall(output)), *listed]:
+            self._keys.setdefault(key, self.count)
+        for number in text.numbers:
+            self._numbers.setdefault(number, self.count)
         for token in set(_TOKEN.findall(text.folded)):
-            self._by_token[token].append(text)
+            self._by_token[token].append((self.count, text))
+        return later
+
+    def has_key(self, key: str) -> bool:
+        """Whether `key` was printed as the key of a dict."""
+        return self._keys.get(key, self.count) < self.count
 
     def supports(self, value: object, exactly: bool) -> bool:
         if isinstance(value, int | float):
-            return abs(value) in self._numbers or (not exactly and follows_from(value, self._numbers))
+            some = [number for number, at in islice(self._numbers.items(), MAX_COMBINED + 1) if at < self.count]
+            return self._numbers.get(abs(value), self.count) < self.count or (not exactly and follows_from(value, some))
         text = str(value)
         if date_in(text):  # Having seen a date, a model may count from it.
-            return self._has_dates
+            return self.has_dates
         holders = [self._by_token.get(token, []) for token in _TOKEN.findall(text.casefold())]
-        return any(each.has_text(text) for each in reversed(min(holders, key=len, default=[])))
+        return any(at < self.count and each.has_text(text) for at, each in reversed(min(holders, key=len, default=[])))

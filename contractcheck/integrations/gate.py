@@ -10,8 +10,6 @@ from contractcheck.checker import Checker, Session
 from contractcheck.english.words import counted
 from contractcheck.errors import InputError
 from contractcheck.integrations.policy import Decision, GateStopped, Policy, blocking_part, lets_through, log_decision
-from contractcheck.program.parsing import parse
-from contractcheck.program.source import Source
 from contractcheck.report import Report
 
 REFUSAL = "This code was not run: a check before execution refused it."
@@ -28,10 +26,11 @@ class Gate:
         if not isinstance(policy, Policy | None):
             raise InputError(f"a gate's policy must be a `Policy`, not a `{type(policy).__name__}`")
         self._policy, self._task = policy or Policy(), task
-        self._refusals = 0
+        # In a row. A gate that is made anew from a conversation is told how many there were.
+        self.refusals = 0
         # All that the session has been told, so that it can be made again: for other tools, or after a fault.
         self._past: list[Callable[[Session], object]] = [methodcaller("begin", task)]
-        self._use(checker)
+        self.checker = checker
 
     def review(self, code: str) -> str | None:
         """None if exactly this text may run; else the feedback for the model. Raises `GateStopped` at the limit."""
@@ -39,10 +38,10 @@ class Gate:
         blocking = blocking_part(self._policy, report)
         decision: Decision = "run"
         if blocking.findings or report.verdict in ("fail", "error"):
-            is_at_limit = self._refusals >= self._policy.max_refusals
+            is_at_limit = self.refusals >= self._policy.max_refusals
             decision = "refuse" if not is_at_limit else "let-through" if lets_through(self._policy, report) else "stop"
-        refusals = self._refusals
-        self._refusals = refusals + 1 if decision == "refuse" else 0
+        refusals = self.refusals
+        self.refusals = refusals + 1 if decision == "refuse" else 0
         log_decision(self._policy, decision, refusals, self._task, report)
         if decision == "stop":
             raise GateStopped(f"stopped after {counted(refusals, 'refusal')} in a row:\n{blocking.feedback()}", report)
@@ -54,7 +53,7 @@ class Gate:
 
     def begin(self, task: str | None) -> None:
         """Go on to another task in the same REPL."""
-        self._task, self._refusals = task, 0
+        self._task, self.refusals = task, 0
         self._past.append(methodcaller("begin", task))
 
     def define(self, names: Iterable[str] | None) -> None:
@@ -70,23 +69,29 @@ class Gate:
         with suppress(Exception):  # This is called within the agent's code, which a fault of ours must not break.
             self._session.learn(tool, result)
 
-    def _use(self, checker: Checker) -> None:
-        """Go on with other tools. What was learned about the earlier ones is forgotten."""
+    @property
+    def checker(self) -> Checker:
+        """Set it to go on with other tools. What was learned about the earlier ones is forgotten."""
+        return self._checker
+
+    @checker.setter
+    def checker(self, checker: Checker) -> None:
         self._checker, self._session, self._told = checker, checker.session(), 0
 
     def _check(self, code: object) -> Report:
         if not isinstance(code, str):
             return Report(error="The code must be given as text.", code=repr(code))
         try:
-            if not _is_plain(code):
-                return Report(error=_NOT_PLAIN, code=code)
             for event in self._past[self._told :]:
                 event(self._session)
             self._told = len(self._past)
-            report = self._session.check(code)
+            assessment = self._session.assess(code)
         except Exception as error:
-            self._use(self._checker)
+            self.checker = self._checker
             return Report(error=f"The check itself failed ({type(error).__name__}: {error}).", code=code)
+        report, refusal = assessment.report, assessment.facts.refusal
+        if refusal and refusal.is_reply:  # An executor might take another part of a reply than a checker would.
+            return Report(error=_NOT_PLAIN, code=code)
         error_text = report.grader_error and f"The grader gave no usable answer ({report.grader_error})."
         return replace(report, code=code, error=report.error or error_text)
 
@@ -94,13 +99,6 @@ class Gate:
 def require_checker(checker: object) -> None:
     if not isinstance(checker, Checker):
         raise InputError(f"a gate needs a `Checker`, not a `{type(checker).__name__}`")
-
-
-def _is_plain(code: str) -> bool:
-    """A checker finds the code within a reply, but an executor might take another part of it."""
-    source = Source(code)
-    parse(source)
-    return source.excerpt.code == source.text
 
 
 def _feedback(blocking: Report) -> str:

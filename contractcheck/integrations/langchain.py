@@ -111,9 +111,9 @@ class CodeGate(AgentMiddleware[Any, Any, Any]):
 def _take_step(gate: Gate, code: object, reply: ToolMessage) -> None:
     has_failed = reply.status == "error"
     if has_failed and reply.text.startswith(REFUSAL):
-        gate._refusals += 1
+        gate.refusals += 1
     elif isinstance(code, str):
-        gate._refusals = 0
+        gate.refusals = 0
         gate.record(code, f"Error: {reply.text}" if has_failed else reply.text)
 
 

@@ -95,7 +95,7 @@ class CodeModeGate(AbstractCapability[Any]):
                 if toolset.repl_store is not None:
                     self._gate.define(None)
             else:
-                self._gate._use(checker)
+                self._gate.checker = checker
             self._definitions = definitions
         for part in (part for message in ctx.messages[self._messages_read :] for part in message.parts):
             if isinstance(part, UserPromptPart):

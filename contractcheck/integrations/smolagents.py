@@ -80,7 +80,7 @@ class _GatedExecutor:
         """The agent calls this as each run starts."""
         if tools != self._tools:
             self._tools = dict(tools)
-            self._gate._use(self._checker())
+            self._gate.checker = self._checker()
         self._gate.begin(self._agent.task)
         watched = {name: _Watched(tool, partial(self._saw, name)) for name, tool in tools.items()}
         self._inner.send_tools(watched if self._is_local else tools)
@@ -116,10 +116,10 @@ class _GatedExecutor:
             raise error
 
     def _saw(self, name: str, result: object) -> None:
-        tool = self._gate._checker.registry.get(name)
+        tool = self._gate.checker.registry.get(name)
         if tool and tool.output and _is_other_kind(result, tool.output.shapes):
             self._misdeclared.add(name)
-            self._gate._use(self._checker())
+            self._gate.checker = self._checker()
         self._gate.learn(name, result)
 
     def _namespace(self) -> dict[str, object]:

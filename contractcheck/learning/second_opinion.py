@@ -3,14 +3,15 @@
 The report itself is made without those shapes, so they can neither create an error nor hide one.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
+from contractcheck.dataflow.analysis import Analysis
+from contractcheck.dataflow.domain.provenance import Invocation
+from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.interpreter import Interpreter
-from contractcheck.grounding.evidence import Evidence
-from contractcheck.grounding.history import History, failure_in
-from contractcheck.linter.engine import Assessment
+from contractcheck.program.nodes import Module
+from contractcheck.program.parsing import Refusal
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Report
 from contractcheck.rule import Facts
@@ -23,33 +24,30 @@ class SecondOpinion:
 
     def __init__(self, in_steps: bool) -> None:
         self._in_steps = in_steps
-        self._steps: list[tuple[str, str | None]] = []
+        self._steps: list[tuple[Module | Refusal, bool]] = []
         self._source: Registry | None = None
 
-    def record(self, step: str, output: str | None) -> None:
-        self._steps.append((step, output))
+    def record(self, step: Analysis, has_raised: bool) -> None:
+        self._steps.append((step.parsed, has_raised))
 
-    def amended(self, first: Assessment, registry: Registry, judge: Callable[[Facts], Assessment]) -> Assessment:
-        """`registry` has the tools of the first assessment, with the latest shapes."""
-        called = (registry.get(tool.name) for tool in first.facts.tools_called)
-        if first.facts.refusal or not any(tool and tool.learned for tool in called):
-            return first
-        return replace(first, report=_with_warnings(first.report, judge(self._facts(first.facts, registry)).report))
-
-    def _facts(self, facts: Facts, source: Registry) -> Facts:
+    def facts(self, first: Facts, source: Registry) -> Facts | None:
+        """The facts about the same step with the latest shapes, which `source` has; None if they play no part."""
+        called = (source.get(tool.name) for tool in first.tools_called)
+        if first.refusal or not any(tool and tool.learned for tool in called):
+            return None
         if source is not self._source:
-            self._source, self._registry, self._history = source, _trusting(source), History()
-            self._interpreter = Interpreter(self._registry, facts.host, is_session=self._in_steps)
-        for step, output in self._steps[len(self._history.steps) :]:
-            failure = failure_in(output)
-            self._history.add(step, output, failure, self._interpreter.commit(step, has_raised=failure is not None))
-        analysis = self._interpreter.analyse(facts.analysis.source.text)
+            self._source, self._registry, self._followed = source, _trusting(source), 0
+            self._interpreter = Interpreter(self._registry, first.host, is_session=self._in_steps)
+            self._calls: dict[Invocation, ToolCall] = {}
+        for parsed, has_raised in self._steps[self._followed :]:
+            self._interpreter.commit(run := self._interpreter.run(parsed), has_raised)
+            self._calls = self._calls | {call.invocation: call for call in run.analysis.calls}
+        self._followed = len(self._steps)
         # Only what refers to this interpreter's calls is its own. A repeated write is the first opinion's to find.
-        history = replace(
-            facts.history, calls=self._history.calls, by_invocation=self._history.by_invocation, completed={}
-        )
-        evidence = Evidence(self._registry, facts.task, history.observed)
-        second = Facts(analysis, self._registry, facts.host, evidence, history)
+        tools = tuple(filter(None, (self._registry.get(tool.name) for tool in first.history.tools)))
+        history = replace(first.history, calls=self._calls, tools=tools, completed={})
+        analysis = self._interpreter.run(first.analysis.parsed).analysis
+        second = Facts(analysis, self._registry, first.host, first.task, history)
         # Whoever was told no shape does well to ask `isinstance`; it is the one false test with no other side.
         second.constant_tests = [test for test in second.constant_tests if test.other or test.outcome]
         return second
@@ -61,7 +59,7 @@ def _trusting(registry: Registry) -> Registry:
     return Registry(replace(tool, output=tool.learned, learned=None) if tool.learned else tool for tool in registry)
 
 
-def _with_warnings(report: Report, second: Report) -> Report:
+def with_warnings(report: Report, second: Report) -> Report:
     known = {(finding.line, finding.column) for finding in report.findings}
     added = [
         replace(finding, severity="warning", notes=[*finding.notes, NOTE])

@@ -1,34 +1,40 @@
 """Runs rules over facts, and turns their outcomes into items and findings."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from contractcheck.dataflow.domain.provenance import Step
+from contractcheck.dataflow.graph import CallGraph
 from contractcheck.linter.waivers import Waivers
 from contractcheck.program.source import Site, Span
 from contractcheck.report import Finding, Item, Report, TraceStep
-from contractcheck.rubric.language import Rubric
 from contractcheck.rule import Facts, Outcome, Rule
 from contractcheck.rule.outcomes import Strength
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """A static report, with what only the grader sees."""
+    """A checked program: the `report`, the `graph` of its tool calls, and the `facts` that the rules read."""
 
     report: Report
-    facts: Facts
-    hints: dict[str, list[Outcome]]
-    waivers: Waivers
+    facts: Facts = field(repr=False)
+    # By rule: what only the grader sees.
+    hints: dict[str, list[Outcome]] = field(repr=False)
+    waivers: Waivers = field(repr=False)
+    learned_facts: Facts | None = field(default=None, repr=False)
+
+    @property
+    def graph(self) -> CallGraph:
+        return self.facts.graph
 
     def hint_lines(self, *rules: str) -> list[str]:
         return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints.get(rule, ())))
 
 
-def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric, waivers: Waivers) -> Assessment:
+def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers) -> Assessment:
     items, hints, has_waivers = [], {}, bool(waivers)
     findings: list[Finding] = []
-    for rule in (*rules, *rubric.rules):
+    for rule in rules:
         if not (outcomes := _outcomes(facts, rule)):
             continue
         if has_waivers:
@@ -37,7 +43,7 @@ def assess(facts: Facts, rules: Iterable[Rule], rubric: Rubric, waivers: Waivers
         if "hint" in strengths:
             hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
         if strengths != {"hint"}:
-            items.append(_item(facts, rule, rubric, outcomes, strengths))
+            items.append(_item(facts, rule, outcomes, strengths))
         if "error" in strengths or "warning" in strengths:
             findings += map(waivers.noted, _findings(facts, rule, outcomes))
     findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
@@ -59,8 +65,8 @@ def _unless_waived(facts: Facts, rule: Rule, outcome: Outcome, waivers: Waivers)
     return Outcome("pass", outcome.site, reason) if reason else outcome
 
 
-def _item(facts: Facts, rule: Rule, rubric: Rubric, outcomes: list[Outcome], strengths: set[Strength]) -> Item:
-    text, weight = rubric.texts.get(rule.id, rule.item), rubric.weights.get(rule.id, 1)
+def _item(facts: Facts, rule: Rule, outcomes: list[Outcome], strengths: set[Strength]) -> Item:
+    text, weight = rule.item, rule.weight
     if "error" in strengths:
         return Item(rule.id, text, rule.category, "fail", "static", [], weight)
     if "undecided" in strengths or "warning" in strengths:

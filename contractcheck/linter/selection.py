@@ -11,9 +11,6 @@ from contractcheck.report import Severity
 from contractcheck.rule import Facts, Outcome, Rule
 from contractcheck.rule.definition import RuleFunction
 
-# They speak for a program that could not be analysed, of which every other rule is silent.
-ALWAYS_ON = frozenset({"syntax-error", "program-too-large"})
-
 
 @dataclass(frozen=True)
 class Selection:
@@ -25,7 +22,7 @@ class Selection:
     ignore: Collection[str] = ()
     severity: Mapping[str, Severity] = field(default_factory=dict)
 
-    def validate(self, rules: Iterable[Rule], prefix: str = "") -> None:
+    def validate(self, rules: Sequence[Rule], prefix: str = "") -> None:
         """`prefix` goes before a key's name, to say where it was written."""
         known = [EVERY_RULE, *CATEGORIES, *(rule.id for rule in rules)]
         lists = {"select": self.select or (), "extend-select": self.extend_select, "ignore": self.ignore}
@@ -42,7 +39,7 @@ class Selection:
                 raise InputError(f"{prefix}severity: `{selector}` is {severity!r}; expected `error` or `warning`")
         lowered = [selector for selector, severity in self.severity.items() if severity != "error"]
         for key, selectors in (("ignore", self.ignore), ("severity", lowered)):
-            if refused := ALWAYS_ON.intersection(selectors):
+            if refused := {rule.id for rule in rules if not rule.ignorable}.intersection(selectors):
                 raise InputError(f"{prefix}{key}: `{min(refused)}` is always an error, as nothing else can be checked")
 
     def turns_on(self, rule: Rule, was_on: bool) -> bool:
@@ -72,14 +69,14 @@ def combined(selections: Sequence[Selection], rules: Iterable[Rule]) -> Selectio
             is_on, severity = selection.turns_on(rule, is_on), selection.severity_of(rule) or severity
         if is_on:
             select.append(rule.id)
-        if severity and rule.id not in ALWAYS_ON:
+        if severity and rule.ignorable:
             severities[rule.id] = severity
     return Selection(select, severity=severities)
 
 
 def selected(rules: Iterable[Rule], selection: Selection) -> Iterator[Rule]:
     for rule in rules:
-        if rule.id in ALWAYS_ON:
+        if not rule.ignorable:
             yield rule
         elif selection.turns_on(rule, was_on=True):
             severity = selection.severity_of(rule)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from contractcheck.dataflow.domain.provenance import Taint
-from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.dataflow.graph import Input
+from contractcheck.output.vertices import Vertex, sources_of, vertices_of
 from contractcheck.program.source import Site, Span
-from contractcheck.rubric.graph import ANSWER, call_graph
+from contractcheck.registry.effects import Effect
 from contractcheck.rule import Facts
-from contractcheck.shapes.paths import dotted
 
 # The row of a card that control edges lead to.
 DEPENDS_ON = "depends on"
@@ -48,61 +48,28 @@ class Diagram(NamedTuple):
 
 
 def diagram_of(facts: Facts) -> Diagram:
-    graph, source = call_graph(facts), facts.analysis.source
-    index = {name: number for number, name in enumerate(graph)}
-    values = _values(facts)
-    sites = {_place(fact.site): fact.site for fact in (*facts.answers, *facts.calls)}
+    vertices, source = vertices_of(facts), facts.analysis.source
+    index = {vertex: number for number, vertex in enumerate(vertices)}
 
-    def row(name: str, sources: list[str], parts: list[tuple[Snapshot, Site]]) -> Row:
-        failed = [each.site for part, _ in parts for each in part.provenance.of_kind(Taint)]
-        passed = [site for _, site in parts]
-        spans, failures = ({site.span for site in group if site.source is source} for group in (passed, failed))
-        code = parts[0][0].code if parts else ""
-        return Row(name, " or ".join(sources), code, tuple(sorted(spans)), tuple(sorted(failures)))
+    def spans(sites: Iterable[Site | None]) -> tuple[Span, ...]:
+        return tuple(sorted({site.span for site in sites if site and site.source is source}))
 
-    cards = []
-    for name, node in graph.nodes(data=True):
-        place = (node["step"], node["line"], node["column"])
-        passed = values.get(ANSWER if name == ANSWER else place, {})
-        rows = [row(each, sources, passed.get(each, [])) for each, sources in node["arguments"].items()]
-        deciders = [
-            f"{graph.nodes[decider]['tool']}(){edge['output'].removeprefix('$')}"
-            for decider, _, edge in graph.in_edges(name, data=True)
-            if edge["flow"] == "control"
-        ]
-        rows += [Row(DEPENDS_ON, ", ".join(dict.fromkeys(deciders)))] if deciders else []
-        is_here = node["step"] == source.step
-        cards.append(
-            Card(
-                node.get("tool", "answer"),
-                "write" if node.get("effect") == "write" else node["kind"],
-                f"line {node['line']}" if is_here else f"step {node['step']}",
-                sites[place].span if is_here and place in sites else None,
-                tuple(rows),
-            )
+    def row(name: str, inputs: list[Input]) -> Row:
+        passed = [each.value.site for each in inputs]
+        keywords = [each.argument.keyword_site for each in inputs if each.argument]
+        failed = [taint.site for each in inputs for taint in each.value.provenance.of_kind(Taint)]
+        said = " or ".join(sources_of(facts, inputs))
+        return Row(name, said, inputs[0].value.code, spans([*passed, *keywords]), spans(failed))
+
+    def card(vertex: Vertex) -> Card:
+        rows = [row(name, inputs) for name, inputs in vertex.inputs.items()]
+        rows += [Row(DEPENDS_ON, ", ".join(vertex.deciders))] if vertex.deciders else []
+        tool, site = vertex.tool, vertex.site
+        kind = "answer" if tool is None else "write" if tool.effect is Effect.WRITE else "call"
+        place, span = (
+            (f"line {site.span.line}", site.span) if site.source is source else (f"step {site.source.step}", None)
         )
-    wires = (Wire(index[a], index[b], edge["parameter"] or DEPENDS_ON) for a, b, edge in graph.edges(data=True))
-    return Diagram(tuple(cards), tuple(dict.fromkeys(wires)))
+        return Card(tool.name if tool else "answer", kind, place, span, tuple(rows))
 
-
-def _place(site: Site) -> tuple[int, int, int]:
-    return site.source.step, site.span.line, site.span.column
-
-
-def _values(facts: Facts) -> dict[object, dict[str, list[tuple[Snapshot, Site]]]]:
-    """For each node and each of its rows, the values that go there, with the places where they are passed."""
-    values: dict[object, dict[str, list[tuple[Snapshot, Site]]]] = {}
-
-    def add(node: object, names: Iterable[str | None], value: Snapshot, sites: list[Site | None]) -> None:
-        for path, part in value.parts():
-            for name in filter(None, names):
-                row = values.setdefault(node, {}).setdefault(name + dotted(path), [])
-                row += [(part, site) for site in (part.site, *sites) if site]
-
-    for call in facts.calls:
-        for each in call.arguments:
-            names = {each.keyword, each.parameter.name} if each.parameter else {each.keyword or "*"}
-            add(_place(call.site), names, each.value, [each.site, each.keyword_site])
-    for answer in facts.answers:
-        add(ANSWER, {"value"}, answer.value, [answer.value.site])
-    return values
+    wires = (Wire(index[start], index[end], name or DEPENDS_ON) for end in vertices for start, _, name, _ in end.edges)
+    return Diagram(tuple(map(card, vertices)), tuple(dict.fromkeys(wires)))

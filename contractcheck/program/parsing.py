@@ -31,6 +31,8 @@ class Refusal:
     site: Site
     message: str
     help: str | None = None
+    # Whether the text is a model's reply with code in it, where only plain code will do.
+    is_reply: bool = False
 
 
 def parse(source: Source, verbatim: bool = False) -> Module | Refusal:
@@ -41,12 +43,12 @@ def parse(source: Source, verbatim: bool = False) -> Module | Refusal:
     if len(source.text) > MAX_CHARACTERS:
         message = f"the program has {len(source.text):,} characters; the limit is {MAX_CHARACTERS:,}"
         return Refusal("limit", _site_at(source, 0), message, "split it into steps")
-    whole = _parsed(source)
-    if verbatim or isinstance(whole, Module) or source.module:
+    whole = _parsed(source) if source.text else Module(source, (), is_async=False)
+    if isinstance(whole, Module) or source.module:
         return whole
     excerpt = excerpt_of(source.text) if whole.kind == "syntax" or _is_surely_a_reply(source.text) else None
-    if excerpt is None:
-        return whole
+    if excerpt is None or verbatim:
+        return replace(whole, is_reply=excerpt is not None and excerpt.code != source.text)
     source.excerpt = excerpt
     if not excerpt.code.strip():
         return Refusal("syntax", Site(source, Span(1, 1, 1, 2)), "the reply holds no Python code", _GIVE_A_BLOCK)

@@ -27,6 +27,7 @@ class Source:
     """Every place is in `text`, which is the user's. What is parsed is `excerpt`: all of it, or the code within it."""
 
     def __init__(self, text: str, step: int = 1) -> None:
+        self.as_given = text
         self.text = LINE_END.sub("\n", text.removeprefix("\ufeff"))
         self.excerpt = Excerpt(self.text)
         self.step = step

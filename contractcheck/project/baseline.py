@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text, write_atomically
-from contractcheck.linter.selection import ALWAYS_ON
 from contractcheck.output import fingerprints
 from contractcheck.project.candidate import Candidate
 from contractcheck.report import Finding, Report
+from contractcheck.rule import Rule
 
 VERSION = 1
 _STDIN = "-"
@@ -90,10 +90,10 @@ class Comparison:
         self.unmatched, self.accepted = known - self.dormant, BaselineEntries()
         self._accept_all = accept_all
 
-    def accepted_in(self, report: Report) -> Iterator[Finding]:
+    def accepted_in(self, report: Report, rules: Collection[Rule]) -> Iterator[Finding]:
         for finding, fingerprint in zip(report.findings, fingerprints.fingerprints(report), strict=True):
             entry = BaselineEntry(finding.rule, fingerprint)
-            if finding.rule in ALWAYS_ON:
+            if any(rule.id == finding.rule and not rule.ignorable for rule in rules):
                 # The program was not analysed, so it may have any of its old findings still.
                 self.dormant, self.unmatched = self.dormant + self.unmatched, BaselineEntries()
             elif self._accept_all or self.unmatched[entry]:

@@ -1,33 +1,13 @@
-"""What the commands that fix share: their flags, writing a program back, and showing a change as a diff."""
+"""Writes a fixed program back, or shows the change as a diff."""
 
-import argparse
 import codecs
 import difflib
 import io
 from pathlib import Path
 
-from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.files import read_bytes, write_atomically
-from contractcheck.project.candidate import Candidate
-from contractcheck.project.notebook.checking import fix_notebook
 from contractcheck.project.storage import encoded_like, encoding_of
-from contractcheck.repair.fixpoint import Fixed, fix
-
-
-def add_fix_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--fix", action="store_true", help="apply the safe fixes and write the files back")
-    parser.add_argument("--diff", action="store_true", help="print the fixes as a unified diff, and write nothing")
-    parser.add_argument(
-        "--unsafe-fixes", action="store_true", help="also use the fixes that may change what a working program does"
-    )
-
-
-def fixes_for(candidate: Candidate, checker: Checker, task: str | None, *, unsafe: bool) -> Fixed:
-    """The new text of the candidate's whole file, with the fixes placed in it. Nothing is written."""
-    if candidate.is_notebook:
-        return fix_notebook(str(candidate.code), checker, task, unsafe)
-    return fix(checker, str(candidate.code), task, unsafe=unsafe)
 
 
 def write_back(path: str | Path, new_text: str) -> None:

@@ -3,19 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
-from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.output.details import Detailed
 from contractcheck.project.batches import BatchLine, candidate_of, id_of, records
 from contractcheck.project.candidate import Candidate
-from contractcheck.project.notebook.checking import check_notebook
 from contractcheck.project.programs import STDIN_NAME, from_file, from_stream, programs_in
 from contractcheck.report import Report
-
-__all__ = ["STDIN", "Candidate", "candidates", "expand", "is_batch", "name_of", "read_program", "report_on"]
 
 STDIN = "-"
 
@@ -58,12 +53,6 @@ def read_program(path: str) -> str:
     if candidate.is_notebook:
         raise InputError(f"{name_of(path)}: this command takes a program, not a notebook")
     return str(candidate.code)
-
-
-def report_on(candidate: Candidate, checker: Checker, task: str | None) -> Report:
-    if candidate.is_notebook:
-        return replace(check_notebook(str(candidate.code), checker, task), id=candidate.id)
-    return replace(checker.check(candidate.code, task, observations=candidate.observations), id=candidate.id)
 
 
 def _read(path: str) -> Candidate:

@@ -1,27 +1,42 @@
 """Takes one candidate to its result. It prints nothing, so it can run in any process."""
 
 import re
-from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from contractcheck.checker import Checker
-from contractcheck.cli import options as flags
+from contractcheck.assessor import Assessor, Options
 from contractcheck.english.words import counted
 from contractcheck.errors import InputError
-from contractcheck.linter.waivers import Waivers
+from contractcheck.linter.engine import Assessment
 from contractcheck.models.model import Model
-from contractcheck.output.details import Detailed, Need
+from contractcheck.output.details import Detailed, Need, Suggestion
+from contractcheck.output.diagram import diagram_of
 from contractcheck.project.baseline import Comparison
-from contractcheck.project.details import with_details, with_notebook_details
-from contractcheck.project.fixing import diff_of, fixes_for, write_back
-from contractcheck.project.inputs import Candidate, report_on
+from contractcheck.project.candidate import Candidate
+from contractcheck.project.fixing import diff_of, write_back
+from contractcheck.project.notebook.cells import code_cells
+from contractcheck.project.notebook.checking import assess_cells, fix_notebook
+from contractcheck.project.notebook.reports import joined
+from contractcheck.project.notebook.view import as_cells
 from contractcheck.project.setups import Setup, Setups
-from contractcheck.report import Finding, Report
+from contractcheck.repair.fixpoint import Fixed, fix_step
+from contractcheck.repair.suggestions import suggestions
+from contractcheck.report import Report
 
 _CODE = re.compile(r"(?:\A|[\r\n])[^\S\r\n]*+[^\s#]")
+
+
+@dataclass(frozen=True)
+class JobOptions:
+    task: str | None = None
+    fix: bool = False
+    diff: bool = False
+    unsafe_fixes: bool = False
+    update_baseline: bool = False
+    has_model: bool = False
+    needs: frozenset[Need] = frozenset()
 
 
 @dataclass
@@ -32,18 +47,23 @@ class JobResult:
     # For standard output: a diff, or the fixed program.
     output: bytes | str = ""
     # The settings that would have let the program's own header or ignore comments count.
-    passed_over: set[str] = field(default_factory=set)
+    disabled: set[str] = field(default_factory=set)
     # Whether the program is empty, or all comments.
     is_blank: bool = False
     comparison: Comparison | None = None
-    # The candidate as it stands after any fixes, if a model has yet to see it.
+    # If a model has yet to see it: the candidate as it stands after any fixes, and its assessments.
     ungraded: Candidate | None = None
+    assessments: list[Assessment] = field(default_factory=list)
+
+    def __getstate__(self) -> dict[str, object]:
+        """An assessment is too large to send from a worker, so the process that grades makes it again."""
+        return vars(self) | {"assessments": []}
 
 
+@dataclass(frozen=True)
 class Job:
-    def __init__(self, options: Namespace, setups: Setups, needs: frozenset[Need]) -> None:
-        self._options, self._setups, self._needs = options, setups, needs
-        self._task = flags.task_of(options)
+    options: JobOptions
+    setups: Setups
 
     def check(self, candidate: Candidate | Report) -> JobResult:
         """All but what a model does. A candidate that could not be read comes as its report."""
@@ -56,64 +76,108 @@ class Job:
         if (candidate := result.ungraded) is None:
             return lambda: result
         try:
-            setup = self._setups.for_candidate(candidate, self._task)
+            setup = self.setups.for_candidate(candidate, self.options.task)
         except InputError as error:
             return partial(failure, candidate, str(error))
 
         def graded() -> JobResult:
-            report = self._judge(candidate, setup, setup.checker._with_model(model), JobResult())
-            return replace(result, report=report, ungraded=None)
+            static = result.assessments or self._waived(candidate, setup, _assessed(candidate, setup), JobResult())
+            steps = list(map(replace(setup.checker.options, model=model).graded, static))
+            return replace(result, report=self._report(candidate, setup, steps), ungraded=None, assessments=[])
 
         return partial(_guarded, candidate, graded)
 
     def _check(self, candidate: Candidate) -> JobResult:
-        setup = self._setups.for_candidate(candidate, self._task)
-        result = JobResult(passed_over={"allow-headers"} if setup.passes_over_header else set())
+        setup = self.setups.for_candidate(candidate, self.options.task)
+        result = JobResult(disabled={"allow-headers"} if setup.ignores_header else set())
         result.is_blank = not _CODE.search(candidate.code if isinstance(candidate.code, str) else candidate.code[-1])
-        if self._options.fix or self._options.diff:
-            candidate = self._fixed(candidate, setup, result)
-        result.report = self._judge(candidate, setup, setup.checker, result)
-        if self._options.model and setup.checker._has_work_for_model(result.report, setup.task):
-            result.ungraded = candidate
+        assess = self._notebook if candidate.is_notebook else self._program
+        candidate, steps, fixes = assess(candidate, setup, result)
+        steps = self._waived(candidate, setup, steps, result)
+        result.report = replace(self._report(candidate, setup, steps), fixes=fixes)
+        if self.options.has_model and _has_work_for_model(setup.checker.options, steps):
+            result.ungraded, result.assessments = candidate, steps
         return result
 
-    def _judge(self, candidate: Candidate, setup: Setup, checker: Checker, result: JobResult) -> Detailed:
-        if setup.baseline:
-            result.comparison = Comparison(setup.baseline, candidate, setup.rules_off, self._options.update_baseline)
+    def _program(
+        self, candidate: Candidate, setup: Setup, result: JobResult
+    ) -> tuple[Candidate, list[Assessment], tuple[Suggestion, ...]]:
+        assessor, last = Assessor.before_last_step(
+            setup.checker.options, candidate.code, setup.task, candidate.observations
+        )
+        assessment = assessor.assess(last)
+        if self.options.fix or self.options.diff:
+            fixed, mended = fix_step(assessor, assessment, unsafe=self.options.unsafe_fixes)
+            candidate = self._applied(fixed, candidate, result)
+            assessment = assessment if self.options.diff else mended
+        fixes = tuple(suggestions(assessor, assessment)) if "fixes" in self.options.needs else ()
+        return candidate, [assessment], fixes
 
-        def review(report: Report, waivers: Waivers) -> Iterable[Finding]:
-            if waivers.comments and not waivers.allow_comments:
-                result.passed_over.add("allow-ignore-comments")
-            elif waivers.comments:
-                remarks = waivers.remarks(checker._rule_ids, setup.rules_off)
-                result.messages += [f"{candidate.place}: {remark}" for remark in remarks]
-            return result.comparison.accepted_in(report) if result.comparison else ()
+    def _notebook(
+        self, candidate: Candidate, setup: Setup, result: JobResult
+    ) -> tuple[Candidate, list[Assessment], tuple[Suggestion, ...]]:
+        if self.options.fix or self.options.diff:
+            fixed = fix_notebook(str(candidate.code), setup.checker.options, setup.task, self.options.unsafe_fixes)
+            candidate = self._applied(fixed, candidate, result)
+        return candidate, _assessed(candidate, setup), ()
 
-        report = report_on(candidate, checker._reviewed_by(review), setup.task)
-        if candidate.is_notebook:
-            report = with_notebook_details(report, self._needs, checker, setup.task)
-        else:
-            report = with_details(report, self._needs, checker, candidate.code, setup.task, candidate.observations)
-        return Detailed.of(report, path=candidate.path, record_line=candidate.record_line)
-
-    def _fixed(self, candidate: Candidate, setup: Setup, result: JobResult) -> Candidate:
+    def _applied(self, fixed: Fixed, candidate: Candidate, result: JobResult) -> Candidate:
         """Apply or show the fixes. Returns the program as it now stands, which is what the gate judges."""
-        fixed = fixes_for(candidate, setup.checker, setup.task, unsafe=self._options.unsafe_fixes)
         name, path = candidate.place, Path(candidate.path) if candidate.path else None
-        if self._options.diff:
+        if self.options.diff:
             result.output = diff_of(path, str(candidate.code), fixed.code)
         elif path:
             write_back(path, fixed.code)
         else:
             result.output = fixed.code
-        done = "would fix" if self._options.diff else "fixed"
+        done = "would fix" if self.options.diff else "fixed"
         for each in fixed.applied:
             safety = "safe" if each.safe else "unsafe"
             result.messages.append(f"{name}:{each.line}: {done} ({safety}): {each.description}")
         if fixed.withheld:
             more = counted(len(fixed.withheld), "more finding")
             result.messages.append(f"{name}: {more} can be fixed with --unsafe-fixes")
-        return candidate if self._options.diff else replace(candidate, code=fixed.code)
+        return candidate if self.options.diff else replace(candidate, code=fixed.code)
+
+    def _waived(
+        self, candidate: Candidate, setup: Setup, steps: list[Assessment], result: JobResult
+    ) -> list[Assessment]:
+        """The assessments less what the baseline accepts, with remarks on the ignore comments."""
+        options = setup.checker.options
+        for waivers in (step.waivers for step in steps if step.waivers.comments):
+            if waivers.allow_comments:
+                remarks = waivers.remarks({rule.id for rule in options.rules_with(None)}, setup.rules_off)
+                result.messages += [f"{candidate.place}: {remark}" for remark in remarks]
+            else:
+                result.disabled.add("allow-ignore-comments")
+        if setup.baseline is None:
+            return steps
+        result.comparison = Comparison(setup.baseline, candidate, setup.rules_off, self.options.update_baseline)
+        for step in steps:
+            step.waivers.accept(result.comparison.accepted_in(step.report, options.rules))
+        return [options.judged_again(step) if step.waivers else step for step in steps]
+
+    def _report(self, candidate: Candidate, setup: Setup, steps: list[Assessment]) -> Detailed:
+        report, facts, needs = steps[0].report, steps[0].facts, self.options.needs
+        if candidate.is_notebook:
+            report = joined(code_cells(str(candidate.code)), [step.report for step in steps])
+            if "cells" in needs:
+                # The page draws the cells as one program.
+                report, python = as_cells(report)
+                facts = Assessor(setup.checker.options, setup.task, in_steps=False).assess(python).facts
+        graph = diagram_of(facts) if "graph" in needs and not facts.refusal else None
+        place = {"id": candidate.id, "path": candidate.path, "record_line": candidate.record_line}
+        return Detailed.of(report, task=setup.task, graph=graph, **place)
+
+
+def _assessed(candidate: Candidate, setup: Setup) -> list[Assessment]:
+    if candidate.is_notebook:
+        return list(assess_cells(code_cells(str(candidate.code)), setup.checker.options, setup.task))
+    return [setup.checker.assess(candidate.code, setup.task, observations=candidate.observations)]
+
+
+def _has_work_for_model(options: Options, steps: list[Assessment]) -> bool:
+    return all(step.report.verdict != "fail" for step in steps) and any(map(options.has_work_for_model, steps))
 
 
 def failure(candidate: Candidate | Report, cause: str) -> JobResult:

@@ -1,24 +1,24 @@
 """Works out what each candidate is checked against, from its record, the flags, the settings and its neighbours."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from contractcheck.checker import Checker
-from contractcheck.cli.options import NO_REGISTRY
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import Host
 from contractcheck.linter.rules import load_rules
 from contractcheck.linter.selection import Selection, combined
 from contractcheck.project.baseline import Baseline
-from contractcheck.project.inputs import Candidate
+from contractcheck.project.candidate import Candidate
 from contractcheck.project.settings.finding import SettingsFinder
 from contractcheck.project.settings.settings import Settings
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.rubric.language import read_rubric
 
+NO_REGISTRY = "no registry; name one with --registry, or with `registries` in the settings"
 T = TypeVar("T")
 Paths = tuple[str | Path, ...]
 
@@ -29,7 +29,7 @@ class Setup:
     task: str | None
     baseline: Baseline | None
     rules_off: frozenset[str]
-    passes_over_header: bool
+    ignores_header: bool
 
 
 @dataclass(frozen=True)
@@ -52,16 +52,19 @@ class Setups:
     def settings_for(self, file: str | None) -> Settings:
         return self._for_file(file).settings
 
-    def prepare(self, file: str | None) -> None:
+    def prepare(self, files: Iterable[str | None]) -> None:
         """A bad flag or setting stops the run; only a record's own registry or rubric is that record's error."""
-        given = self._for_file(file)
-        settings = given.settings
-        if settings.registries:
-            self._checker(given, settings.registries, settings.host, settings.rubric)
-        elif settings.rubric:
-            read_rubric(settings.rubric)
-        if settings.baseline and settings.baseline not in self.baselines:
-            self.baselines[settings.baseline] = Baseline(settings.baseline, self._baseline_may_be_new)
+        for file in files:
+            given = self._for_file(file)
+            settings = given.settings
+            if settings.registries:
+                self._checker(given, settings.registries, settings.host, settings.rubric)
+            elif settings.rubric:
+                read_rubric(settings.rubric)
+            if settings.baseline and settings.baseline not in self.baselines:
+                self.baselines[settings.baseline] = Baseline(settings.baseline, self._baseline_may_be_new)
+            if file is None and not (settings.registries or settings.allow_headers):
+                raise InputError(NO_REGISTRY)
 
     def for_candidate(self, candidate: Candidate, task: str | None) -> Setup:
         given = self._for_file(candidate.path)

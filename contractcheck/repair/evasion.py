@@ -9,9 +9,6 @@ from contractcheck.registry.effects import Effect, effect_of
 from contractcheck.registry.tool import Tool
 from contractcheck.rule import Facts
 
-# Rules whose remedy may be to take a call out.
-_MAY_REMOVE = frozenset({"unrequested-write", "repeated-write", "repeated-step", "dropped-result", "skipped-step"})
-
 
 def evasion_in(repair: Assessment, original: Assessment | None) -> str | None:
     """Why `repair` is no improvement on `original`, whatever its report says."""
@@ -47,7 +44,7 @@ def _deleted(new: Facts, original: Assessment) -> str | None:
 
 def _removable(original: Assessment) -> set[Tool]:
     """The tools whose calls a finding may have asked to take out: any that a rubric's item or a grader points at."""
-    built_in = {rule.id for rule in load_rules()} - _MAY_REMOVE
+    built_in = {rule.id for rule in load_rules() if not rule.removes_calls}
     lines = {each.line for each in original.report.findings if each.rule not in built_in or each.decided_by == "model"}
     return {
         call.tool

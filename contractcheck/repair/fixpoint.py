@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from types import ModuleType
 from typing import NamedTuple
 
-from contractcheck.checker import Checker, Session
+from contractcheck.assessor import Assessor
+from contractcheck.checker import Checker
 from contractcheck.discovery import modules_in
 from contractcheck.errors import InputError
 from contractcheck.linter.engine import Assessment
@@ -18,11 +19,6 @@ MAX_TRIALS = 400
 MAX_CHARACTERS_CHECKED = 1_000_000
 # How many fixes deep an unsafe fix may rely on further ones to clear what it brings up.
 MAX_CHAIN = 3
-
-# No earlier mistake hides one of these; only an edit can bring it.
-_BREAKAGE = frozenset({"syntax-error", "program-too-large", "forbidden-import", "undefined-name", "tool-redefined"})
-# After an unsafe fix, these say that it chose a value of the wrong kind.
-_MISFITS = frozenset({"output-mismatch", "invalid-argument", "wrong-kind-of-value", "list-as-record"})
 
 
 @dataclass(frozen=True)
@@ -46,12 +42,14 @@ def fix(checker: Checker, code: str, task: str | None = None, *, unsafe: bool = 
     """Mend the errors that have one evident remedy. Runs nothing and calls no model."""
     if not isinstance(code, str):
         raise InputError("fix: `code` must be text")
-    return fix_step(Session(checker, task, in_steps=False), code, unsafe=unsafe)
+    assessor = Assessor(checker.options, task, in_steps=False)
+    return fix_step(assessor, assessor.assess(code), unsafe=unsafe)[0]
 
 
-def fix_step(session: Session, code: str, *, unsafe: bool) -> Fixed:
-    trials = _Trials(session, min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(code) + 1)))
-    draft = _Draft(code, trials.assess(code))
+def fix_step(assessor: Assessor, assessment: Assessment, *, unsafe: bool) -> tuple[Fixed, Assessment]:
+    """`assessment` is one that `assessor` has just made. The assessment of the fixed code comes back with it."""
+    draft = Draft(assessment)
+    trials = Trials(assessor, draft)
     while together := trials.attempt_together(draft, draft.offered(unsafe)):
         draft = together
     # A refused fix waits until the others are through, since one of them may clear its way.
@@ -73,7 +71,7 @@ def fix_step(session: Session, code: str, *, unsafe: bool) -> Fixed:
         for error, proposal in draft.proposals.items()
         if not (unsafe or proposal.safe) and trials.attempt(draft, error)
     ]
-    return Fixed(draft.code, sorted(draft.applied(), key=lambda each: each.line), withheld)
+    return Fixed(draft.code, sorted(draft.applied(), key=lambda each: each.line), withheld), draft.assessment
 
 
 class _Error(NamedTuple):
@@ -82,11 +80,14 @@ class _Error(NamedTuple):
 
 
 @dataclass
-class _Draft:
-    code: str
+class Draft:
     assessment: Assessment
     # The fixes that led here, each with the error that it answered, as it was placed at the time.
     history: tuple[tuple[_Error, Proposal], ...] = ()
+
+    @property
+    def code(self) -> str:
+        return self.assessment.facts.analysis.source.as_given
 
     @cached_property
     def errors(self) -> list[_Error]:
@@ -118,7 +119,7 @@ class _Draft:
     def edits_since(self, step: int) -> list[Edits]:
         return [proposal.edits for _, proposal in self.history[step:]]
 
-    def successors(self, error: _Error, earlier: "_Draft") -> list[_Error]:
+    def successors(self, error: _Error, earlier: "Draft") -> list[_Error]:
         """What an error of an earlier draft has become, if it is still there."""
         first, last = _followed(error.offset, error.offset, self.edits_since(len(earlier.history)))
         return [each for each in self.errors if each.rule == error.rule and first <= each.offset <= last]
@@ -134,15 +135,12 @@ class _Draft:
         ]
 
 
-@dataclass
-class _Trials:
-    session: Session
-    left: int
+class Trials:
+    def __init__(self, assessor: Assessor, first: Draft) -> None:
+        self._assessor = assessor
+        self.left = min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(first.code) + 1))
 
-    def assess(self, code: str) -> Assessment:
-        return self.session._assess(code)
-
-    def attempt_together(self, draft: _Draft, errors: list[_Error]) -> _Draft | None:
+    def attempt_together(self, draft: Draft, errors: list[_Error]) -> Draft | None:
         """A short cut: one check for many fixes that lie apart. It must show them all gone and no new error at all."""
         code, history, untouched_end = draft.code, list(draft.history), len(draft.code) + 1
         # From the end backwards, so that no edit moves those still to come.
@@ -156,39 +154,37 @@ class _Trials:
         if len(answered) < 2 or self.left <= 0:
             return None
         self.left -= 1
-        mended = _Draft(code, self.assess(code), tuple(history))
+        mended = Draft(self._assessor.assess(code), tuple(history))
         expected = {each for error in draft.errors if error not in answered for each in mended.successors(error, draft)}
         return mended if expected.issuperset(mended.errors) else None
 
-    def attempt(self, draft: _Draft, error: _Error, chain: int = MAX_CHAIN) -> _Draft | None:
+    def attempt(self, draft: Draft, error: _Error, chain: int = MAX_CHAIN) -> Draft | None:
         """The draft with the error fixed, or None if the error stays or the fix brings one that cannot be fixed."""
         proposal = draft.proposals.get(error)
         if proposal is None or chain == 0 or self.left <= 0:
             return None
         self.left -= 1
         code = apply_edits(draft.code, proposal.edits)
-        mended = _Draft(code, self.assess(code), (*draft.history, (error, proposal)))
+        mended = Draft(self._assessor.assess(code), (*draft.history, (error, proposal)))
         if mended.successors(error, draft):
             return None
-        while brought := _brought_by(proposal, draft, mended):
+        while brought := self._brought_by(proposal, draft, mended):
             if (further := self.attempt(mended, brought[0], chain - 1)) is None:
                 return None
             mended = further
         return mended
 
+    def _brought_by(self, proposal: Proposal, before: Draft, after: Draft) -> list[_Error]:
+        """The new errors that count against a fix. The other new ones lie downstream, where the old one hid them."""
+        old = {each for error in before.errors for each in after.successors(error, before)}
+        first, last = _followed(*extent(proposal.scope or proposal.site), after.edits_since(len(before.history)))
+        vetoes = {rule.id: rule.vetoes_fixes for rule in self._assessor.options.rules}
 
-def _brought_by(proposal: Proposal, before: _Draft, after: _Draft) -> list[_Error]:
-    """The new errors that count against a fix. The other new ones lie downstream, where the old one hid them."""
-    old = {each for error in before.errors for each in after.successors(error, before)}
-    first, last = _followed(*extent(proposal.scope or proposal.site), after.edits_since(len(before.history)))
-    return [
-        error
-        for error in after.errors
-        if error not in old
-        and (
-            error.rule in _BREAKAGE or (not proposal.safe and (error.rule in _MISFITS or first <= error.offset < last))
-        )
-    ]
+        def counts(error: _Error) -> bool:
+            veto = vetoes.get(error.rule)
+            return veto == "all" or (not proposal.safe and (veto == "unsafe" or first <= error.offset < last))
+
+        return [error for error in after.errors if error not in old and counts(error)]
 
 
 def _followed(first: int, last: int, rewrites: list[Edits]) -> tuple[int, int]:

@@ -1,11 +1,13 @@
 """Fix, check, grade, repair and check again, within limits. The best candidate wins, not the last."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
-from contractcheck.checker import Checker, ModelLike, Session
+from contractcheck.assessor import Assessor, Options
+from contractcheck.checker import Checker, ModelLike
 from contractcheck.errors import InputError
 from contractcheck.grading.grader import grade
 from contractcheck.grading.replies import ask
@@ -14,7 +16,7 @@ from contractcheck.models.model import Model, Usage
 from contractcheck.models.resolve import as_model
 from contractcheck.repair.drafts import Impossible, draft_request, read_draft
 from contractcheck.repair.evasion import evasion_in
-from contractcheck.repair.fixpoint import Fix, fix
+from contractcheck.repair.fixpoint import Fix, fix_step
 from contractcheck.repair.results import Author, Refinement, Round, Stop
 from contractcheck.report import Report
 from contractcheck.rubric.conflicts import conflicts_in
@@ -69,7 +71,7 @@ def refine(
     if not task:
         raise InputError("refine: there is no task")
     limits = _Limits(max_rounds, patience, threshold, token_budget, static_only)
-    run = _Run(checker, task, as_model(model), limits, unsafe_fixes, on_evaluation)
+    run = _Run(checker.options, task, as_model(model), limits, unsafe_fixes, on_evaluation)
     try:
         run.to_its_end(code)
     except _Stopped as stopped:
@@ -81,13 +83,18 @@ async def arefine(checker: Checker, task: str, *, model: ModelLike, **options: A
     """As `refine`, without blocking the event loop. Async models run on that loop."""
     from contractcheck.models.bridges import off_loop
 
-    return await off_loop(lambda loop: refine(checker._on_loop(loop), task, model=as_model(model, loop), **options))
+    def refined(loop: Any) -> Refinement:
+        on_loop = copy(checker)
+        on_loop.options = checker.options.on_loop(loop)
+        return refine(on_loop, task, model=as_model(model, loop), **options)
+
+    return await off_loop(refined)
 
 
 class _Run:
     def __init__(
         self,
-        checker: Checker,
+        options: Options,
         task: str,
         model: Model,
         limits: _Limits,
@@ -95,8 +102,9 @@ class _Run:
         on_evaluation: Callable[[Round], object] | None,
     ) -> None:
         # A repairing model must not satisfy the rubric with an ignore comment.
-        self.checker = checker._without_ignore_comments()
-        self.task, self.generator, self.grader = task, model, checker._model or model
+        self.options = replace(options, allow_ignore_comments=False)
+        self.assessor = Assessor(self.options, task, in_steps=False)
+        self.task, self.generator, self.grader = task, model, as_model(options.model or model)
         self.limits, self.unsafe_fixes, self.on_evaluation = limits, unsafe_fixes, on_evaluation
         self.rubric: Rubric | None = None
         self.rounds: list[Round] = []
@@ -117,7 +125,7 @@ class _Run:
             stalled = stalled + 1 if self.best is before else 0
 
     def _settle_rubric(self, code: str | None) -> None:
-        answer = self.checker._rubrics.for_task(self.task, None if self.limits.static_only else self.grader)
+        answer = self.options.rubrics.for_task(self.task, None if self.limits.static_only else self.grader)
         self._spend(answer.usage)
         self.rubric = answer.value
         stop = _Stopped("model", f"no rubric was written: {answer.error}") if answer.value is None else None
@@ -125,14 +133,14 @@ class _Run:
             stop = _Stopped("impossible", *(f"the rubric is impossible: {conflict}" for conflict in conflicts))
         if stop:
             if code is not None:
-                self._evaluate(code, "caller", may_grade=False)
+                self._evaluate(self.assessor.assess(code, self.rubric), "caller", may_grade=False)
             raise stop
 
     def _write(self) -> str:
         self._check_budget()
         best, latest = self.best[0] if self.best else None, self.rounds[-1] if self.rounds else None
         request = draft_request(
-            self.checker.registry, self.checker._host, self.task, self.rubric or Rubric(), best, latest
+            self.options.registry, self.options.host, self.task, self.rubric or Rubric(), best, latest
         )
         answer = ask(self.generator, request, read_draft)
         self._spend(answer.usage)
@@ -144,19 +152,23 @@ class _Run:
 
     def _consider(self, code: str, written_by: Author) -> None:
         """What a deterministic fix can mend is mended before any model is paid to read it."""
-        fixed = fix(self.checker, code, self.task, unsafe=self.unsafe_fixes)
-        latest = self._evaluate(code, written_by, may_grade=not fixed.applied)
+        draft = self.assessor.assess(code)
+        fixed, mended = fix_step(self.assessor, draft, unsafe=self.unsafe_fixes)
+        latest = self._evaluate(self.options.judged_again(draft, self.rubric), written_by, may_grade=not fixed.applied)
         if fixed.applied and not latest.rejected:
-            latest = self._evaluate(fixed.code, "fixes", may_grade=True, fixes=fixed.applied)
+            latest = self._evaluate(
+                self.options.judged_again(mended, self.rubric), "fixes", may_grade=True, fixes=fixed.applied
+            )
         report = latest.report
         if report.grader_error:
             raise _Stopped("model", f"the grader gave no usable answer: {report.grader_error}")
         if self.limits.are_met_by(report) and not latest.rejected:
             raise _Stopped("success")
 
-    def _evaluate(self, code: str, written_by: Author, may_grade: bool, fixes: Sequence[Fix] = ()) -> Round:
-        assessment = Session(self.checker, self.task, in_steps=False)._assess(code, self.rubric)
-        report = assessment.report
+    def _evaluate(
+        self, assessment: Assessment, written_by: Author, may_grade: bool, fixes: Sequence[Fix] = ()
+    ) -> Round:
+        code, report = assessment.facts.analysis.source.as_given, assessment.report
         rejected = (
             evasion_in(assessment, self.best[1] if self.best and not self.best[0].rejected else None)
             if written_by == "model"
@@ -164,7 +176,7 @@ class _Run:
         )
         may_spend = not self.limits.static_only and not self._is_out_of_tokens
         if may_grade and may_spend and not rejected and not assessment.facts.refusal:
-            report, usage = grade(assessment, self.grader, self.checker._evidence_tools)
+            report, usage = grade(assessment, self.grader, self.options.evidence_tools)
             self._spend(usage)
         latest = Round(
             code, report, written_by, self.unbooked, round(perf_counter() - self.started, 4), list(fixes), rejected

@@ -2,30 +2,31 @@
 
 from collections.abc import Iterator
 
-from contractcheck.checker import Session
+from contractcheck.assessor import Assessor
+from contractcheck.linter.engine import Assessment
 from contractcheck.output.details import Replacement, Suggestion
 from contractcheck.program.editing import Edit, Edits
-from contractcheck.program.source import LINE_END, Source, Span
-from contractcheck.repair.fixpoint import MAX_CHARACTERS_CHECKED, MAX_TRIALS, _Draft, _Trials
+from contractcheck.program.source import LINE_END, Span
+from contractcheck.repair.fixpoint import Draft, Trials
 
 
-def suggestions(session: Session, code: str) -> Iterator[Suggestion]:
-    """As with `fix`, a new check must bear each one out. Together with what it relies on, it applies to `code`."""
-    trials = _Trials(session, min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(code) + 1)))
-    draft = _Draft(code, trials.assess(code))
+def suggestions(assessor: Assessor, assessment: Assessment) -> Iterator[Suggestion]:
+    """As with `fix`, a new check must bear each one out. Together with what it relies on, it applies to the code."""
+    draft = Draft(assessment)
+    trials = Trials(assessor, draft)
     source = draft.assessment.facts.analysis.source
-    line_end = found[0] if (found := LINE_END.search(code)) else "\n"
+    line_end = found[0] if (found := LINE_END.search(draft.code)) else "\n"
     for error, proposal in draft.proposals.items():
         if mended := trials.attempt(draft, error):
             steps = [step for _, step in mended.history]
             edits = _apart(proposal.edits) if len(steps) == 1 else [_as_one(source.text, mended.assessment.report.code)]
             replacements = tuple(
-                Replacement(Span(*_place(source, start), *_place(source, end)), text.replace("\n", line_end))
+                Replacement(Span(*source.place_at(start), *source.place_at(end)), text.replace("\n", line_end))
                 for start, end, text in edits
             )
             description = "; ".join(step.description for step in steps)
             is_safe = all(step.safe for step in steps)
-            yield Suggestion(error.rule, *_place(source, error.offset), description, is_safe, replacements)
+            yield Suggestion(error.rule, *source.place_at(error.offset), description, is_safe, replacements)
 
 
 def _apart(edits: Edits) -> list[Edit]:
@@ -46,7 +47,3 @@ def _as_one(old: str, new: str) -> Edit:
 def _in_common(left: str, right: str) -> int:
     pairs = enumerate(zip(left, right, strict=False))
     return next((offset for offset, (a, b) in pairs if a != b), min(len(left), len(right)))
-
-
-def _place(source: Source, offset: int) -> tuple[int, int]:
-    return source.line_at(offset), offset - source.text.rfind("\n", 0, offset)

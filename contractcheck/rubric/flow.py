@@ -8,10 +8,11 @@ from typing import Any
 from contractcheck import advice
 from contractcheck.dataflow.domain.provenance import Opaque, Origin, Output, ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.dataflow.graph import Lineage
 from contractcheck.english.words import names
 from contractcheck.grounding.numbers import MAX_COMBINED, follows_from, numbers_in
 from contractcheck.grounding.text import Text
-from contractcheck.rubric.lineage import Lineage, calls_of, lineage_of
+from contractcheck.rubric.doubts import missing_from
 from contractcheck.rubric.references import OutputPath, References
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.shape import literal_text
@@ -25,7 +26,7 @@ class Flow:
         self._replaceable = references.replaceable
 
     def judge(self, facts: Facts, what: str, value: Snapshot, control: Iterable[Origin] = ()) -> Iterator[Outcome]:
-        lineage = lineage_of(facts, value, control)
+        lineage = facts.graph.lineage(value, control)
         if self._sources:
             yield self._comes_from(facts, what, value, lineage)
         if self._excluded:
@@ -40,14 +41,13 @@ class Flow:
         nearest = provenance.origins if is_made_of_results else lineage.influences
         if _any_in(self._sources, nearest if self._directly or not is_made_of_results else lineage.data):
             return passed()
-        doubt = lineage.doubt
+        doubt = missing_from(lineage, facts)
         # A key or an index that a result picks out is that result's doing; a field beside it is another matter.
         chosen_by = [place for place in self._sources if not any(_is_of(place, origin) for origin in lineage.data)]
         if not self._directly and _any_in(chosen_by, lineage.influences):
             doubt = doubt or "that result only decides which value it is"
-        called = {call.tool for call in calls_of(facts)}
         for place in self._sources:
-            is_own_work = place.tool not in called or not provenance.copied
+            is_own_work = place.tool not in facts.tools_called or not provenance.copied
             if place.tool in self._replaceable and is_own_work and advice.may_do_it_itself(facts, place.tool):
                 doubt = doubt or f"the program may do the work of `{place.tool.python_name}` itself"
         message = f"{what} does not come from {places}"
@@ -83,8 +83,8 @@ class Flow:
         tested = [origin.value for origin in facts.analysis.tested if isinstance(origin, ProgramLiteral)]
         lost = [each for each in missing if not _is_among(each, tested) and not _is_folded(facts, each, lineage)]
         message = f"{names(map(literal_text, lost or missing))} of the task does not go into {what}"
-        if lineage.doubt or not lost:
-            return undecided(value, f"{message} as it stands, but {lineage.doubt or 'it may in another form'}")
+        if (doubt := missing_from(lineage, facts)) or not lost:
+            return undecided(value, f"{message} as it stands, but {doubt or 'it may in another form'}")
         return failed(value, message, help="use it as the task says", label="computed without it", before=value.trail)
 
 

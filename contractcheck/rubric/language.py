@@ -39,6 +39,15 @@ class Rubric:
     def task(self) -> str | None:
         return self.data.get("task")
 
+    def applied_to(self, built_in: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        """All the rules to run: these, and then the rubric's own."""
+        if not self.weights:
+            return built_in
+        return tuple(
+            replace(rule, item=self.texts[rule.id], weight=self.weights[rule.id]) if rule.id in self.weights else rule
+            for rule in (*built_in, *self.rules)
+        )
+
 
 def load_rubric(rubric: RubricLike, registry: Registry) -> Rubric:
     """From a YAML, JSON or Markdown file; from such a file's data; or from a list of sentences."""

@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import Any
 
 from contractcheck.dataflow import facts as found
+from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import Invocation, Output
 from contractcheck.dataflow.domain.snapshots import Snapshot
-from contractcheck.dataflow.interpreter import Analysis
+from contractcheck.dataflow.graph import CallGraph
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History
 from contractcheck.grounding.literals import PassedLiteral, passed_literals
@@ -21,18 +22,16 @@ from contractcheck.shapes.shape import Record
 
 
 class Facts:
-    def __init__(
-        self, analysis: Analysis, registry: Registry, host: Host, evidence: Evidence, history: History
-    ) -> None:
-        self.analysis, self.registry, self.host, self.evidence = analysis, registry, host, evidence
-        self.history = history
+    def __init__(self, analysis: Analysis, registry: Registry, host: Host, task: str | None, history: History) -> None:
+        self.analysis, self.registry, self.host, self.history = analysis, registry, host, history
+        self.evidence = evidence = Evidence(registry, task, history.observed)
         self.task = evidence.task.text if evidence.task else None
         self.refusal = analysis.refusal
-        self.answers = [answer for answer in analysis.answers if answer.is_reached]
+        self.graph = CallGraph(analysis, history.calls)
+        self.calls, self.answers = self.graph.calls, self.graph.answers
         by_class: defaultdict[type, list[Any]] = defaultdict(list)
         for fact in analysis.facts:
             by_class[type(fact)].append(fact)
-        self.calls: list[found.ToolCall] = by_class[found.ToolCall]
         self.field_reads: list[found.FieldRead] = by_class[found.FieldRead]
         self.constant_tests: list[found.ConstantTest] = by_class[found.ConstantTest]
         self.unbound_names: list[found.UnboundName] = by_class[found.UnboundName]
@@ -98,7 +97,7 @@ class Facts:
     @lazy
     def tools_called(self) -> list[Tool]:
         """In this step or an earlier one, on any path."""
-        return list(dict.fromkeys([*self.history.calls, *(call.tool for call in self.calls)]))
+        return list(dict.fromkeys([*self.history.tools, *(call.tool for call in self.calls)]))
 
     @lazy
     def results_used(self) -> set[Invocation]:
@@ -118,21 +117,7 @@ class Facts:
 
     def producer_of(self, value: Snapshot) -> found.ToolCall | None:
         """The call whose result, or a part of it, the value is."""
-        origins = value.provenance.origins
-        only = next(iter(origins)) if len(origins) == 1 and value.provenance.copied else None
-        return next(iter(self._by_invocation.get(only.call, ())), None) if isinstance(only, Output) else None
-
-    def calls_at(self, invocation: Invocation) -> list[found.ToolCall]:
-        """What is known of one invocation, in this step or an earlier one."""
-        earlier = self.history.by_invocation.get(invocation)
-        return [earlier] if earlier else self._by_invocation.get(invocation, [])
-
-    @lazy
-    def _by_invocation(self) -> dict[Invocation, list[found.ToolCall]]:
-        groups: dict[Invocation, list[found.ToolCall]] = {}
-        for call in self.calls:
-            groups.setdefault(call.invocation, []).append(call)
-        return groups
+        return self.graph.producer_of(value)
 
     @lazy
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:

@@ -21,7 +21,12 @@ from collections.abc import Iterator
 from contractcheck.rule import Facts, Outcome, failed, names, passed, rule
 
 
-@rule("forbidden-import", category="program", item="The program imports only modules that the host allows.")
+@rule(
+    "forbidden-import",
+    category="program",
+    item="The program imports only modules that the host allows.",
+    vetoes_fixes="all",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     allowed = facts.host.imports
     for found in facts.imports if allowed is not None else ():

@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
-@rule("syntax-error", category="program", item="The program is valid Python.")
+@rule("syntax-error", category="program", item="The program is valid Python.", ignorable=False, vetoes_fixes="all")
 def check(facts: Facts) -> Iterator[Outcome]:
     refusal = facts.refusal
     if refusal is None:

@@ -22,7 +22,7 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, closest, failed, passed, rule, undecided
 
 
-@rule("undefined-name", category="program", item="Every name is defined before it is used.")
+@rule("undefined-name", category="program", item="Every name is defined before it is used.", vetoes_fixes="all")
 def check(facts: Facts) -> Iterator[Outcome]:
     if not facts.refusal:
         yield passed()

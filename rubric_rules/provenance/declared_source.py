@@ -113,7 +113,7 @@ def _holds_of_literal(facts: Facts, contract: contracts.ValueContract, value: ob
     if not contract.sources:
         return True if source in (Ground.TASK, Ground.OBSERVATION) else None
     producers = [found[0] for each in contract.sources if (found := producer_of(facts.registry, each))]
-    was_shown = any(tool in facts.history.calls for tool in producers)
+    was_shown = any(tool in facts.history.tools for tool in producers)
     if was_shown and (facts.history.observed.supports(value, exactly=True) or facts.history.observed.has_gaps):
         return None if facts.history.observed.has_gaps else True
     if contracts.FROM_TASK in contract.sources:

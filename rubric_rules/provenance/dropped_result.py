@@ -43,7 +43,10 @@ NEARBY_CALLS = 24
 
 
 @rule(
-    "dropped-result", category="provenance", item="No computed value is dropped while another travels on in its place."
+    "dropped-result",
+    category="provenance",
+    item="No computed value is dropped while another travels on in its place.",
+    removes_calls=True,
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     if not facts.is_finished or facts.task is None:

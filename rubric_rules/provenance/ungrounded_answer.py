@@ -71,9 +71,7 @@ def _states_something(facts: Facts, answer: Emission) -> bool:
     assert facts.wording
     figures = _figures(each.value for each in answer.value.provenance.of_kind(ProgramLiteral))
     is_text = all(shape.python_type in (str, bool, type(None)) for shape in answer.value.shapes)
-    if any(tool.effect is not Effect.READ for tool in facts.tools_called) and facts.writes + list(
-        facts.history.calls.values()
-    ):
+    if any(tool.effect is not Effect.READ for tool in facts.tools_called) and (facts.writes or facts.history.tools):
         is_new = any(facts.evidence.source_of(figure) is Ground.NOWHERE and figure > 1 for figure in figures)
         is_bare_number = answer.value.constant is not None and not is_text
         if any(tool.effect is Effect.WRITE for tool in facts.tools_called) or not facts.wording.wants_answer:

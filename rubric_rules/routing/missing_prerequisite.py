@@ -28,7 +28,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.reached_calls:
         for needed in filter(None, map(facts.registry.get, call.tool.contract.requires)):
             others = [other for other in facts.calls if other.tool is needed]
-            if needed in facts.history.calls or any(map(call.surely_follows, others)):
+            if needed in facts.history.tools or any(map(call.surely_follows, others)):
                 yield passed(call)
             elif any(map(call.may_follow, others)) or facts.is_incomplete:
                 yield undecided(

@@ -24,7 +24,7 @@ from collections.abc import Iterator
 from contractcheck.rule import Facts, Outcome, Step, rule, stems_of, warned
 
 
-@rule("repeated-step", category="routing", item="No conversion or surcharge is applied twice.")
+@rule("repeated-step", category="routing", item="No conversion or surcharge is applied twice.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments if facts.wording else ():
         first, parameter = facts.producer_of(argument.value), argument.parameter

@@ -29,7 +29,7 @@ from collections.abc import Iterator
 from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned, writes
 
 
-@rule("repeated-write", category="routing", item="No write is made twice.")
+@rule("repeated-write", category="routing", item="No write is made twice.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
     here: dict[object, ToolCall] = {}
     may_be_undone = False

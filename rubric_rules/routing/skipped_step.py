@@ -25,7 +25,12 @@ from contractcheck import advice
 from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, stems_of, verbs, warned
 
 
-@rule("skipped-step", category="routing", item="Each step that the task names, and that a tool is named for, is taken.")
+@rule(
+    "skipped-step",
+    category="routing",
+    item="Each step that the task names, and that a tool is named for, is taken.",
+    removes_calls=True,
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.is_finished or not facts.reached_calls or facts.history.steps:
         return

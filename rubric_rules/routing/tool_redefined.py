@@ -40,6 +40,7 @@ _MISTAKES = {
     "tool-redefined",
     category="routing",
     item="Calls reach the real tools, and not something that has taken their names.",
+    vetoes_fixes="all",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.calls:

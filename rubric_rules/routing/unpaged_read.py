@@ -64,7 +64,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         looks_ahead = any(
             o.call is call.invocation and o.path and stems_of(str(o.path[-1])) & _MORE for o in facts.outputs_used
         )
-        if goes_on or looks_ahead or call.tool in facts.history.calls or any(stems_of(p.name) & _SIZE for p in given):
+        if goes_on or looks_ahead or call.tool in facts.history.tools or any(stems_of(p.name) & _SIZE for p in given):
             yield passed(call)
             continue
         message = f"`{call.name}` returns one page, and the program never asks for the next"

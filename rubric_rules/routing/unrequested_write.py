@@ -23,7 +23,7 @@ from collections.abc import Iterator
 from contractcheck.rule import Effect, Facts, Outcome, Output, ToolCall, hinted, passed, rule, stems_of, verbs, warned
 
 
-@rule("unrequested-write", category="routing", item="Every write has support in the task.")
+@rule("unrequested-write", category="routing", item="Every write has support in the task.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
     wording = facts.wording
     if wording is None:

@@ -23,7 +23,7 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
 
 
-@rule("list-as-record", category="shape", item="No list is used as if it were a record.")
+@rule("list-as-record", category="shape", item="No list is used as if it were a record.", vetoes_fixes="unsafe")
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.uses_results:
         yield passed()

@@ -25,7 +25,12 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Mistake, Misuse, Outcome, closest, judged, passed, rule, subscripts, undecided
 
 
-@rule("wrong-kind-of-value", category="shape", item="Every operation is applied to a kind of value that it takes.")
+@rule(
+    "wrong-kind-of-value",
+    category="shape",
+    item="Every operation is applied to a kind of value that it takes.",
+    vetoes_fixes="unsafe",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.uses_results:
         yield passed()

@@ -111,7 +111,7 @@ def test_a_batch_keeps_its_order_and_goes_on_after_a_bad_record(run, tmp_path):
 
 
 def test_an_internal_error_keeps_the_gate_shut(run, monkeypatch):
-    monkeypatch.setattr("contractcheck.checker.assess", lambda *_: 1 / 0)
+    monkeypatch.setattr("contractcheck.assessor.run_rules", lambda *_: 1 / 0)
     done = run("check", stdin=SOUND)
     assert (done.status, "internal error: ZeroDivisionError" in done.err) == (2, True)
 

@@ -10,6 +10,8 @@ from contractcheck.dataflow.interpreter import Interpreter
 from contractcheck.dataflow.library.pure import TABLE
 from contractcheck.dataflow.python.catalogue import real_object
 from contractcheck.hosts.host import Host
+from contractcheck.program.parsing import parse
+from contractcheck.program.source import Source
 from contractcheck.shapes.shape import Array, Const, Record, Scalar, Unknown
 
 STRING, NUMBER = {"type": "string"}, {"type": "number"}
@@ -71,7 +73,7 @@ def _covers(shape, value):
 
 
 def analysed(expression):
-    analysis = Interpreter(TOOLS, Host()).analyse(f"{PRELUDE}print({expression})")
+    analysis = Interpreter(TOOLS, Host()).run(parse(Source(f"{PRELUDE}print({expression})"))).analysis
     raises = any(isinstance(fact, Consequential) and fact.raises for fact in analysis.facts)
     return raises, analysis.emissions[0].value.shapes
 

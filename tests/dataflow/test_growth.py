@@ -9,7 +9,7 @@ from tests.support import check, registry, rules_of
 
 def test_a_value_made_of_very_many_literals_forgets_them_and_keeps_its_results():
     code = 'total = get_order("A-1")["total"]\n' + "total += 7\n" * 1000 + 'refund_order("A-1", total)'
-    amount = Checker(registry()).session()._facts(code).calls[-1].arguments[-1].value
+    amount = Checker(registry()).session().assess(code).facts.calls[-1].arguments[-1].value
     assert len(amount.provenance.origins) <= MAX_ORIGINS
     assert list(map(str, amount.provenance.outputs)) == ["get_order().total"]
 

@@ -71,7 +71,7 @@ def test_at_the_limit(monkeypatch, on_limit, typed, runs):
             each.review(FAULTY)
 
 
-@pytest.mark.parametrize("method", ["check", "record"])
+@pytest.mark.parametrize("method", ["assess", "record"])
 def test_an_internal_error_keeps_the_gate_shut(monkeypatch, method):
     each = gate(max_refusals=1, on_limit="allow")
     each.record("x = 1", "")

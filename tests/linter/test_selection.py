@@ -116,12 +116,12 @@ def test_an_agent_s_session_never_honours_a_comment_and_a_fix_leaves_an_ignored_
     assert not fix(checker, f"{code}  # contractcheck: ignore[{rule}]").applied
 
 
-def test_the_command_says_what_it_passed_over(run, tmp_path):
+def test_the_command_says_what_is_disabled(run, tmp_path):
     lay_out(tmp_path, {"a.py": IGNORED, "b.py": IGNORED, "c.py": f"# task: {TASK[1]}\n{WARNED}"})
     done = run("check", ".")
     assert done.status == 1
-    assert "ignore comments were passed over in a.py and 1 more; `allow-ignore-comments = true`" in done.err
-    assert "header settings were passed over in c.py; `allow-headers = true`" in done.err
+    assert "ignore comments are disabled in a.py and 1 more; pass --allow-ignore-comments" in done.err
+    assert "header settings are disabled in c.py; pass --allow-headers" in done.err
     (tmp_path / "contractcheck.toml").write_text("allow-ignore-comments = true\nallow-headers = true")
     done = run("check", ".", "--format", "jsonl")
     assert ([len(report["findings"]) for report in reports_of(done)], done.status, done.err) == ([0, 0, 1], 0, "")

@@ -5,11 +5,11 @@ from dataclasses import asdict, replace
 from xml.etree import ElementTree
 
 import pytest
+from contractcheck.project.details import with_details
 
 from contractcheck import Checker, Report
 from contractcheck.discovery import modules_by_name
 from contractcheck.output.formats import github, html, junit
-from contractcheck.project.details import with_details
 from tests.support import check, registry
 from tests.support.formats import DEMO, FAULTY, OPEN, SOUND, TASK, WARNED, checked
 

@@ -5,12 +5,12 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from contractcheck.project.details import with_details
 
 from contractcheck import Checker, Item, Report
 from contractcheck.output.diagram import Wire
 from contractcheck.output.formats import html
 from contractcheck.output.page.breaks import with_breaks
-from contractcheck.project.details import with_details
 from tests.support import check, registry
 from tests.support.formats import DEMO, FAULTY, OPEN, SOUND, TASK, WARNED, checked
 

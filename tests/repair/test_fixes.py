@@ -9,8 +9,9 @@ import subprocess
 import pytest
 
 from contractcheck import Checker, load_registry
+from contractcheck.cli.options import add_fixing
 from contractcheck.errors import InputError
-from contractcheck.project.fixing import add_fix_flags, unified_diff, write_back
+from contractcheck.project.fixing import unified_diff, write_back
 from contractcheck.project.inputs import read_program
 from contractcheck.repair import fixpoint
 from contractcheck.repair.fixpoint import Fix, fix
@@ -173,7 +174,7 @@ def test_one_bad_fix_does_not_ride_with_good_ones_or_hold_them_up():
 
 
 def test_flags():
-    add_fix_flags(parser := argparse.ArgumentParser())
+    add_fixing(parser := argparse.ArgumentParser())
     assert vars(parser.parse_args(["--diff", "--unsafe-fixes"])) == {"fix": False, "diff": True, "unsafe_fixes": True}
 
 

@@ -41,8 +41,7 @@ class Case:
         *past, last = _STEP_END.split(self.text)
         steps = [*past[::2], last] if past else last
         printed = [text and text.strip().replace("\\n", "\n") for text in past[1::2]]
-        session, step = checker._replay(steps, settings.get("task"), printed)
-        assessment = session._assess(step)
+        assessment = checker.assess(steps, settings.get("task"), observations=printed)
         report = assessment.report
         kinds = {"error": "fail", "warning": "warn"}
         found = {(kinds[f.severity], f.rule, f.line): " ".join([f.message, f.help, *f.notes]) for f in report.findings}

@@ -215,7 +215,7 @@ def test_runs_share_nothing_and_can_be_repeated(sandbox):
 
 
 def test_the_grader_gets_a_dry_run_of_the_candidate():
-    tools = EvidenceTools(Checker(registry()).session()._facts(FIRST_ORDER), [simulation_tool(registry())])
+    tools = EvidenceTools(Checker(registry()).assess(FIRST_ORDER).facts, [simulation_tool(registry())])
     assert tools.offers[-1].name == "dry_run"
     assert "raises IndexError on line 3" in tools.run(ToolUse("1", "dry_run", {}))
 

@@ -48,7 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Status:
     checker, model = flags.checker_of(options, grader_of(options)), model_of(options)
-    task = flags.task_of(options) or checker._rubrics.task
+    task = flags.task_of(options) or checker.options.rubrics.task
     if not task or model is None:
         raise InputError("refine needs a model and a task; give --model, and --task or --task-file")
     code, numbers = read_program(options.path) if options.path else None, count()

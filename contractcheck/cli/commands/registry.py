@@ -18,6 +18,7 @@ from contractcheck.files import write_atomically
 from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments
 from contractcheck.learning.recordings import results_in
 from contractcheck.output.terminal import Paint, printable
+from contractcheck.project.setups import NO_REGISTRY
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.registry.lint import problems_of
 from contractcheck.registry.loading import load_registry, overlay_path, split_prefix, survey_registry
@@ -85,7 +86,7 @@ def stubs(options: Namespace) -> None:
 def lint(options: Namespace) -> Status:
     """Say what is wrong in a registry, and what weakens checking."""
     if not (paths := flags.settings_of(options).registries):
-        raise InputError(flags.NO_REGISTRY)
+        raise InputError(NO_REGISTRY)
     registry = survey_registry(*paths)
     problems, paint = problems_of(registry), Paint(sys.stdout)
     errors = sum(problem.severity == "error" for problem in problems)

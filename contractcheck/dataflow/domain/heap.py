@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from types import GeneratorType
 from typing import Literal
 
+from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.provenance import Output, Provenance
 from contractcheck.dataflow.domain.values import NOTHING, Value, join_all
 from contractcheck.shapes.shape import Record, Shape
@@ -23,15 +24,21 @@ class Items:
 
     exact: tuple[Value, ...] | None
     element: Value
+    # Where they are not all known: how many there can be.
+    at_most: Count = None
+
+    @property
+    def bound(self) -> Count:
+        return self.at_most if self.exact is None else len(self.exact)
 
     @classmethod
     def of(cls, values: Iterable[Value]) -> "Items":
         exact = tuple(values)
-        return cls(exact if len(exact) <= MAX_EXACT else None, join_all(exact))
+        return cls(exact if len(exact) <= MAX_EXACT else None, join_all(exact), len(exact))
 
     @classmethod
-    def any_number_of(cls, element: Value) -> "Items":
-        return cls(None if element.shapes else (), element)
+    def any_number_of(cls, element: Value, at_most: Count = None) -> "Items":
+        return cls(None if element.shapes else (), element, at_most)
 
     def __add__(self, other: "Items") -> "Items":
         element = self.element.join(other.element)
@@ -40,7 +47,9 @@ class Items:
         return Items(self.exact + other.exact, element)
 
     def map(self, change: Callable[[Value], Value]) -> "Items":
-        return Items(None, change(self.element)) if self.exact is None else Items.of(map(change, self.exact))
+        return (
+            Items(None, change(self.element), self.at_most) if self.exact is None else Items.of(map(change, self.exact))
+        )
 
     def shuffled(self) -> "Items":
         """The same elements in an order that is not known."""
@@ -49,12 +58,18 @@ class Items:
     def some(self) -> "Items":
         return Items.any_number_of(self.element)
 
+    def subset(self) -> "Items":
+        return Items.any_number_of(self.element, self.bound)
+
     def join(self, other: "Content", widen: bool = False) -> "Content":
         if not isinstance(other, Items):
             return other
         element = self.element.join(other.element, widen)
         if self.exact is None or other.exact is None or len(self.exact) != len(other.exact):
-            return self if self.exact is None and element is self.element else Items(None, element)
+            bounds = {self.bound, other.bound} - {0}
+            at_most = bounds.pop() if len(bounds) == 1 else None
+            is_same = self.exact is None and element is self.element and at_most == self.at_most
+            return self if is_same else Items(None, element, at_most)
         exact = tuple(mine.join(theirs, widen) for mine, theirs in zip(self.exact, other.exact, strict=True))
         return self if all(new is old for new, old in zip(exact, self.exact, strict=True)) else Items(exact, element)
 

@@ -31,6 +31,11 @@ def _unfolded(shape: Shape, output: Output, ancestors: tuple[Box, ...]) -> Shape
     return box
 
 
+def _length_of(output: Output, ancestors: tuple[Box, ...]) -> Output | None:
+    """One level of a recursive schema stands for all the deeper ones, whose lengths its path does not give."""
+    return output if len({id(box.declared) for box in ancestors}) == len(ancestors) else None
+
+
 def _content(shape: Record | Array, output: Output, ancestors: tuple[Box, ...]) -> Content:
     def part(shapes: Shapes, step: Hashable) -> Value:
         return output_value(shapes, output.below(step), ancestors)
@@ -39,7 +44,7 @@ def _content(shape: Record | Array, output: Output, ancestors: tuple[Box, ...]) 
         items = Items.of(part(slot.shapes, index) for index, slot in enumerate(shape.prefix))
         if shape.rest is None:
             return items if shape.min_length in (0, len(shape.prefix)) else items.some()
-        return Items(None, items.element.join(part(shape.rest.shapes, ANY_ELEMENT)))
+        return Items(None, items.element.join(part(shape.rest.shapes, ANY_ELEMENT)), _length_of(output, ancestors))
     fields = {key: part(slot.shapes, key) for key, slot in shape.fields.items()}
     rest = part(shape.rest.shapes, ANY_KEY) if shape.rest else NOTHING
     key = part(shape.keys.shapes if shape.keys else (STR,), KEY_OF) if shape.rest else NOTHING

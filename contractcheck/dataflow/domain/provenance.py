@@ -126,8 +126,7 @@ class Provenance(NamedTuple):
     @property
     def outputs(self) -> list[Output]:
         """The tool results that the value is made of, in a stable order."""
-        found = self.of_kind(Output)
-        return sorted(found, key=lambda output: (output.call.number, dotted(output.path))) if len(found) > 1 else found
+        return in_order(self.origins)
 
     @property
     def leaked_variables(self) -> list[LeakedVariable]:
@@ -188,6 +187,11 @@ def _without_literals(origins: Set[Origin]) -> Origins:
     """Keeps the cost of each operation on a value from growing with the length of the program."""
     kept = [origin for origin in origins if type(origin) is not ProgramLiteral]
     return frozenset([*kept, _MANY_LITERALS] if len(kept) < len(origins) else kept)
+
+
+def in_order(origins: Iterable[Origin]) -> list[Output]:
+    found = [origin for origin in origins if isinstance(origin, Output)]
+    return sorted(found, key=lambda output: (output.call.number, dotted(output.path))) if len(found) > 1 else found
 
 
 def taints_among(origins: Origins) -> frozenset[Taint]:

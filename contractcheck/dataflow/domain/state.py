@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import Any, Protocol, TypeVar
 
+from contractcheck.dataflow.domain.control import Condition, in_common
 from contractcheck.dataflow.domain.provenance import NO_ORIGINS, Origins
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.shapes.shape import Unknown
@@ -69,6 +70,7 @@ class State:
     __slots__ = (
         "alive",
         "cells",
+        "condition",
         "control",
         "earlier",
         "forks",
@@ -78,12 +80,13 @@ class State:
         "surely_called",
     )
 
-    def __init__(self, earlier: dict[Cell[Any], Any] | None = None) -> None:
+    def __init__(self, earlier: dict[Cell[Any], Any], called: tuple[int, int]) -> None:
         self.alive = True
         # What earlier steps of a session left is shared and never copied, so a step costs the same however late.
-        self.earlier = {} if earlier is None else earlier
+        self.earlier = earlier
         self.cells: dict[Cell[Any], Any] = {}
         self.control: Origins = NO_ORIGINS
+        self.condition: Condition | None = None
         # On a path that the schemas rule out: what a failing operation gives there, in place of a finding.
         self.off_schema: Unknown | None = None
         # How many tests with an open outcome lie on the way here.
@@ -91,7 +94,7 @@ class State:
         # The prints that may have been the last so far.
         self.printed: frozenset[Hashable] = frozenset()
         # Bit sets of invocation numbers.
-        self.maybe_called = self.surely_called = 0
+        self.maybe_called, self.surely_called = called
 
     def get(self, cell: Cell[T]) -> T | None:
         found = self.cells.get(cell)
@@ -107,7 +110,7 @@ class State:
         twin.alive, twin.earlier, twin.cells = self.alive, self.earlier, self.cells.copy()
         twin.control, twin.off_schema, twin.printed = self.control, self.off_schema, self.printed
         twin.maybe_called, twin.surely_called = self.maybe_called, self.surely_called
-        twin.forks = self.forks
+        twin.forks, twin.condition = self.forks, self.condition
         return twin
 
     def ended(self) -> "State":
@@ -133,6 +136,7 @@ class State:
             if (theirs := other.get(cell)) is not None:
                 grown |= self.absorb_cell(cell, theirs, widen)
         self.control |= other.control
+        self.condition = in_common(self.condition, other.condition)
         self.off_schema = self.off_schema and other.off_schema
         self.forks = max(self.forks, other.forks)
         self.printed |= other.printed

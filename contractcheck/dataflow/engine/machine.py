@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.control import Bound, Count
 from contractcheck.dataflow.domain.heap import Box, Content, Definition, Entries, Escaped, Items
 from contractcheck.dataflow.domain.provenance import Provenance, derived
 from contractcheck.dataflow.domain.snapshots import Snapshot, freeze, whole_provenance
 from contractcheck.dataflow.domain.state import Cell, Context, Scope, State, Variable
 from contractcheck.dataflow.domain.values import NOTHING, Pending, Value, join_all, unknown
 from contractcheck.dataflow.engine.ledger import Ledger
-from contractcheck.dataflow.facts import Fact, Rebinding
+from contractcheck.dataflow.facts import Fact, Rebinding, ToolCall
 from contractcheck.hosts.host import Host
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
@@ -59,6 +60,8 @@ class Frame:
     returns: list[State] = field(default_factory=list)
     result: Value = NOTHING
     yielded: Value = NOTHING
+    # Whether a deeper call of the function was left out.
+    recurs: bool = False
 
 
 @dataclass
@@ -83,8 +86,7 @@ class Machine:
     def __init__(self, world: World, program: n.Module) -> None:
         self.world, self.registry, self.host, self.program = world, world.registry, world.host, program
         self.ledger = Ledger()
-        self.state = State(world.cells)
-        self.state.maybe_called, self.state.surely_called = world.called
+        self.state = State(world.cells, world.called)
         self.scope, self.context = world.module, Context()
         self.frames = [Frame(None)]
         self.loops: list[Loop] = []
@@ -96,7 +98,8 @@ class Machine:
         self.statement: n.Statement | None = None
         self.anchor: Site | None = None
         self.steps, self._budget = 0, min(LEAST_STEPS + len(program.source.text), MAX_STEPS)
-        self.open_fixpoints = 0
+        # How often each of the loops that are not unrolled can run, outermost first.
+        self.repetitions: list[Count] = []
         # How many times the loops that are being unrolled repeat the current point.
         self.unrolled = 1
         # Calls under way whose callee is one of several, so that it need not suit the arguments.
@@ -164,6 +167,12 @@ class Machine:
         if self.state.alive:
             self.ledger.facts.append(fact)
             self.note_anchor(fact.site)
+
+    def lift_bounds(self, first_fact: int) -> None:
+        """The calls recorded since then may be made more often than was followed."""
+        for fact in self.ledger.facts[first_fact:]:
+            if isinstance(fact, ToolCall):
+                fact.bound = Bound(None)
 
     def note_anchor(self, site: Site) -> None:
         if site.source is not self.program.source and self.anchor:

@@ -93,7 +93,7 @@ def _enumerate(call: LibraryCall) -> Value:
             for at, each in enumerate(items.exact, start.constant.value)
         )
         return call.new_iterator(Items.of(pairs))
-    return call.new_iterator(items.some().map(lambda each: call.new_tuple([Value((INT,), position), each])))
+    return call.new_iterator(items.subset().map(lambda each: call.new_tuple([Value((INT,), position), each])))
 
 
 def zipped(call: LibraryCall, arguments: list[Passed]) -> Items:
@@ -150,7 +150,7 @@ def _filter(call: LibraryCall) -> Value:
     control = deciders(call.m, verdicts)
     if call.name == "filter" and outcome_of(call.m, verdicts) is False:
         items = Items(None, Value((OFF_SCHEMA,), items.element.provenance))
-    return call.new_like(call.at(1), ITERATOR, items.some()).under(control)
+    return call.new_like(call.at(1), ITERATOR, items.subset()).under(control)
 
 
 @model("reversed")

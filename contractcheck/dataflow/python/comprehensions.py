@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.heap import ITERATOR, Entries, Items
 from contractcheck.dataflow.domain.provenance import NO_ORIGINS, Origins, taints_among
 from contractcheck.dataflow.domain.state import State, merge
@@ -25,6 +26,7 @@ class _Collected:
     keys: list[Value] = field(default_factory=list)
     elements: list[Value] = field(default_factory=list)
     is_exact: bool = True
+    at_most: Count = None
     # What decided which elements there are.
     control: Origins = NO_ORIGINS
 
@@ -38,7 +40,11 @@ def _comprehension(m: Machine, node: n.Comprehension) -> Value:
     m.state.control = outer
     if node.kind != "dict":
         is_exact = collected.is_exact and node.kind != "set"
-        items = Items.of(collected.elements) if is_exact else Items.any_number_of(join_all(collected.elements))
+        items = (
+            Items.of(collected.elements)
+            if is_exact
+            else Items.any_number_of(join_all(collected.elements), collected.at_most)
+        )
         return m.allocate(node.site, _CLASSES[node.kind], items).under(collected.control)
     entries = Entries()
     for key, element in zip(collected.keys, collected.elements, strict=True):
@@ -54,6 +60,7 @@ def _run_clause(m: Machine, node: n.Comprehension, depth: int, iterable: Value, 
     items = iterate(m, iterable, clause.iterable.site)
     control = deciders(m, m.opened(iterable))
     collected.control |= control
+    collected.at_most = None if depth else items.bound
 
     def iteration(element: Value) -> None:
         m.state.control |= control - taints_among(control)

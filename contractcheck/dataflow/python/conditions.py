@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from contractcheck.dataflow.domain.callables import Callee, Library, ToolFunction
+from contractcheck.dataflow.domain.control import within
 from contractcheck.dataflow.domain.heap import ITERATOR, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Provenance, Taint, derived, taints_among
 from contractcheck.dataflow.domain.state import State
@@ -51,6 +52,15 @@ def outcome_of(m: Machine, value: Value) -> bool | None:
 
 def split(m: Machine, test: n.Expression) -> Split:
     """Consumes `m.state`: the caller goes on with one of the two states returned."""
+    outer = m.state.condition
+    found = _split(m, test)
+    if found.when_true.alive and found.when_false.alive:
+        found.when_true.condition = within(outer, test.site, True)
+        found.when_false.condition = within(outer, test.site, False)
+    return found
+
+
+def _split(m: Machine, test: n.Expression) -> Split:
     if isinstance(test, n.Unary) and test.operator == "not":
         inner = split(m, test.operand)
         outcome = None if inner.outcome is None else not inner.outcome

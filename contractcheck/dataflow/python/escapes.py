@@ -65,9 +65,9 @@ def call_blindly(m: Machine, closure: Closure, reason: str) -> Value:
     arguments = [Passed(anything, site, stars=1), Passed(anything, site, stars=2)]
     before, stale = m.state.copy(), m.stale
     m.stale = stale | _enclosing(closure.scope)
-    m.open_fixpoints += 1
+    m.repetitions.append(None)
     result = m.call(Value((closure,)), arguments, site)
-    m.open_fixpoints -= 1
+    m.repetitions.pop()
     m.stale = stale
     before.absorb(m.state, widen=True)
     m.state = before

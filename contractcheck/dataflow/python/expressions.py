@@ -102,7 +102,7 @@ def _spread_elements(m: Machine, node: n.Display) -> Iterator[Items]:
 
 
 def as_set(items: Items) -> Items:
-    return items if items.exact is not None and len(items.exact) <= 1 else items.some()
+    return items if items.exact is not None and len(items.exact) <= 1 else items.subset()
 
 
 @evaluates(n.DictDisplay)

@@ -79,6 +79,7 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
     if len(m.frames) > MAX_CALL_DEPTH or sum(frame.function is function for frame in m.frames) >= MAX_RECURSION:
         return _cut_short(m, closure, arguments)
     frame, outer_control, statement = Frame(function), m.state.control, m.statement
+    first_fact = len(m.ledger.facts)
     m.frames.append(frame)
     with activation(m, (site, function), closure.scope, function.own_names, function.global_names):
         for parameter, default in zip(function.parameters, closure.defaults, strict=True):
@@ -87,7 +88,8 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
         if m.state.alive:
             frame.result = frame.result.join(NONE_VALUE.under(m.state.control))
         m.state = merge(m.state, frame.returns)
-    m.frames.pop()
+    if m.frames.pop().recurs:
+        m.lift_bounds(first_fact)
     m.state.control, m.statement = outer_control, statement
     if function.is_generator:
         return m.allocate(site, ITERATOR, Items.any_number_of(frame.yielded))
@@ -136,6 +138,7 @@ def _cut_short(m: Machine, closure: Closure, arguments: Sequence[Passed]) -> Val
     values = [argument.value for argument in arguments]
     changed = syntax.names_changed_in(function.body)
     m.ledger.has_cut_recursion = True
+    next((frame for frame in m.frames if frame.function is function), m.frames[-1]).recurs = True
     is_failure = any(each.provenance.has(Taint) for each in values)
     # A deeper call may meet the key or the kind that the ones so far did not.
     m.ledger.varied.update(part.site for part in n.walk(function.body) if not is_failure)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.heap import Box, Items
 from contractcheck.dataflow.domain.provenance import LeakedVariable, Step, taints_among
 from contractcheck.dataflow.domain.state import State, merge
@@ -21,13 +22,13 @@ MAX_UNROLLED_IN_A_NEST = 48
 MAX_PASSES = 24
 
 
-def fixpoint(m: Machine, body: Callable[[], None]) -> None:
+def fixpoint(m: Machine, body: Callable[[], None], at_most: Count = None) -> None:
     """Run `body` any number of times. Facts are kept from the last pass, which has seen every value.
 
     The first pass is also the first iteration, so what raises there before any open test is kept too.
     """
     head, kept = m.state, len(m.ledger.facts)
-    m.open_fixpoints += 1
+    m.repetitions.append(at_most)
     try:
         for done in range(MAX_PASSES):
             unbound_reads, known, forks = m.ledger.unbound_reads, len(head.cells), head.forks
@@ -50,7 +51,7 @@ def fixpoint(m: Machine, body: Callable[[], None]) -> None:
         del m.ledger.facts[kept:]
         raise
     finally:
-        m.open_fixpoints -= 1
+        m.repetitions.pop()
 
 
 def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]) -> bool:
@@ -59,7 +60,7 @@ def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]
     if items.exact is None or len(items.exact) > most:
         if items.element.shapes:
             m.state.forks += 1
-            fixpoint(m, lambda: body(items.element))
+            fixpoint(m, lambda: body(items.element), items.bound)
         return False
     context, unrolled = m.context, m.unrolled
     m.unrolled *= max(len(items.exact), 1)
@@ -76,7 +77,7 @@ def mapped(m: Machine, items: Items, site: Site, function: Callable[[Value], Val
     m.loops.append(Loop(site))
     is_exact = for_each(m, items, site, lambda element: results.append(function(element)))
     m.loops.pop()
-    return Items.of(results) if is_exact else Items.any_number_of(results[-1] if results else NOTHING)
+    return Items.of(results) if is_exact else Items.any_number_of(results[-1] if results else NOTHING, items.bound)
 
 
 def _run_body(m: Machine, loop: Loop, body: n.Block) -> None:
@@ -100,7 +101,7 @@ def _for(m: Machine, node: n.For) -> None:
     if (foregone := taints_among(control)) and not syntax.only_reports(node.body):
         m.ledger.blame(foregone, Step(node.iterable.site, "decides what this loop runs over"))
         control -= foregone
-    entry, loop = m.state.copy(), Loop(node.site)
+    entry, loop, first_fact = m.state.copy(), Loop(node.site), len(m.ledger.facts)
 
     def iteration(element: Value) -> None:
         m.state.control |= control
@@ -109,10 +110,17 @@ def _for(m: Machine, node: n.For) -> None:
 
     m.loops.append(loop)
     for_each(m, items, node.site, iteration)
+    if items.bound is not None and _has_grown(m, iterable, entry):
+        m.lift_bounds(first_fact)
     m.loops.pop()
     if node.body and not loop.breaks and (items.exact is None or len(items.exact) > 1):
         _mark_leaked_variables(m, node, entry)
     _leave(m, loop, node.otherwise, entry)
+
+
+def _has_grown(m: Machine, iterable: Value, entry: State) -> bool:
+    """A list that the loop's own body changes may keep the loop going."""
+    return any(isinstance(box, Box) and m.state.get(box) is not entry.get(box) for box in iterable.shapes)
 
 
 def _mark_leaked_variables(m: Machine, node: n.For, entry: State) -> None:

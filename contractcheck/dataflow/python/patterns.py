@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from contractcheck.dataflow.domain.control import within
 from contractcheck.dataflow.domain.heap import Box, Items
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.domain.state import merge
@@ -42,6 +43,7 @@ def _match(m: Machine, node: n.Match) -> None:
             m.ledger.blame(test.provenance.origins, Step(site, "decides the work here"))
         m.state, unmatched = fork(m, subject, True if is_sure else None if matches else False)
         unmatched.alive &= not _is_irrefutable(case.pattern)
+        m.state.condition = within(m.state.condition, case.pattern.site, True)
         keep(m, node.subject, lambda shape, matches=matches: shape in matches or shape not in subject.shapes)  # type: ignore[misc]
         _bind(m, case.pattern, [capture for found in matches.values() for capture in found], subject)
         if case.guard and m.state.alive:

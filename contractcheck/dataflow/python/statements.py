@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from contractcheck.dataflow.domain.control import within
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.provenance import Origins, Output, Provenance
 from contractcheck.dataflow.domain.state import Cell, State, merge
@@ -68,6 +69,7 @@ def _try(m: Machine, node: n.Try) -> None:
     for handler in node.handlers:
         if handler.catches != ("NameError",) or m.ledger.unbound_reads > unbound_reads:
             m.state = raised.copy()
+            m.state.condition = within(entry.condition, handler.site, True)
             if handler.target:
                 bind_name(m, handler.target, unknown("an exception is not modelled", Provenance(news)))
             m.execute(handler.body)

@@ -243,7 +243,7 @@ def read_slice(m: Machine, owner: Value, bounds: list[Value], owner_site: Site, 
     for shape in owner.shapes:
         if isinstance(shape, Box) and shape.cls in _INDEXABLE and isinstance(items := m.content(shape), Items):
             parts = folded(lambda *ends, items=items: items.exact[slice(*ends)], bounds)
-            taken = Items.of(parts[0]) if parts and len(parts) == 1 else items.some()  # type: ignore[arg-type]
+            taken = Items.of(parts[0]) if parts and len(parts) == 1 else items.subset()  # type: ignore[arg-type]
             found = found.join(m.allocate(site, shape.cls, taken.map(lambda part: taken_from(owner, part))))
         elif shape.python_type in (str, bytes, None):
             provenance = derived([owner.provenance])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from contractcheck.dataflow.domain.callables import Library, Passed, ToolFunction
+from contractcheck.dataflow.domain.control import Bound
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.outputs import output_value
 from contractcheck.dataflow.domain.provenance import Invocation, Output, Step, Taint
@@ -100,7 +101,7 @@ def is_async(m: Machine, tool: Tool) -> bool | None:
 
 def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:
     if (site, tool) not in m.context.made:
-        m.context.made[site, tool] = Invocation(tool, site, m.world.invocations, repeats=m.open_fixpoints > 0)
+        m.context.made[site, tool] = Invocation(tool, site, m.world.invocations, repeats=bool(m.repetitions))
         m.world.invocations += 1
     return m.context.made[site, tool]  # type: ignore[no-any-return]
 
@@ -178,6 +179,8 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         m.state.maybe_called,
         m.state.surely_called,
         m.is_reached,
+        m.state.condition,
+        Bound.of(m.repetitions),
     )
 
 

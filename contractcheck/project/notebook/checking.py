@@ -4,48 +4,46 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from contractcheck.checker import Checker, Session
+from contractcheck.assessor import Assessor, Options
+from contractcheck.linter.engine import Assessment
 from contractcheck.program.editing import apply_edits
 from contractcheck.project.notebook.cells import NotebookCell, code_cells
 from contractcheck.project.notebook.magics import PRELUDE, UNSEEN_CODE
-from contractcheck.project.notebook.reports import joined
 from contractcheck.repair.fixpoint import Fix, Fixed, fix_step
-from contractcheck.report import Report
 
 
-def check_notebook(text: str, checker: Checker, task: str | None) -> Report:
-    cells, session, reports = code_cells(text), _kernel(checker, task), []
+def assess_cells(cells: list[NotebookCell], options: Options, task: str | None) -> Iterator[Assessment]:
+    kernel = _kernel(options, task)
     for cell in cells:
-        reports.append(report := session.check(cell.python))
+        yield (assessment := kernel.assess(cell.python))
         # The names that a cell with a syntax error was to define are not further mistakes.
-        is_broken = any(finding.rule == "syntax-error" for finding in report.findings)
-        session.record(UNSEEN_CODE if is_broken else cell.python, cell.output)
-    return joined(cells, reports)
+        is_broken = assessment.facts.refusal and assessment.facts.refusal.kind == "syntax"
+        kernel.record(UNSEEN_CODE if is_broken else cell.python, cell.output)
 
 
-def fix_notebook(text: str, checker: Checker, task: str | None, unsafe: bool) -> Fixed:
+def fix_notebook(text: str, options: Options, task: str | None, unsafe: bool) -> Fixed:
     """Only the changed cells' `source` is written anew."""
-    cells, session = code_cells(text), _kernel(checker, task)
+    cells, kernel = code_cells(text), _kernel(options, task)
     edits, outcomes = [], []
     for cell in cells:
-        fixed = fix_step(session, cell.python, unsafe=unsafe)
+        fixed, _ = fix_step(kernel, kernel.assess(cell.python), unsafe=unsafe)
         new_text = _with_magics(cell, fixed.code)
         if new_text is None:
             fixed = Fixed(cell.python, [], [])
         elif fixed.applied:
             edits.append(cell.edit_to(new_text))
         outcomes.append(fixed)
-        session.record(fixed.code, cell.output)
+        kernel.record(fixed.code, cell.output)
     new = apply_edits(text, tuple(edits))
     placed = list(zip(code_cells(new) if edits else cells, outcomes, strict=True))
     applied = [each for cell, fixed in placed for each in _in_file(fixed.applied, cell)]
     return Fixed(new, applied, [each for cell, fixed in placed for each in _in_file(fixed.withheld, cell)])
 
 
-def _kernel(checker: Checker, task: str | None) -> Session:
-    session = Session(checker, task)
-    session.record(PRELUDE, "")
-    return session
+def _kernel(options: Options, task: str | None) -> Assessor:
+    kernel = Assessor(options, task, in_steps=True)
+    kernel.record(PRELUDE, "")
+    return kernel
 
 
 def _with_magics(cell: NotebookCell, fixed: str) -> str | None:

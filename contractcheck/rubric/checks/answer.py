@@ -6,8 +6,8 @@ from typing import Any
 
 from contractcheck.dataflow.facts import Emission
 from contractcheck.registry.schema_faults import schema_faults
+from contractcheck.rubric.doubts import still_to_come
 from contractcheck.rubric.flow import Flow
-from contractcheck.rubric.lineage import calls_of, still_to_come
 from contractcheck.rubric.references import BadCheck, References
 from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
 from contractcheck.shapes.fit import fit
@@ -43,8 +43,7 @@ class AnswerCheck:
         yield from self._flow.judge(facts, "the answer", answer.value, answer.control)
         if self._schema:
             yield _has_schema(answer, self._schema)
-        sources = {output.call for output in answer.value.provenance.outputs}
-        reads = [call for call in calls_of(facts) if call.invocation in sources]
+        reads = facts.graph.sources_of(answer.value)
         for write in (call for call in facts.reached_calls if call.tool in self._after):
             if reads and all(
                 read is not write and write.may_follow(read) and not read.may_follow(write) for read in reads

@@ -5,8 +5,8 @@ from typing import Any
 
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.english.words import names
+from contractcheck.rubric.doubts import blind_spot, still_to_come
 from contractcheck.rubric.flow import Flow
-from contractcheck.rubric.lineage import blind_spot, still_to_come
 from contractcheck.rubric.references import References
 from contractcheck.rubric.values import has_value, values_passed
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided

@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.english.words import counted, names
 from contractcheck.registry.tool import Tool
-from contractcheck.rubric.lineage import calls_of, lineage_of, still_to_come
+from contractcheck.rubric.doubts import still_to_come
 from contractcheck.rubric.references import References
 from contractcheck.rubric.values import has_value
 from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
@@ -34,7 +34,7 @@ class CallsCheck:
         return names((tool.python_name for tool in self.tools), "or") + (f" with {arguments}" if arguments else "")
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
-        of_tool = [call for call in calls_of(facts) if call.tool in self.tools]
+        of_tool = facts.graph.calls_of(self.tools)
         matches = {call: match for call in of_tool if (match := self._matches(call)) is not False}
         if self.at_least:
             yield self._enough(facts, of_tool, matches)
@@ -97,7 +97,7 @@ class CallsCheck:
     def _per_element(self, facts: Facts, calls: list[ToolCall]) -> Outcome:
         place = self._for_each[0]
         for call in calls:
-            lineages = [lineage_of(facts, each.value, call.control) for each in call.arguments]
+            lineages = [facts.graph.lineage(each.value, call.control) for each in call.arguments]
             origins = {*call.control, *(origin for lineage in lineages for origin in lineage.influences)}
             if call.invocation.repeats and any(
                 isinstance(origin, Output) and place.overlaps(origin) for origin in origins

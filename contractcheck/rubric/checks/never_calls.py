@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from contractcheck.rubric.lineage import blind_spot
+from contractcheck.rubric.doubts import blind_spot
 from contractcheck.rubric.references import Names, References
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 

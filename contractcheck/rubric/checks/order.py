@@ -5,7 +5,7 @@ from typing import Any
 
 from contractcheck import advice
 from contractcheck.english.words import names
-from contractcheck.rubric.lineage import blind_spot, calls_of
+from contractcheck.rubric.doubts import blind_spot
 from contractcheck.rubric.references import References
 from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
 
@@ -17,14 +17,14 @@ class OrderCheck:
         self._may_be_replaced = [tool for tool in self.first if tool in references.replaceable]
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
-        firsts = [call for call in calls_of(facts) if call.tool in self.first]
+        firsts = facts.graph.calls_of(self.first)
         needed = names((tool.python_name for tool in self.first), "or")
         yield undecided(facts.last_site, doubt) if (doubt := blind_spot(facts)) else passed()
         for call in facts.reached_calls if not doubt else ():
-            if call.tool not in self.then or any(map(call.surely_follows, firsts)):
+            if call.tool not in self.then or (comes_first := facts.graph.precedes(firsts, call)):
                 continue
             is_own_work = not firsts and any(advice.may_do_it_itself(facts, tool) for tool in self._may_be_replaced)
-            if is_own_work or any(map(call.may_follow, firsts)):
+            if is_own_work or comes_first is None:
                 yield undecided(call, f"not every path to `{call.name}` is known to call {needed} first")
             else:
                 later = [Step(first.site, "called only here") for first in firsts[:1]]

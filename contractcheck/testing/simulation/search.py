@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from contractcheck.assessor import Assessor
 from contractcheck.checker import Checker
 from contractcheck.english.words import counted, names, shortened
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import HostLike
+from contractcheck.linter.engine import Assessment
 from contractcheck.program.source import Span
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
@@ -35,14 +37,15 @@ def simulate(
     if runs < 1:
         raise InputError("simulate: `runs` must be at least 1")
     sandbox = Sandbox(seconds=seconds, megabytes=megabytes)
-    session, last = checker._replay(code, task, ())
-    findings = session._assess(last).report.findings
-    if any(finding.rule == "program-too-large" for finding in findings):
+    assessor, last = Assessor.before_last_step(checker.options, code, task)
+    assessment = assessor.assess(last)
+    findings, refusal = assessment.report.findings, assessment.facts.refusal
+    if refusal and refusal.kind == "limit":
         return Simulation(0, 0, not_simulated=["the program is past the checker's limits"], findings=findings)
     with sandbox:
         steps = [code] if isinstance(code, str) else code
-        bench = Harness(sandbox, steps, checker.registry, checker._host, seed).suited()
-        return _Search(bench, findings).over(runs)
+        bench = Harness(sandbox, steps, checker.registry, checker.options.host, seed).suited()
+        return _Search(bench, assessment).over(runs)
 
 
 def simulation_tool(registry: Registry, *, host: HostLike = None) -> Callable[..., object]:
@@ -59,8 +62,9 @@ def simulation_tool(registry: Registry, *, host: HostLike = None) -> Callable[..
 
 
 class _Search:
-    def __init__(self, bench: Harness, findings: list[Finding]) -> None:
-        self._bench, self._findings = bench, findings
+    def __init__(self, bench: Harness, assessment: Assessment) -> None:
+        self._bench, self._findings = bench, assessment.report.findings
+        self._parses = assessment.facts.refusal is None
 
     def over(self, runs: int) -> Simulation:
         trials = list(self._trials(runs))
@@ -83,7 +87,7 @@ class _Search:
             list(gaps.values()),
             list(self._notes(trials, len(broken) - MOST_BREAKS)),
             self._findings,
-            [each for each in self._findings if any(_bears_out(group[0].run, each) for group in broken)],
+            [each for each in self._findings if any(_bears_out(group[0].run, each, self._parses) for group in broken)],
         )
 
     def _trials(self, runs: int) -> Iterator[Trial]:
@@ -95,8 +99,7 @@ class _Search:
 
     def _gap(self, trial: Trial) -> str | None:
         run = trial.run
-        is_valid_python = not any(finding.rule == "syntax-error" for finding in self._findings)
-        if run.outcome == "not-simulated" or (run.exception == "SyntaxError" and is_valid_python):
+        if run.outcome == "not-simulated" or (run.exception == "SyntaxError" and self._parses):
             cause = f"outside the sandbox's Python ({run.exception}: {run.message})" if run.exception else run.message
             return shortened(cause, MOST_MESSAGE)
         if run.outcome == "raised" and (guessed := guessed_for(self._bench, trial)):
@@ -128,11 +131,11 @@ class _Search:
             yield f"it also breaks in {counted(left_out, 'further way')}"
 
 
-def _bears_out(run: Run, finding: Finding) -> bool:
+def _bears_out(run: Run, finding: Finding, parses: bool) -> bool:
     """Whether the exception comes from the very code that the finding points at, or leads to."""
     if run.outcome != "raised" or finding.severity != "error" or finding.category == "provenance":
         return False
-    if finding.rule == "syntax-error":
+    if not parses:
         return run.exception == "SyntaxError"
     steps: list[Finding | TraceStep] = [finding, *finding.trace[-1:]]
     places = [Span(each.line, each.column, each.end_line, each.end_column) for each in steps]

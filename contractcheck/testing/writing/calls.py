@@ -85,7 +85,7 @@ class CallText:
         is_free = has_independent_parameters(tool) and not tool.contract.requires
         return CallText(self.script, tool, kept, 0) if kept and is_complete and is_free else None
 
-    def _with(self, arguments: Sequence[DraftArgument]) -> str:
+    def with_arguments(self, arguments: Sequence[DraftArgument]) -> str:
         return replace(self, arguments=arguments).plain()
 
     def _slips(self) -> Iterator[Slip]:
@@ -99,7 +99,9 @@ class CallText:
             if is_alike and self.script.spots.render(one.code) != self.script.spots.render(other.code):
                 swapped = [replace(one, code=other.code), replace(other, code=one.code)]
                 yield Slip(
-                    "provenance", "swapped-arguments", self._with([*arguments[:at], *swapped, *arguments[at + 2 :]])
+                    "provenance",
+                    "swapped-arguments",
+                    self.with_arguments([*arguments[:at], *swapped, *arguments[at + 2 :]]),
                 )
         for rival in self.rivals():
             same_output = (rival.tool.output and rival.tool.output.nodes) == (tool.output and tool.output.nodes)
@@ -119,17 +121,19 @@ class CallText:
         for at, argument in enumerate(arguments):
             before, after, parameter = arguments[:at], arguments[at + 1 :], argument.parameter
             if parameter.required and (at >= self.positions or not after):
-                yield Slip("call", "missing-argument", self._with(before + after))
+                yield Slip("call", "missing-argument", self.with_arguments(before + after))
             for name in misnamed(parameter.name, tool.name)[:3] if at >= self.positions and is_strict else ():
                 if name not in tool.by_keyword:
                     renamed = replace(argument, parameter=replace(parameter, name=name))
-                    yield Slip("call", "misnamed-argument", self._with([*before, renamed, *after]))
+                    yield Slip("call", "misnamed-argument", self.with_arguments([*before, renamed, *after]))
         extra = DraftArgument(Parameter("verbose", tool.input, required=False), "True", "")
         if is_strict and "verbose" not in tool.by_keyword:
-            yield Slip("call", "invented-argument", self._with([*arguments, extra]))
+            yield Slip("call", "invented-argument", self.with_arguments([*arguments, extra]))
         if 0 < self.positions == len(tool.parameters) and not any(each.is_variadic for each in tool.parameters):
             yield Slip(
-                "call", "surplus-argument", replace(self, positions=self.positions + 1)._with([*arguments, extra])
+                "call",
+                "surplus-argument",
+                replace(self, positions=self.positions + 1).with_arguments([*arguments, extra]),
             )
 
 

@@ -1,44 +1,47 @@
-"""What a run of `check` adds up as its results pass: the exit status, statistics, and what to say at the end."""
+"""What a run of `check` adds up as its results pass: whether it fails, statistics, and what to say at the end."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from contractcheck.cli.status import Status
 from contractcheck.english.words import counted
+from contractcheck.output.summary import verdict_tally
 from contractcheck.output.terminal import printable
 from contractcheck.project.baseline import BaselineEntries, ProgramKey
 from contractcheck.project.job import JobResult
 from contractcheck.project.setups import Setups
 from contractcheck.report import Report
 
-_PASSED_OVER = {"allow-ignore-comments": "ignore comments were", "allow-headers": "header settings were"}
+_DISABLED = {"allow-ignore-comments": "ignore comments", "allow-headers": "header settings"}
 
 
 class Tally:
     def __init__(self, setups: Setups, updates_baselines: bool) -> None:
         self._setups, self._updates_baselines = setups, updates_baselines
-        self.status, self._verdicts = Status.OK, Counter[str]()
-        self.has_seen_code = False
+        self._verdicts = Counter[str]()
+        self.fails = self.has_unreadable_input = self.has_grader_errors = self.has_seen_code = False
         self._findings, self._programs_with = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-        self._passed_over, self._first_passed_over = Counter[str](), dict[str, object]()
+        self._disabled, self._first_disabled = Counter[str](), dict[str, object]()
         self._accepted = self._stale = 0
         # By baseline: the new entries, and for each file whether all its programs could be checked.
         self._entries = defaultdict[Path, dict[ProgramKey, BaselineEntries]](dict)
         self._files = defaultdict[Path, dict[str | None, bool]](dict)
 
-    def add(self, result: JobResult) -> Status:
+    def add(self, result: JobResult) -> bool:
+        """Returns whether the result makes the run fail."""
         report, settings = result.report, self._setups.settings_for(result.report.path)
-        status = _status(report, settings.fail_on or "error")
-        self.status = max(self.status, status)
+        fails = _fails(report, settings.fail_on or "error")
+        self.fails |= fails
+        self.has_unreadable_input |= bool(report.error)
+        self.has_grader_errors |= bool(report.grader_error)
         self._verdicts[report.verdict] += 1
         self.has_seen_code |= not result.is_blank
         if kinds := [(finding.rule, finding.severity) for finding in report.findings]:
             self._findings.update(kinds)
             self._programs_with.update(set(kinds))
-        for setting in result.passed_over:
-            self._passed_over[setting] += 1
-            self._first_passed_over.setdefault(setting, report.id)
+        for setting in result.disabled:
+            self._disabled[setting] += 1
+            self._first_disabled.setdefault(setting, report.id)
         if comparison := result.comparison:
             self._accepted += comparison.accepted.total()
             self._stale += comparison.unmatched.total()
@@ -48,7 +51,7 @@ class Tally:
             if comparison and (comparison.accepted or comparison.dormant or comparison.unmatched):
                 earlier = entries.get(comparison.program, BaselineEntries())  # Records may share an id.
                 entries[comparison.program] = earlier | comparison.accepted + comparison.dormant
-        return status
+        return fails
 
     def update_baselines(self) -> Iterator[str]:
         for path, files in self._files.items():
@@ -57,9 +60,9 @@ class Tally:
             yield f"{path} now accepts {counted(baseline.rewrite(self._entries[path], finished), 'finding')}"
 
     def remarks(self) -> Iterator[str]:
-        for setting, number in sorted(self._passed_over.items()):
-            where = f"{self._first_passed_over[setting]}" + (f" and {number - 1} more" if number > 1 else "")
-            yield f"{_PASSED_OVER[setting]} passed over in {where}; `{setting} = true` or --{setting} lets them count"
+        for setting, number in sorted(self._disabled.items()):
+            where = f"{self._first_disabled[setting]}" + (f" and {number - 1} more" if number > 1 else "")
+            yield f"{_DISABLED[setting]} are disabled in {where}; pass --{setting}, or set `{setting} = true`"
         if self._accepted and not self._updates_baselines:
             yield f"the baseline accepted {counted(self._accepted, 'finding')}"
         if self._stale and not self._updates_baselines:
@@ -70,19 +73,13 @@ class Tally:
             yield "findings  programs  severity  rule"
         for kind, number in sorted(self._findings.items(), key=lambda pair: (-pair[1], pair[0])):
             yield f"{number:8}  {self._programs_with[kind]:8}  {kind[1]:8}  {printable(kind[0])}"
-        verdicts = (verdict for verdict in ("pass", "undecided", "fail", "error") if self._verdicts[verdict])
-        tally = ", ".join(f"{self._verdicts[verdict]} {verdict}" for verdict in verdicts)
-        yield f"{counted(self._verdicts.total(), 'program')}: {tally}"
+        yield verdict_tally(self._verdicts)
 
 
-def _status(report: Report, fail_on: str) -> Status:
-    if report.grader_error:
-        return Status.NO_USABLE_ANSWER
-    if report.error:
-        return Status.UNUSABLE_INPUT
-    is_shut = {
+def _fails(report: Report, fail_on: str) -> bool:
+    by_level = {
         "error": report.verdict == "fail",
         "warning": bool(report.findings),
         "undecided": report.verdict != "pass" or bool(report.findings),
     }
-    return Status.FAILED if is_shut[fail_on] else Status.OK
+    return bool(report.error or report.grader_error) or by_level[fail_on]

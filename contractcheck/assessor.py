@@ -1,0 +1,152 @@
+"""The way through: a step is parsed and analysed once, and all that follows takes its `Assessment`."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from contractcheck.dataflow.interpreter import Interpretation, Interpreter
+from contractcheck.errors import InputError
+from contractcheck.grading.evidence import EvidenceTool
+from contractcheck.grading.grader import grade
+from contractcheck.grading.task_rubrics import TaskRubrics, without_rubric
+from contractcheck.grounding.history import History, failure_in
+from contractcheck.hosts.host import Host
+from contractcheck.learning.learner import Learner
+from contractcheck.learning.second_opinion import SecondOpinion, with_warnings
+from contractcheck.linter.engine import Assessment, run_rules
+from contractcheck.linter.waivers import Waivers
+from contractcheck.models.model import AsyncModel, Model
+from contractcheck.models.resolve import as_model
+from contractcheck.program.parsing import parse
+from contractcheck.program.source import Source
+from contractcheck.registry.registry import Registry
+from contractcheck.rubric.language import Rubric
+from contractcheck.rule import Facts, Rule
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+Code = str | Sequence[str]
+Observations = Sequence[str | None]
+# An agent may have several steps checked before one of them runs.
+MAX_PENDING_STEPS = 8
+
+
+@dataclass(frozen=True)
+class Options:
+    """What programs are checked against, and by whom."""
+
+    registry: Registry
+    host: Host
+    rules: tuple[Rule, ...]
+    rubrics: TaskRubrics
+    model: Model | AsyncModel | None
+    evidence_tools: tuple[EvidenceTool, ...]
+    allow_ignore_comments: bool
+
+    def on_loop(self, loop: "AbstractEventLoop") -> "Options":
+        """With an async model bound to this event loop."""
+        return replace(self, model=as_model(self.model, loop)) if self.model else self
+
+    def rules_with(self, rubric: Rubric | None) -> tuple[Rule, ...]:
+        return (rubric or self.rubrics.given or Rubric()).applied_to(self.rules)
+
+    def judged(self, facts: Facts, learned: Facts | None, waivers: Waivers, rubric: Rubric | None = None) -> Assessment:
+        """`learned` is the same step as it would be if the learned shapes were true."""
+        first = run_rules(facts, self.rules_with(rubric), waivers)
+        if learned is None:
+            return first
+        second = run_rules(learned, self.rules, waivers)
+        return replace(first, report=with_warnings(first.report, second.report), learned_facts=learned)
+
+    def judged_again(self, assessment: Assessment, rubric: Rubric | None = None) -> Assessment:
+        """With another rubric, or after its waivers have accepted findings."""
+        return self.judged(assessment.facts, assessment.learned_facts, assessment.waivers, rubric)
+
+    def has_work_for_model(self, static: Assessment) -> bool:
+        """No model is paid to read a program that the analysis has already refused."""
+        verdict = static.report.verdict
+        return verdict == "undecided" or (verdict == "pass" and bool(static.facts.task) and not self.rubrics.given)
+
+    def graded(self, assessment: Assessment) -> Assessment:
+        """With the model's rubric for the task, and its verdicts on what is left undecided."""
+        if self.model is None or not self.has_work_for_model(assessment):
+            return assessment
+        model, task = as_model(self.model), assessment.facts.task
+        if task and not self.rubrics.given:
+            written = self.rubrics.for_task(task, model)
+            if written.value is None:
+                return replace(assessment, report=without_rubric(assessment.report, str(written.error)))
+            assessment = self.judged_again(assessment, written.value)
+        if assessment.report.verdict == "fail":
+            return assessment
+        return replace(assessment, report=grade(assessment, model, self.evidence_tools)[0])
+
+
+class Assessor:
+    """Assesses one program, or the steps of one REPL, by analysis alone."""
+
+    def __init__(self, options: Options, task: str | None, *, in_steps: bool, verbatim: bool = False) -> None:
+        self.options, self._task, self._verbatim = options, task or options.rubrics.task, verbatim
+        self._interpreter = Interpreter(options.registry, options.host, is_session=in_steps)
+        self._history, self._step_number = History(), 1
+        self._learner, self._second_opinion = Learner(options.registry), SecondOpinion(in_steps)
+        self._pending: dict[str, Interpretation] = {}
+
+    @classmethod
+    def before_last_step(
+        cls, options: Options, code: Code, task: str | None, observations: Observations = ()
+    ) -> tuple["Assessor", str]:
+        """An assessor that has recorded all of `code` but its last step, and that step."""
+        if isinstance(code, str):
+            return cls(options, task, in_steps=False), code
+        if not isinstance(code, Sequence) or not code or not all(isinstance(step, str) for step in code):
+            raise InputError("`code` must be text, or a list of one or more steps")
+        assessor = cls(options, task, in_steps=True)
+        for number, step in enumerate(code[:-1]):
+            assessor.record(step, observations[number] if number < len(observations) else None)
+        return assessor, code[-1]
+
+    def assess(self, step: str, rubric: Rubric | None = None) -> Assessment:
+        options = self.options
+        with _collector_paused():
+            analysis = self._interpreted(step).analysis
+            facts = Facts(analysis, options.registry, options.host, self._task, self._history)
+            learned = self._second_opinion.facts(facts, self._learner.registry)
+            return options.judged(facts, learned, Waivers(analysis.source, options.allow_ignore_comments), rubric)
+
+    def record(self, step: str, output: str | None = None) -> None:
+        run, failure = self._interpreted(step), failure_in(output)
+        self._interpreter.commit(run, has_raised=failure is not None)
+        self._history = self._history.after(step, output, failure, run.analysis)
+        self._second_opinion.record(run.analysis, has_raised=failure is not None)
+        self._step_number += 1
+        self._pending.clear()
+
+    def learn(self, tool: str, result: object) -> None:
+        self._learner.add(tool, result)
+
+    def begin(self, task: str | None) -> None:
+        self._history = self._history.after_task(self._task)
+        self._task = task or self.options.rubrics.task
+
+    def _interpreted(self, step: str) -> Interpretation:
+        if step not in self._pending:
+            if len(self._pending) == MAX_PENDING_STEPS:
+                del self._pending[next(iter(self._pending))]
+            self._pending[step] = self._interpreter.run(parse(Source(step, self._step_number), self._verbatim))
+        return self._pending[step]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that a check builds lives until its end, so looking for cycles meanwhile only rereads it."""
+    if was_on := gc.isenabled():  # Only the thread that turns it off turns it on, so it is never left off.
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

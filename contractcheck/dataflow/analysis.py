@@ -1,0 +1,42 @@
+"""All that the interpreter found out about one program or step."""
+
+from dataclasses import dataclass, field
+
+from contractcheck.dataflow.domain.provenance import Origin
+from contractcheck.dataflow.facts import Emission, Fact, ToolCall
+from contractcheck.lazy import lazy
+from contractcheck.program import nodes as n
+from contractcheck.program.parsing import Refusal
+from contractcheck.program.source import Site, Source
+
+
+@dataclass(frozen=True)
+class Analysis:
+    source: Source
+    parsed: n.Module | Refusal
+    facts: tuple[Fact, ...] = ()
+    emissions: tuple[Emission, ...] = ()
+    answers: tuple[Emission, ...] = ()
+    consumed: frozenset[Origin] = frozenset()
+    # For a site in an earlier step: the statement of this step that led there.
+    anchors: dict[Site, Site] = field(default_factory=dict)
+    uses_results: bool = False
+    # False for a step of a session that gives no final answer: the work may go on in the next.
+    is_finished: bool = True
+    discarded: frozenset[Site] = frozenset()
+    # What a condition or a loop's range has looked at, and the keys of dicts, whose provenance is not followed.
+    tested: frozenset[Origin] = frozenset()
+    # Whether deeper calls of a recursive function, and so further tool calls, were left out.
+    has_cut_recursion: bool = False
+
+    @property
+    def program(self) -> n.Module | None:
+        return self.parsed if isinstance(self.parsed, n.Module) else None
+
+    @property
+    def refusal(self) -> Refusal | None:
+        return self.parsed if isinstance(self.parsed, Refusal) else None
+
+    @lazy
+    def calls(self) -> list[ToolCall]:
+        return [fact for fact in self.facts if isinstance(fact, ToolCall)]

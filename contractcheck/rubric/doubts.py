@@ -1,0 +1,25 @@
+"""Why a check cannot be held against a program."""
+
+from contractcheck.dataflow.domain.provenance import Opaque, Taint
+from contractcheck.dataflow.graph import Lineage
+from contractcheck.rule import Facts
+
+
+def blind_spot(facts: Facts) -> str | None:
+    return "not all of the program's calls are known" if facts.is_incomplete else None
+
+
+def still_to_come(facts: Facts) -> str | None:
+    """Why the program may yet do something that it is not seen to do."""
+    if facts.analysis.has_cut_recursion:
+        return "a recursion is not followed to its end"
+    return blind_spot(facts) or (None if facts.analysis.is_finished else "a later step may still do it")
+
+
+def missing_from(lineage: Lineage, facts: Facts) -> str | None:
+    """Why a value may go back to more than its lineage shows."""
+    if any(isinstance(origin, Taint) for origin in lineage.data):
+        return "it comes from an operation that fails"
+    reason = min((origin.reason for origin in lineage.influences if isinstance(origin, Opaque)), default=None)
+    retyped = "it may be retyped from what an earlier step printed"
+    return reason or blind_spot(facts) or (retyped if facts.history.steps and lineage.literals else None)
