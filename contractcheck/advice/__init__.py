@@ -1,42 +1,33 @@
-"""What several rules share: how to judge a fact, and what to write instead."""
+"""What the built-in rules share: how to judge a fact, and what to write instead. It is not public."""
 
-from contractcheck.advice.answers import unserialisable_parts
-from contractcheck.advice.arguments import is_tool_output, is_unspread, judge_fit, meant_parameters
-from contractcheck.advice.fields import (
-    code_at,
-    fields_note,
-    fields_of,
-    fixed_length,
-    instead_of_read,
-    plain_result,
-    rows_of,
-    sibling_named,
-    where_field_lives,
-)
-from contractcheck.advice.own_work import may_do_it_itself
-from contractcheck.advice.sources import changed_from, from_nowhere
-from contractcheck.advice.unbound import closest_tool, is_meant_as_tool, missing_import, safe_to_suggest
-
-__all__ = [
-    "changed_from",
-    "closest_tool",
-    "code_at",
-    "fields_note",
-    "fields_of",
-    "fixed_length",
-    "from_nowhere",
-    "instead_of_read",
-    "is_meant_as_tool",
-    "is_tool_output",
-    "is_unspread",
-    "judge_fit",
-    "may_do_it_itself",
-    "meant_parameters",
-    "missing_import",
-    "plain_result",
-    "rows_of",
-    "safe_to_suggest",
-    "sibling_named",
-    "unserialisable_parts",
-    "where_field_lives",
-]
+from contractcheck.advice.answers import unserialisable_parts as unserialisable_parts
+from contractcheck.advice.arguments import fit_crosswise as fit_crosswise
+from contractcheck.advice.arguments import is_tool_output as is_tool_output
+from contractcheck.advice.arguments import is_unspread as is_unspread
+from contractcheck.advice.arguments import judge_fit as judge_fit
+from contractcheck.advice.arguments import meant_parameters as meant_parameters
+from contractcheck.advice.fields import code_at as code_at
+from contractcheck.advice.fields import fields_note as fields_note
+from contractcheck.advice.fields import fields_of as fields_of
+from contractcheck.advice.fields import fixed_length as fixed_length
+from contractcheck.advice.fields import instead_of_read as instead_of_read
+from contractcheck.advice.fields import plain_result as plain_result
+from contractcheck.advice.fields import rows_of as rows_of
+from contractcheck.advice.fields import sibling_named as sibling_named
+from contractcheck.advice.fields import where_field_lives as where_field_lives
+from contractcheck.advice.own_work import may_do_it_itself as may_do_it_itself
+from contractcheck.advice.sources import changed_from as changed_from
+from contractcheck.advice.sources import from_nowhere as from_nowhere
+from contractcheck.advice.unbound import closest_tool as closest_tool
+from contractcheck.advice.unbound import is_meant_as_tool as is_meant_as_tool
+from contractcheck.advice.unbound import missing_import as missing_import
+from contractcheck.advice.unbound import safe_to_suggest as safe_to_suggest
+from contractcheck.dataflow.domain.provenance import LeakedVariable as LeakedVariable
+from contractcheck.dataflow.python import syntax as syntax
+from contractcheck.program import nodes as nodes
+from contractcheck.registry import contracts as contracts
+from contractcheck.registry.declarations import producer_of as producer_of
+from contractcheck.rule.outcomes import judged as judged
+from contractcheck.shapes.paths import dotted as dotted
+from contractcheck.shapes.paths import subscripts as subscripts
+from contractcheck.shapes.shape import literal_text as literal_text

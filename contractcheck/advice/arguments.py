@@ -95,12 +95,15 @@ def judge_fit(call: ToolCall, argument: Argument) -> Iterator[Outcome]:
 
 
 def _swapped_with(call: ToolCall, argument: Argument) -> Argument | None:
-    """The other of two wrong arguments, if each fits the other's parameter."""
+    """The other of two wrong arguments, if they seem to be swapped."""
     wrong = [each for each in call.arguments if each.fit and each.fit.fails and each is not argument]
-    if len(wrong) != 1 or wrong[0].parameter is None or argument.parameter is None:
-        return None
-    crosswise = fit(argument.value, wrong[0].parameter.schema), fit(wrong[0].value, argument.parameter.schema)
-    return None if any(each.fails for each in crosswise) else wrong[0]
+    return wrong[0] if len(wrong) == 1 and fit_crosswise(argument, wrong[0]) else None
+
+
+def fit_crosswise(first: Argument, second: Argument) -> bool:
+    """Whether each may fit the other's parameter."""
+    assert first.parameter and second.parameter
+    return not fit(first.value, second.parameter.schema).fails and not fit(second.value, first.parameter.schema).fails
 
 
 def _mismatch(call: ToolCall, argument: Argument) -> str:

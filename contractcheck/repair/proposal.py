@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.program.editing import Edits
 from contractcheck.program.source import Site
-from contractcheck.rule import Snapshot
 from contractcheck.shapes.paths import Path, subscripts
 
 

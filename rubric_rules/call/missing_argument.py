@@ -20,7 +20,8 @@ send_email(**request)
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, failed, names, passed, rule, undecided
+from contractcheck.english.words import names
+from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
 
 @rule("missing-argument", category="call", item="Every call gives all the required arguments.")

@@ -19,7 +19,8 @@ highs = await forecast("north", days=3)
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, counted, failed, names, passed, rule
+from contractcheck.english.words import counted, names
+from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
 @rule("surplus-argument", category="call", item="No call has more positional arguments than its tool takes.")

@@ -20,7 +20,8 @@ count_visits(from_="2030-01-01", to="2030-01-31")
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, failed, names, passed, rule
+from contractcheck.english.words import names
+from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, failed, passed, rule
 
 
 @rule("unknown-argument", category="call", item="Every keyword is one that its tool has.")

@@ -21,7 +21,8 @@ points = loyalty.points(find_customer("ada@example.com")["customer_id"])
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, failed, names, passed, rule, stems_of, undecided
+from contractcheck.english.words import names, stems_of
+from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
 
 @rule("unknown-tool", category="call", item="Every tool that is called exists.")

@@ -18,7 +18,8 @@ from math import ceil
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, failed, names, passed, rule
+from contractcheck.english.words import names
+from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
 @rule(

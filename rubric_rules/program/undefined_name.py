@@ -19,7 +19,8 @@ print(verdict)
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, closest, failed, passed, rule, undecided
+from contractcheck.english.words import closest
+from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
 
 @rule("undefined-name", category="program", item="Every name is defined before it is used.", vetoes_fixes="all")

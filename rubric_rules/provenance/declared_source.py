@@ -22,23 +22,10 @@ cancel_visit(visit["id"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import (
-    Facts,
-    Ground,
-    Opaque,
-    Outcome,
-    Output,
-    ProgramLiteral,
-    Snapshot,
-    contracts,
-    dotted,
-    failed,
-    names,
-    passed,
-    producer_of,
-    rule,
-    undecided,
-)
+from contractcheck.advice import contracts, dotted, producer_of
+from contractcheck.english.words import names
+from contractcheck.grounding.evidence import Ground
+from contractcheck.rule import Facts, Opaque, Outcome, Output, ProgramLiteral, Snapshot, failed, passed, rule, undecided
 
 
 @rule(

@@ -24,19 +24,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from contractcheck import advice
-from contractcheck.rule import (
-    Effect,
-    Facts,
-    Outcome,
-    Snapshot,
-    Step,
-    ToolCall,
-    hinted,
-    rule,
-    stems_of,
-    value_kinds,
-    warned,
-)
+from contractcheck.english.words import stems_of
+from contractcheck.grounding import value_kinds
+from contractcheck.rule import Effect, Facts, Outcome, Snapshot, Step, ToolCall, hinted, rule, warned
 
 # How far the rule looks from each call, so that a long program costs no more for each line than a short one.
 NEARBY_CALLS = 24

@@ -26,7 +26,8 @@ cancel_order(order["order_id"])
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, LeakedVariable, Outcome, Step, hinted, nodes, rule, syntax, warned
+from contractcheck.advice import LeakedVariable, nodes, syntax
+from contractcheck.rule import Facts, Outcome, Step, hinted, rule, warned
 
 _MEANS_THE_LAST = re.compile(
     r"\b(?:last(?! line)|latest|final(?! line)|afterwards|resulting|remaining|new balance|left|ends? up|end)\b",

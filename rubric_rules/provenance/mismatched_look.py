@@ -20,7 +20,10 @@ send_email(customer["email"], "Your page", customer["homepage"] or "none")
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, Snapshot, ValueKind, passed, rule, stems_of, value_kinds, warned
+from contractcheck.english.words import stems_of
+from contractcheck.grounding import value_kinds
+from contractcheck.grounding.value_kinds import ValueKind
+from contractcheck.rule import Facts, Outcome, Snapshot, passed, rule, warned
 
 _WORDS = {
     ValueKind.EMAIL: "email mail address",

@@ -21,22 +21,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
 
-from contractcheck.rule import (
-    Argument,
-    Facts,
-    Opaque,
-    Outcome,
-    Output,
-    Parameter,
-    Step,
-    fit,
-    passed,
-    rule,
-    stems_of,
-    verbs,
-    warned,
-    words_of,
-)
+from contractcheck.advice import fit_crosswise
+from contractcheck.english.words import stems_of, words_of
+from contractcheck.grounding import verbs
+from contractcheck.rule import Argument, Facts, Opaque, Outcome, Output, Parameter, Step, passed, rule, warned
 
 _SIDES = (
     stems_of("from source src origin sender base in input old departure depart"),
@@ -92,7 +80,7 @@ def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
     if first.value.provenance.has(Opaque) or second.value.provenance.has(Opaque):
         return False
     if _is_given_as(facts, first, second.parameter) and _is_given_as(facts, second, first.parameter):
-        return not (facts.wording and facts.wording.says(_REVERSAL)) and _fit_crosswise(first, second)
+        return not (facts.wording and facts.wording.says(_REVERSAL)) and fit_crosswise(first, second)
     mine, theirs = _meaning(first.parameter.name), _meaning(second.parameter.name)
     mine, theirs = mine - theirs, theirs - mine
     if not mine and not theirs:
@@ -110,7 +98,7 @@ def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
     is_exact = _is_named_for(first, second.parameter) or _is_named_for(second, first.parameter)
     if not (all(crossed) or (by_position and is_exact)):
         return False
-    return _fit_crosswise(first, second)
+    return fit_crosswise(first, second)
 
 
 def _is_given_as(facts: Facts, argument: Argument, parameter: Parameter) -> bool:
@@ -118,11 +106,6 @@ def _is_given_as(facts: Facts, argument: Argument, parameter: Parameter) -> bool
     value, name = argument.value.constant, words_of(parameter.name)
     labels = facts.wording.labels_of(value.value) if value and facts.wording and len(name) > 1 else ()
     return bool(labels) and all(label[-len(name) :] == name for label in labels)
-
-
-def _fit_crosswise(first: Argument, second: Argument) -> bool:
-    assert first.parameter and second.parameter
-    return not fit(first.value, second.parameter.schema).fails and not fit(second.value, first.parameter.schema).fails
 
 
 def _is_named_for(argument: Argument, parameter: Parameter) -> bool:

@@ -22,7 +22,8 @@ print(shipping_cost(kilos, surcharge(kilos, 4)))
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, Step, rule, stems_of, warned
+from contractcheck.english.words import stems_of
+from contractcheck.rule import Facts, Outcome, Step, rule, warned
 
 
 @rule(

@@ -25,11 +25,11 @@ else:
 import re
 from collections.abc import Iterable, Iterator
 
+from contractcheck.grounding.evidence import Ground
 from contractcheck.rule import (
     Effect,
     Emission,
     Facts,
-    Ground,
     Opaque,
     Outcome,
     Output,

@@ -25,20 +25,12 @@ import re
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import (
-    Effect,
-    Facts,
-    Ground,
-    Outcome,
-    PassedLiteral,
-    ValueKind,
-    hinted,
-    literal_text,
-    passed,
-    rule,
-    stems_of,
-    value_kinds,
-)
+from contractcheck.english.words import stems_of
+from contractcheck.grounding import value_kinds
+from contractcheck.grounding.evidence import Ground
+from contractcheck.grounding.literals import PassedLiteral
+from contractcheck.grounding.value_kinds import ValueKind
+from contractcheck.rule import Effect, Facts, Outcome, hinted, passed, rule
 
 
 @rule(
@@ -72,7 +64,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield advice.from_nowhere(facts, literal)
         else:
             yield hinted(
-                literal.site, f"`{literal_text(literal.value)}`, passed as `{literal.name}`, comes from nowhere"
+                literal.site, f"`{advice.literal_text(literal.value)}`, passed as `{literal.name}`, comes from nowhere"
             )
 
 

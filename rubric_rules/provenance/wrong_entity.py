@@ -18,7 +18,8 @@ cancel_order("A-1")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, passed, rule, stem, stems_of, warned, words_of
+from contractcheck.english.words import stem, stems_of, words_of
+from contractcheck.rule import Facts, Outcome, passed, rule, warned
 
 
 @rule("wrong-entity", category="provenance", item="Each value from the task is passed as what the task says it is.")

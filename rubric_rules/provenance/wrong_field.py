@@ -21,21 +21,10 @@ print(list_orders(get_order("A-1")["customer_id"]))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import (
-    Facts,
-    Outcome,
-    Output,
-    Parameter,
-    ToolCall,
-    ValueKind,
-    hinted,
-    passed,
-    rule,
-    stems_of,
-    value_kinds,
-    warned,
-    words_of,
-)
+from contractcheck.english.words import stems_of, words_of
+from contractcheck.grounding import value_kinds
+from contractcheck.grounding.value_kinds import ValueKind
+from contractcheck.rule import Facts, Outcome, Output, Parameter, ToolCall, hinted, passed, rule, warned
 
 _ID = stems_of("id")
 _NO_NAMES = stems_of("status state type kind note description comment body text summary")

@@ -19,7 +19,8 @@ refund_order("A-1", get_order("A-1")["total"] * 15 / 100)
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, Parameter, ToolCall, passed, rule, stems_of, warned
+from contractcheck.english.words import stems_of
+from contractcheck.rule import Facts, Outcome, Parameter, ToolCall, passed, rule, warned
 
 _PERCENTAGE = re.compile(r"(?<![\d.])(\d{1,6}(?:\.\d+)?)\s?(?:%|per ?cent)")
 _IN_PERCENT = re.compile(r"%|percent|\bpct\b", re.IGNORECASE)

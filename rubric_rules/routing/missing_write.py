@@ -21,22 +21,11 @@ print(get_order("A-1")["status"] == "open")
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import (
-    Command,
-    Effect,
-    Facts,
-    Outcome,
-    ProgramLiteral,
-    Tool,
-    hinted,
-    names,
-    nodes,
-    passed,
-    rule,
-    stems_of,
-    verbs,
-    warned,
-)
+from contractcheck.advice import nodes
+from contractcheck.english.words import names, stems_of
+from contractcheck.grounding import verbs
+from contractcheck.grounding.wording import Command
+from contractcheck.rule import Effect, Facts, Outcome, ProgramLiteral, Tool, hinted, passed, rule, warned
 
 
 @rule("missing-write", category="routing", item="Every write that the task plainly asks for is made.")

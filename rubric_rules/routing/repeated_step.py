@@ -21,7 +21,8 @@ print(shipping_cost(to_kilograms(120), 0))
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, Step, rule, stems_of, warned
+from contractcheck.english.words import stems_of
+from contractcheck.rule import Facts, Outcome, Step, rule, warned
 
 
 @rule("repeated-step", category="routing", item="No conversion or surcharge is applied twice.", removes_calls=True)

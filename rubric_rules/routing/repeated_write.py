@@ -26,7 +26,8 @@ except TimeoutError:
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned, writes
+from contractcheck.grounding import writes
+from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned
 
 
 @rule("repeated-write", category="routing", item="No write is made twice.", removes_calls=True)

@@ -22,7 +22,9 @@ print(barcode(" box-7 ".strip().upper()))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, stems_of, verbs, warned
+from contractcheck.english.words import stems_of
+from contractcheck.grounding import verbs
+from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, warned
 
 
 @rule(

@@ -26,20 +26,8 @@ except Exception as error:
 import re
 from collections.abc import Iterator
 
-from contractcheck.rule import (
-    Emission,
-    Facts,
-    Outcome,
-    Output,
-    ProgramLiteral,
-    Step,
-    ToolCall,
-    nodes,
-    passed,
-    rule,
-    syntax,
-    warned,
-)
+from contractcheck.advice import nodes, syntax
+from contractcheck.rule import Emission, Facts, Outcome, Output, ProgramLiteral, Step, ToolCall, passed, rule, warned
 
 _TROUBLE = re.compile(
     r"error|fail|could ?n|can ?n|can't|unable|\bnot?\b|n't|skip|problem|wrong|sorry"

@@ -27,7 +27,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contractcheck.rule import Effect, Facts, Outcome, Parameter, Tool, ToolCall, hinted, passed, rule, stems_of, warned
+from contractcheck.english.words import stems_of
+from contractcheck.rule import Effect, Facts, Outcome, Parameter, Tool, ToolCall, hinted, passed, rule, warned
 
 _POSITION = (
     stems_of("page"),

@@ -20,7 +20,9 @@ cancel_order("A-1")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Effect, Facts, Outcome, Output, ToolCall, hinted, passed, rule, stems_of, verbs, warned
+from contractcheck.english.words import stems_of
+from contractcheck.grounding import verbs
+from contractcheck.rule import Effect, Facts, Outcome, Output, ToolCall, hinted, passed, rule, warned
 
 
 @rule("unrequested-write", category="routing", item="Every write has support in the task.", removes_calls=True)

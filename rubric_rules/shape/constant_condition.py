@@ -22,7 +22,7 @@ for order in list_orders("C-7")["orders"]:
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, judged, passed, rule
+from contractcheck.rule import Facts, Outcome, passed, rule
 
 
 @rule("constant-condition", category="shape", item="No test that the schemas make constant decides the work.")
@@ -42,7 +42,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             remedy = "test one of its fields"
         else:
             remedy = f"test it as what it is: {subject.kind}"
-        yield judged(
+        yield advice.judged(
             test,
             subject,
             f"this test is {outcome}: {because}",

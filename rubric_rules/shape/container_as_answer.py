@@ -21,7 +21,8 @@ import re
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, Snapshot, hinted, rule, stems_of, warned
+from contractcheck.english.words import stems_of
+from contractcheck.rule import Facts, Outcome, Snapshot, hinted, rule, warned
 
 _ONE_VALUE = re.compile(
     r"\bhow (?:many|much|long|old)\b|\b(?:the|that|its|their|his|her|'s)\s+(?:[\w-]+\s+){0,3}?"

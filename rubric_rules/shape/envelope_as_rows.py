@@ -22,7 +22,7 @@ print(len(levels), [levels[sku]["on_hand"] for sku in levels])
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
+from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
 @rule("envelope-as-rows", category="shape", item="No envelope or mapping is taken for the rows inside it.")
@@ -31,7 +31,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         yield passed()
     for misuse in facts.misuses(Mistake.ENVELOPE_AS_ROWS):
         subject, rows = misuse.subject, advice.rows_of(misuse.subject)
-        yield judged(
+        yield advice.judged(
             misuse,
             subject,
             f"`{subject.label}` is {subject.kind}, not a list, but is {misuse.action}",

@@ -20,7 +20,7 @@ print(products[0]["price"])
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
+from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
 @rule("list-as-record", category="shape", item="No list is used as if it were a record.", vetoes_fixes="unsafe")
@@ -34,4 +34,4 @@ def check(facts: Facts) -> Iterator[Outcome]:
         else:
             remedy = f"`{subject.code}` is the list itself: loop over it, or take an element by position"
         message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
-        yield judged(misuse, subject, message, help=remedy, label="used as a record here")
+        yield advice.judged(misuse, subject, message, help=remedy, label="used as a record here")

@@ -22,7 +22,7 @@ print(order["total"])
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
+from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
 @rule("parsed-twice", category="shape", item="Only text is parsed as JSON.")
@@ -31,7 +31,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         yield passed()
     for misuse in facts.misuses(Mistake.PARSED_TWICE):
         subject = misuse.subject
-        yield judged(
+        yield advice.judged(
             misuse,
             subject,
             f"`{subject.label}` is already {subject.kind}, but is passed to `json.loads`",

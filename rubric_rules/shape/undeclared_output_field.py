@@ -24,7 +24,7 @@ print(order.get("id") or order["order_id"])
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, hinted, judged, passed, rule, undecided
+from contractcheck.rule import Facts, Outcome, hinted, passed, rule, undecided
 
 _LABELS = {"get": "always gives the default", "in": "never found"}
 
@@ -45,7 +45,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 read, f"the result declares no field `{read.key}`; what stands in for it reaches nothing that matters"
             )
         else:
-            yield judged(
+            yield advice.judged(
                 read,
                 read.owner,
                 f"`{read.owner.label}` declares no field `{read.key}`",

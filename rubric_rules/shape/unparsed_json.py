@@ -22,7 +22,8 @@ print(json.loads(text)["revenue"])  # undecided: [undeclared-output-field]
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Mistake, Outcome, judged, passed, rule
+from contractcheck.advice import judged
+from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
 @rule("unparsed-json", category="shape", item="JSON text is parsed before it is used as data.")

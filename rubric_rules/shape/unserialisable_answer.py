@@ -20,7 +20,7 @@ final_answer(sorted(titles))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, dotted, failed, passed, rule, warned
+from contractcheck.rule import Facts, Outcome, failed, passed, rule, warned
 
 
 @rule("unserialisable-answer", category="shape", item="The answer has a JSON form.")
@@ -33,7 +33,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         for path, kind, remedy, is_certain in advice.unserialisable_parts(answer.value):
             if answer.channel == "print" and not (is_certain and kind != "a class"):
                 continue
-            place = f"`{dotted(path).lstrip('.')}` of the answer" if path else "the answer"
+            place = f"`{advice.dotted(path).lstrip('.')}` of the answer" if path else "the answer"
             report = failed if is_certain else warned
             yield report(
                 answer,

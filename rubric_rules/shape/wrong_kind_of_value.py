@@ -22,7 +22,8 @@ print(f"{cheapest['title'].upper()}: {cheapest['price'] * 2:.2f}")
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Mistake, Misuse, Outcome, closest, judged, passed, rule, subscripts, undecided
+from contractcheck.english.words import closest
+from contractcheck.rule import Facts, Mistake, Misuse, Outcome, passed, rule, undecided
 
 
 @rule(
@@ -39,7 +40,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         subject = misuse.subject
         if not misuse.unknown_reason:
             message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
-            yield judged(
+            yield advice.judged(
                 misuse, subject, message, help=_remedy(misuse), label="used here", notes=advice.fields_note(subject)
             )
         elif (subject.provenance.origins, misuse.action) not in doubted:
@@ -59,7 +60,7 @@ def _remedy(misuse: Misuse) -> str:
         near = closest(str(misuse.key), fields)
         return f"did you mean `{near}`?" if near else "use one of its fields"
     if fields:
-        first = subscripts((fields[0],), subject.shapes)
+        first = advice.subscripts((fields[0],), subject.shapes)
         return f"use one of its fields, such as `{first}`" if len(fields) > 1 else f"use its field `{first}`"
     if kinds == {str} and isinstance(misuse.key, str) and "indexed" in misuse.action:
         return f"it is text: use it as it is, or, if it holds JSON, parse it with `json.loads({subject.code})`"

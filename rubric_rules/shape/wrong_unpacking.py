@@ -19,7 +19,8 @@ first, *others = search_products("kettle")
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Mistake, Outcome, counted, judged, passed, rule
+from contractcheck.english.words import counted
+from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
 @rule("wrong-unpacking", category="shape", item="Every unpacking matches the value that is unpacked.")
@@ -35,6 +36,6 @@ def check(facts: Facts) -> Iterator[Outcome]:
             remedy = f"assign it to one name and read it by name: {notes[0]}"
         else:
             remedy = "assign it to one name"
-        yield judged(
+        yield advice.judged(
             misuse, subject, f"`{subject.label}` is {kind}, but is {misuse.action}", help=remedy, label="unpacked here"
         )

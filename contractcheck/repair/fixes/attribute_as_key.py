@@ -6,9 +6,10 @@ Safe: the attribute raises, and the name is exact.
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.dataflow.facts import Mistake
 from contractcheck.program import editing
 from contractcheck.repair.proposal import Proposal, is_by_keys
-from contractcheck.rule import Facts, Mistake
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

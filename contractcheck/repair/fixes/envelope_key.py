@@ -5,10 +5,11 @@ Unsafe: a loop over the keys, or their count, raises nothing and may be what was
 
 from collections.abc import Iterator
 
+from contractcheck.dataflow.facts import Mistake
 from contractcheck.program import editing
 from contractcheck.repair.proposal import Proposal, is_by_keys
-from contractcheck.rule import Facts, Mistake, dotted
-from contractcheck.shapes.paths import rows_inside
+from contractcheck.rule import Facts
+from contractcheck.shapes.paths import dotted, rows_inside
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

@@ -7,8 +7,9 @@ or a call whose result is not used.
 from collections.abc import Iterator
 
 from contractcheck.program import editing
+from contractcheck.registry.effects import Effect
 from contractcheck.repair.proposal import Proposal
-from contractcheck.rule import Effect, Facts
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

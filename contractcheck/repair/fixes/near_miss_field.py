@@ -6,10 +6,11 @@ Safe only for a respelling of a read that raises: a similar name can hold differ
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.dataflow.facts import FieldRead
 from contractcheck.english.spelling import is_respelling, near_misses
 from contractcheck.program import editing
 from contractcheck.repair.proposal import Proposal, is_by_keys
-from contractcheck.rule import Facts, FieldRead
+from contractcheck.rule import Facts
 from contractcheck.shapes.paths import ANY_KEY, descendants
 
 RULE = "undeclared-output-field"

@@ -6,10 +6,11 @@ Safe only for a respelling, on a host where the unknown keyword raises.
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.dataflow.facts import Argument, ToolCall
 from contractcheck.english.spelling import is_respelling, meant_name
 from contractcheck.program import editing
 from contractcheck.repair.proposal import Proposal
-from contractcheck.rule import Argument, Facts, ToolCall
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.dataflow.facts import UnboundName
 from contractcheck.english.spelling import is_respelling, is_slip, meant_name
 from contractcheck.program import editing
+from contractcheck.registry.effects import Effect
+from contractcheck.registry.tool import Tool
 from contractcheck.repair.proposal import Proposal
-from contractcheck.rule import Effect, Facts, Tool, UnboundName
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

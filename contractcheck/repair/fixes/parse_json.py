@@ -5,11 +5,13 @@ Safe where the use raises. Unsafe for `len` or a loop, which also work on the te
 
 from collections.abc import Iterator
 
+from contractcheck.dataflow.facts import Mistake, Misuse
+from contractcheck.dataflow.python import syntax
 from contractcheck.program import editing
+from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.repair.proposal import Proposal
-from contractcheck.rule import Facts, Mistake, Misuse, syntax
-from contractcheck.rule import nodes as n
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

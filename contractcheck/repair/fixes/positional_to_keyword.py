@@ -5,9 +5,11 @@ Safe where the names are certain: a Python signature gives the order, or one val
 
 from collections.abc import Iterator
 
+from contractcheck.dataflow.facts import ToolCall
+from contractcheck.english.words import names
 from contractcheck.program import editing
 from contractcheck.repair.proposal import Proposal
-from contractcheck.rule import Facts, ToolCall, names
+from contractcheck.rule import Facts
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:

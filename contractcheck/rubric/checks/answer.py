@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.facts import Emission
 from contractcheck.registry.schema_faults import schema_faults
 from contractcheck.rubric.doubts import still_to_come
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import BadCheck, References
-from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
+from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.fit import fit
 from contractcheck.shapes.paths import dotted
 from contractcheck.shapes.schema import Schema

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from contractcheck import advice
-from contractcheck.dataflow.domain.provenance import Output
+from contractcheck.dataflow.domain.provenance import Output, Step
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.english.words import counted, names
 from contractcheck.registry.tool import Tool
 from contractcheck.rubric.doubts import still_to_come
 from contractcheck.rubric.references import References
 from contractcheck.rubric.values import has_value
-from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
+from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.shape import Array, literal_text
 
 

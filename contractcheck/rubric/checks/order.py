@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from contractcheck import advice
+from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.english.words import names
 from contractcheck.rubric.doubts import blind_spot
 from contractcheck.rubric.references import References
-from contractcheck.rule import Facts, Outcome, Step, failed, passed, undecided
+from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 
 
 class OrderCheck:
