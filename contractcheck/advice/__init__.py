@@ -10,6 +10,7 @@ from contractcheck.advice.fields import code_at as code_at
 from contractcheck.advice.fields import fields_note as fields_note
 from contractcheck.advice.fields import fields_of as fields_of
 from contractcheck.advice.fields import fixed_length as fixed_length
+from contractcheck.advice.fields import formats_of as formats_of
 from contractcheck.advice.fields import instead_of_read as instead_of_read
 from contractcheck.advice.fields import plain_result as plain_result
 from contractcheck.advice.fields import rows_of as rows_of

@@ -8,11 +8,17 @@ from contractcheck.english.words import closest, names
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.fit import fit
 from contractcheck.shapes.paths import Path, descendants, dotted, rows_inside, subscripts
-from contractcheck.shapes.shape import Array, Record, Shape, Shapes
+from contractcheck.shapes.shape import Array, Record, Scalar, Shape, Shapes
+
+_DEEPEST_SUGGESTED = 3
 
 
 def fields_of(shapes: Iterable[Shape]) -> list[str]:
     return list(dict.fromkeys(str(key) for shape in shapes if isinstance(shape, Record) for key in shape.fields))
+
+
+def formats_of(shapes: Iterable[Shape]) -> list[str]:
+    return [shape.format for shape in shapes if isinstance(shape, Scalar) and shape.format]
 
 
 def fields_note(value: Snapshot) -> list[str]:
@@ -62,7 +68,9 @@ def instead_of_read(read: FieldRead, called: Iterable[Tool]) -> str:
 
 def part_that_fits(value: Snapshot, parameter: Parameter) -> str | None:
     """The code for the part of `value` that was most likely meant for the parameter."""
-    fitting = [path for path, slot in descendants(value.shapes, depth=3) if fit(slot, parameter.schema).holds]
+    fitting = [
+        path for path, slot in descendants(value.shapes, depth=_DEEPEST_SUGGESTED) if fit(slot, parameter.schema).holds
+    ]
     by_name = {str(path[-1]): path for path in reversed(fitting) if isinstance(path[-1], str)}
     nearest = [path for path in fitting if len(path) == len(fitting[0])]
     path = by_name.get(closest(parameter.name, by_name) or "") or (nearest[0] if len(nearest) == 1 else None)

@@ -2,9 +2,11 @@
 
 from itertools import islice
 
+from contractcheck.advice.unbound import MOST_COMPARED
 from contractcheck.dataflow.domain.provenance import ProgramLiteral, Step
 from contractcheck.dataflow.facts import Argument
 from contractcheck.dataflow.python import syntax
+from contractcheck.english.text import is_mentioned
 from contractcheck.grounding import stated
 from contractcheck.grounding.literals import PassedLiteral
 from contractcheck.registry.effects import Effect
@@ -28,7 +30,7 @@ def from_nowhere(facts: Facts, literal: PassedLiteral) -> Outcome:
 
 def _producer_of(registry: Registry, name: str, consumer: Tool) -> str | None:
     """A place in another tool's result that has the parameter's name, and does not need such a value itself."""
-    for tool in islice(registry, 200):
+    for tool in islice(registry, MOST_COMPARED):
         if tool is not consumer and tool.output and name not in tool.by_keyword and tool.effect is not Effect.WRITE:
             for path, _ in descendants(tool.output.shapes):
                 if path[-1] == name:
@@ -48,8 +50,8 @@ def changed_from(facts: Facts, argument: Argument) -> str | float | None:
     literals = " ".join(map(str, syntax.constants_in(program.body if program else ())))
     is_explained = (
         (argument.fit and argument.fit.fails)
-        or stated.is_mentioned(given, literals)
-        or stated.is_mentioned(value.value, task)
+        or is_mentioned(given, literals)
+        or is_mentioned(value.value, task)
         or stated.is_restated(value.value, given)
     )
     return None if is_explained else given

@@ -11,25 +11,16 @@ from contractcheck.registry.effects import Effect, effect_of
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 
+# A larger registry is not searched whole for a suggestion.
 MOST_COMPARED = 200
-
-_USUAL_IMPORTS = (
-    "datetime",
-    "collections",
-    "math",
-    "itertools",
-    "functools",
-    "operator",
-    "statistics",
-    "dataclasses",
-    "typing",
-)
+_SHORTLIST = 50
+_USUAL_IMPORTS = "datetime collections math itertools functools operator statistics dataclasses typing".split()
 
 
 def safe_to_suggest(name: str, registry: Registry) -> list[Tool]:
     """A write is offered only for a name that is itself a write: a model will take the suggestion."""
     may_write = effect_of(name, "", {}) is Effect.WRITE
-    tools = index_of(registry).sharing_a_word(name, MOST_COMPARED // 4) if len(registry) > MOST_COMPARED else registry
+    tools = index_of(registry).sharing_a_word(name, _SHORTLIST) if len(registry) > MOST_COMPARED else registry
     return [tool for tool in tools if may_write or tool.effect is not Effect.WRITE]
 
 

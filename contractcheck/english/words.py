@@ -9,6 +9,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])s)$")
 _INFLECTED = re.compile(r"[^s]s$|\w{3}ing$|[^e]ed$")
 _DOUBLED_END = re.compile(r"(?<=\w\w)([b-df-hj-np-rtv-z])\1$")
+_LONGEST_PHRASE = 200
 
 
 @lru_cache(maxsize=4096)
@@ -31,6 +32,15 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=4096)
 def stems_of(text: str) -> frozenset[str]:
     return frozenset(map(stem, words_of(text)))
+
+
+def content_stems(phrase: str) -> tuple[str, ...]:
+    """The stems of a short phrase, in order and without articles."""
+    return tuple(stem(word) for word in words_of(phrase[:_LONGEST_PHRASE]) if word not in ("the", "a", "an"))
+
+
+def whole_words(alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE)
 
 
 def closest(name: str, candidates: Iterable[str]) -> str | None:

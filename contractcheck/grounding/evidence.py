@@ -3,9 +3,9 @@
 from enum import StrEnum
 from functools import lru_cache
 
-from contractcheck.grounding.numbers import numbers_in
+from contractcheck.english.numbers import numbers_in
+from contractcheck.english.text import Text, has_token, is_word_character
 from contractcheck.grounding.observed import Observed
-from contractcheck.grounding.text import Text, has_token, is_word_character
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Parameter
 

@@ -7,17 +7,12 @@ from dataclasses import dataclass, field, replace
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import Invocation
 from contractcheck.dataflow.facts import Gap, ToolCall
+from contractcheck.english.failure import EXCEPTION, REFUSAL
 from contractcheck.grounding.observed import Observed
 from contractcheck.grounding.writes import identity_of, may_undo
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.tool import Tool
 
-_EXCEPTION = re.compile(
-    r"^(?:Traceback \(most recent call last\)"
-    r"|(?:[\w.]+\.)?[A-Z]\w*(?:Error|Exception|Interrupt|Timeout)\b|Error:|Code execution failed)",
-    re.MULTILINE,
-)
-_REFUSAL = re.compile(r"error|fail|denied|invalid|not found|\bfalse\b", re.IGNORECASE)
 _LINE = re.compile(r"\bline (\d{1,6})\b")
 
 
@@ -28,7 +23,7 @@ class StepFailure:
 
 
 def failure_in(output: str | None) -> StepFailure | None:
-    if output is None or not _EXCEPTION.search(output):
+    if output is None or not EXCEPTION.search(output):
         return None
     # A traceback starts in the host's frames; the step's own has no path of a file.
     own = [line for line in output.splitlines() if not re.search(r'File "?[^<"]*\.py', line)]
@@ -76,7 +71,7 @@ class History:
                 completed.clear()
             line = call.site.span.end_line if call.site.source is analysis.source else None
             has_ended = failure is None or (line is not None and failure.line is not None and line < failure.line)
-            was_refused = output is not None and failure is None and _REFUSAL.search(output)
+            was_refused = output is not None and failure is None and REFUSAL.search(output)
             if has_ended and not was_refused and not call.control and not call.in_try and (key := identity_of(call)):
                 completed[key] = call
         return completed

@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from contractcheck.dataflow.domain.provenance import ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, ToolCall
+from contractcheck.english.nouns import FREE_TEXT, SELF_CHOSEN_IDS, is_setting
+from contractcheck.english.value_kinds import ValueKind, kind_named, kind_of_value, looks_generated
 from contractcheck.english.words import stems_of
 from contractcheck.grounding.evidence import Evidence, Ground
-from contractcheck.grounding.value_kinds import ValueKind, is_setting, kind_named, kind_of_value, looks_generated
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Const
 
 # Numbers that arithmetic and the calendar supply by themselves.
 _COMMON_FACTORS = frozenset({0, 1, 2, 7, 10, 12, 24, 30, 60, 100, 365, 1000, 1024, 3600, 86400})
-_FREE_TEXT = stems_of(
-    "query search text body content message subject title name description note comment label pattern idempotency"
-)
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def passed_literals(call: ToolCall, evidence: Evidence) -> Iterator[PassedLitera
         for path, part in argument.value.parts():
             keys = [step for step in path if isinstance(step, str) and step != "*"]
             name = keys[-1] if keys else argument.keyword or argument.parameter.name
-            named = kind_named(name, None if path else argument.parameter.schema)
+            named = kind_named(name, () if path else argument.parameter.schema.values_of("format"))
             for value, site, leaves in _literals_of(part):
                 if kind := _kind_of(value, name, named):
                     source = evidence.source_of(value, argument.parameter, exactly=kind is ValueKind.IDENTIFIER)
@@ -52,13 +50,13 @@ def passed_literals(call: ToolCall, evidence: Evidence) -> Iterator[PassedLitera
 def _literals_of(part: Snapshot) -> Iterator[tuple[object, Site, list[ProgramLiteral]]]:
     """Each value, where it is written, and the literals that it is computed from if it is."""
     provenance = part.provenance
-    written = sorted(provenance.of_kind(ProgramLiteral), key=lambda each: repr(each.value))
-    if not written or len(written) < len(provenance.origins):
+    literals = sorted(provenance.of_kind(ProgramLiteral), key=lambda each: repr(each.value))
+    if not literals or len(literals) < len(provenance.origins):
         return
     if provenance.copied:
-        yield from ((each.value, each.site, []) for each in written)
+        yield from ((each.value, each.site, []) for each in literals)
     elif isinstance(part.constant, Const):
-        yield part.constant.value, part.site, written
+        yield part.constant.value, part.site, literals
 
 
 def _kind_of(value: object, name: str, named: ValueKind | None) -> ValueKind | None:
@@ -66,12 +64,12 @@ def _kind_of(value: object, name: str, named: ValueKind | None) -> ValueKind | N
         return None
     if isinstance(value, int | float):
         return ValueKind.IDENTIFIER if named is ValueKind.IDENTIFIER else None if is_setting(name) else ValueKind.AMOUNT
-    if not isinstance(value, str) or (named is None and stems_of(name) & _FREE_TEXT):
+    if not isinstance(value, str) or (named is None and stems_of(name) & FREE_TEXT):
         return None
-    if look := kind_of_value(value):
-        return look
+    if kind := kind_of_value(value):
+        return kind
     # A plain word as an id ("me", "primary") is often a convention that the registry does not spell out.
-    if named is ValueKind.IDENTIFIER and not stems_of(name) & stems_of("idempotency request client page"):
+    if named is ValueKind.IDENTIFIER and not stems_of(name) & SELF_CHOSEN_IDS:
         return ValueKind.IDENTIFIER if any(character.isdigit() or character == "_" for character in value) else None
     return ValueKind.IDENTIFIER if looks_generated(value) else None
 

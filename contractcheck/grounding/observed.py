@@ -5,15 +5,14 @@ from collections import defaultdict
 from copy import copy
 from itertools import islice
 
-from contractcheck.grounding.dates import date_in
-from contractcheck.grounding.numbers import MAX_COMBINED, follows_from
-from contractcheck.grounding.text import Text
+from contractcheck.english.dates import ANY_DATE, date_in
+from contractcheck.english.numbers import MAX_COMBINED, follows_from
+from contractcheck.english.text import Text
 
 _TOKEN = re.compile(r"[^\W_]+")
 _KEY = re.compile(r"""['"]([^'"\n]{1,80})['"]\s*:|\b(\w{1,80})=""")
 # A list of nothing but names is how a program prints a record's keys.
 _KEY_LIST = re.compile(r"""\[((?:\s*['"]\w{1,80}['"],?)++)\s*\]""")
-_ANY_DATE = re.compile(r"\d{4}-\d\d-\d\d|\b(?:19|20)\d\d\b|\b1\d{9}\b")
 
 
 class Observed:
@@ -34,7 +33,7 @@ class Observed:
             return later
         text = Text(output)
         later.count += 1
-        later.has_dates |= _ANY_DATE.search(output) is not None
+        later.has_dates |= ANY_DATE.search(output) is not None
         listed = [key for keys in _KEY_LIST.findall(output) for key in re.findall(r"\w+", keys)]
         for key in [*(quoted or bare for quoted, bare in _KEY.findall(output)), *listed]:
             self._keys.setdefault(key, self.count)

@@ -1,45 +1,16 @@
 """What a tool's name says that it does, and to what."""
 
-import re
 from collections import defaultdict
-from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from contractcheck.english.words import stem, stems_of, words_of
-from contractcheck.grounding.clauses import ASKS_FOR_DATA
-from contractcheck.registry.effects import WRITE_VERBS, Effect, described_verb, named_verb
+from contractcheck.english.nouns import ID
+from contractcheck.english.verbs import EDITING, FILLERS, GENERAL, SESSION, is_used_as_verb, verbs_in
+from contractcheck.english.words import content_stems, stem, stems_of, words_of
+from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 
-# Used only to stay silent: any of these in a task is support for a tool that is named with another of its line.
-_RELATED = [
-    stems_of(line)
-    for line in """\
-create add make open new file raise start register submit log schedule book place set write draft put post save record
-create add insert append invite
-delete remove cancel drop clear trash discard erase purge void revoke archive rid wipe clean scrap kill take
-remove unfollow unsubscribe
-update edit change set modify adjust rename mark move turn switch fix bump raise lower make put patch replace correct
-update move reschedule
-send message email mail tell notify reply forward post ping text remind say share write answer know comment thank ask
-buy purchase order place book reserve checkout sell get
-pay charge transfer send settle bill move capture
-fund deposit add top put
-close resolve complete finish done
-start activate enable turn switch restart reboot run engage
-stop deactivate disable turn switch terminate shut pause
-assign give hand reassign
-copy duplicate backup back
-move rename put archive
-fill put add top refill
-login authenticate""".splitlines()
-]
 MOST_LOOK_ALIKES = 50
-
-_FILLERS = stems_of("to from by for of in on with the a all new api tool")
-_GENERAL = (ASKS_FOR_DATA | WRITE_VERBS | _FILLERS) - stems_of("translate convert decode")
-_CHANGES_ANYTHING = stems_of("update edit change modify patch set mark")
-_SESSION = stems_of("login logout authenticate auth connect disconnect session navigate select cd chdir")
 
 
 class VerbIndex:
@@ -58,18 +29,18 @@ class VerbIndex:
                 self._by_word.setdefault(word, []).append(tool)
             for key in (own, *(own - {word} for word in own)):
                 self._near.setdefault(key, []).append(tool)
-            if tool.effect is Effect.WRITE and len(gist := gist_of(tool.description.partition(".")[0])) > 1:
-                self._described.setdefault(gist, []).append(tool)
+            if tool.effect is Effect.WRITE and len(phrase := content_stems(tool.description.partition(".")[0])) > 1:
+                self._described.setdefault(phrase, []).append(tool)
             first = stem("".join(words_of(tool.name.rpartition(".")[2])[:1]))
             if tool.effect is Effect.WRITE or _is_its_own_verb(tool):
                 for verb in verbs_of(tool):
                     writers[verb].append(tool)
-            elif tool.parameters and first not in _GENERAL:
+            elif tool.parameters and first not in GENERAL:
                 steps[first].append(tool)
         self.writers, self.steps = dict(writers), dict(steps)
 
     def described_as(self, command: str) -> list[Tool]:
-        return self._described.get(gist_of(command), [])
+        return self._described.get(content_stems(command), [])
 
     def sharing_a_word(self, name: str, most: int) -> list[Tool]:
         """The rarest words count first."""
@@ -89,10 +60,6 @@ class VerbIndex:
         return [other for other in near if other is not tool and [each.name for each in other.parameters] == takes]
 
 
-def gist_of(phrase: str) -> tuple[str, ...]:
-    return tuple(stem(word) for word in words_of(phrase[:200]) if word not in ("the", "a", "an"))
-
-
 _INDEXES: WeakKeyDictionary[Registry, VerbIndex] = WeakKeyDictionary()
 
 
@@ -103,43 +70,25 @@ def index_of(registry: Registry) -> VerbIndex:
 
 
 def verbs_of(tool: Tool) -> frozenset[str]:
-    return _verbs(tool.name, tool.description)
-
-
-@lru_cache(maxsize=8192)
-def _verbs(name: str, description: str) -> frozenset[str]:
-    """A name of one word is taken for a verb, whatever the word."""
-    words = words_of(name.rpartition(".")[2])
-    own = named_verb(name) or (stem(words[0]) if len(words) == 1 else None)
-    described = described_verb(description)
-    return frozenset(verb for verb in (own, described if described in WRITE_VERBS else None) if verb)
+    return verbs_in(tool.name, tool.description)
 
 
 def objects_of(tool: Tool) -> frozenset[str]:
-    return stems_of(tool.name) - verbs_of(tool) - _FILLERS
-
-
-def related(verbs: frozenset[str]) -> frozenset[str]:
-    return verbs.union(*(group for group in _RELATED if group & verbs))
-
-
-def is_general(stems: frozenset[str]) -> bool:
-    """Whether one of these is a word that any task may use, whichever tool it needs."""
-    return not _GENERAL.isdisjoint(stems)
+    return stems_of(tool.name) - verbs_of(tool) - FILLERS
 
 
 def is_generic(tool: Tool) -> bool:
     """Whether the tool can do many things, as `update_ticket` can close one."""
-    return not verbs_of(tool) or bool(verbs_of(tool) & _CHANGES_ANYTHING)
+    return not verbs_of(tool) or bool(verbs_of(tool) & EDITING)
 
 
 def opens_a_session(tool: Tool) -> bool:
     """Logging in, or going somewhere, is a means to the task and needs no mention in it."""
-    return bool(_SESSION & stems_of(tool.name))
+    return bool(SESSION & stems_of(tool.name))
 
 
 def _is_its_own_verb(tool: Tool) -> bool:
     """A tool whose description opens with its name, as a verb, and that acts on something by its id."""
-    if tool.effect is not Effect.UNKNOWN or not any("id" in stems_of(each.name) for each in tool.parameters):
+    if tool.effect is not Effect.UNKNOWN or not any(stems_of(each.name) >= ID for each in tool.parameters):
         return False
-    return bool(re.search(rf"(?:^|[.:]\s+){re.escape(tool.name)}s? (?:a|an|the)\b", tool.description, re.IGNORECASE))
+    return is_used_as_verb(tool.name, tool.description)

@@ -4,13 +4,9 @@ from collections.abc import Hashable
 
 from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.english.words import stems_of
+from contractcheck.english.verbs import ADDING, UNDOING
 from contractcheck.grounding.verbs import verbs_of
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
-
-_ADDS = stems_of("""
-    create add send post book place pay charge refund transfer purchase buy insert append submit comment reply fund
-    deposit withdraw invite reserve schedule notify forward renew""")
 
 
 def identity_of(call: ToolCall) -> Hashable | None:
@@ -47,10 +43,9 @@ def accumulates(call: ToolCall) -> bool:
     """Whether doing it again does it twice. Setting a value again, or moving on again, is no repetition."""
     if isinstance(idempotent := call.tool.annotations.get("idempotentHint"), bool):
         return not idempotent
-    return bool(verbs_of(call.tool) & _ADDS) or call.tool.contract.effect is not None
+    return bool(verbs_of(call.tool) & ADDING) or call.tool.contract.effect is not None
 
 
 def may_undo(call: ToolCall) -> bool:
-    return (not verbs_of(call.tool) & _ADDS and not accumulates(call)) or bool(
-        verbs_of(call.tool) & stems_of("cancel delete remove")
-    )
+    verbs = verbs_of(call.tool)
+    return bool(verbs & UNDOING) or not (verbs & ADDING or accumulates(call))

@@ -5,23 +5,12 @@ import re
 import warnings
 from collections.abc import Iterator
 
+from contractcheck.english.descriptions import introduces_result
 from contractcheck.registry.tool import Tool
 
 LONGEST_DESCRIPTION = 20_000
 
 _TOKEN = re.compile(r"""[\[\]{}]|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'""")
-# The last of these words before an example says what it is an example of.
-_CUE = re.compile(
-    r"(?P<result>\b(?:returns?|outputs?|responses?|results?|yields?)\b|[-=]>)"
-    r"|\b(?:arg(?:ument)?s?|param(?:eter)?s?|inputs?|usage|requests?|pass|accepts?|errors?|fails?|failures?)\b",
-    re.IGNORECASE,
-)
-# "Returns a list of ids such as [...]" introduces the result; "its `tags` are [...]" does not.
-_INTRODUCTION = re.compile(
-    r"(?:\b(?:returns?|outputs?|responses?|results?|yields?|examples?|e\.g\.|like|such as|form|format|json|python)"
-    r"|[-=]>)[\s:,`*(]*$",
-    re.IGNORECASE,
-)
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _PLACEHOLDERS = {"str": "", "string": "", "int": 0, "float": 0.5, "number": 0.5, "bool": True, "boolean": True}
 
@@ -30,9 +19,7 @@ def examples_in(tool: Tool) -> Iterator[object]:
     text, prose, done = tool.description[:LONGEST_DESCRIPTION], "", 0
     for start, end in _bracketed(text):
         prose, done = prose + text[done:start], end
-        cues = list(_CUE.finditer(prose[-1000:]))
-        is_result = cues and cues[-1]["result"] and _INTRODUCTION.search(prose[-60:])
-        if is_result and (value := _parsed(text[start:end])) and not _is_arguments(tool, value):
+        if introduces_result(prose) and (value := _parsed(text[start:end])) and not _is_arguments(tool, value):
             yield value
 
 

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from contractcheck.grounding.value_kinds import ValueKind, kind_of_value
+from contractcheck.english.value_kinds import ValueKind, kind_of_value
 from contractcheck.learning.keys import field_names
 from contractcheck.learning.merging import Json, merged_all
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from contractcheck.grounding.value_kinds import looks_generated
+from contractcheck.english.value_kinds import looks_generated
 
 MOST_FIELDS = 200
 MOST_ALIKE_FIELDS = 40

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 
+from contractcheck.english.failure import ERROR_TEXT
 from contractcheck.learning.inference import json_in, schema_of
 from contractcheck.learning.merging import merged, without_plain_text
 from contractcheck.registry.contracts import Returns
@@ -11,7 +12,6 @@ from contractcheck.registry.declarations import with_returns
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 
-_FAILURE_TEXT = re.compile(r"\s*(?:<tool_use_error>|Traceback \(|(?:MCP )?\w*(?:error|exception)\b|failed to\b)", re.I)
 _FENCED = re.compile(r"\s*```(?:json)?\s*\n(.*)\n\s*```\s*", re.DOTALL)
 
 
@@ -60,7 +60,7 @@ def is_failure(result: object) -> bool:
     """Shapes describe success, and an error's fields would make every real one optional."""
     if isinstance(result, str):
         content = json_in(result)
-        return is_failure(content) if content is not None else _FAILURE_TEXT.match(result) is not None
+        return is_failure(content) if content is not None else ERROR_TEXT.match(result) is not None
     if isinstance(result, dict):
         reported = result.get("error")
         # A row may have a field of that name, as a failed job does; a failure has little else.

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
+from contractcheck.english.nouns import ID
 from contractcheck.english.words import stems_of
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -28,7 +29,7 @@ def relevant_tools(registry: Registry, text: str, always: Iterable[Tool] = ()) -
 
     ranked = [tool for tool in sorted(registry, key=score, reverse=True) if shared[tool]] or list(registry)
     chosen = dict.fromkeys([*always, *ranked[: MOST_TOOLS * 3 // 4]])
-    ids = [p.name for tool in chosen for p in tool.parameters if p.required and stems_of(p.name) > stems_of("id")]
+    ids = [p.name for tool in chosen for p in tool.parameters if p.required and stems_of(p.name) > ID]
     for name in dict.fromkeys(ids):
         if len(chosen) < MOST_TOOLS and (
             producer := next((tool for tool in (*ranked, *registry) if _gives(tool, name)), None)
@@ -38,6 +39,6 @@ def relevant_tools(registry: Registry, text: str, always: Iterable[Tool] = ()) -
 
 
 def _gives(tool: Tool, name: str) -> bool:
-    if name in tool.by_keyword or not stems_of(name) - stems_of("id") <= stems_of(tool.name):
+    if name in tool.by_keyword or not stems_of(name) - ID <= stems_of(tool.name):
         return False
     return tool.output is None or any(path[-1] in (name, "id") for path, _ in descendants(tool.output.shapes))

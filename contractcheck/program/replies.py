@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from contractcheck.english.descriptions import ANNOUNCES_OUTPUT
+
 _LANGUAGES = frozenset("python python3 py py3 ipython ipython3 repl tool_code".split())
 _TAGS = "code|execute|execute_ipython"
 
@@ -37,7 +39,6 @@ _IN_CODE = re.compile(
 _OPENS_A_BLOCK = re.compile(r"^<|(?:<[^>]*+>|^\**Action:\**)[ \t]*+$", re.MULTILINE)
 _BLANK = re.compile(r"\s*+")
 _FENCE_LINE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
-_ANNOUNCES_OUTPUT = re.compile(r"\b(?:outputs?|prints?|results?|observation)\b[^\n.]{0,30}\s*\Z", re.IGNORECASE)
 
 
 class _Rank(IntEnum):
@@ -90,7 +91,7 @@ def _fenced(text: str, opening: re.Match[str], is_first: bool) -> tuple[_Rank, B
         # The prompt held the opening fence, and the model went on from there.
         return _Rank.UNLABELLED, Block(0, opening.start(), True), len(text)
     else:
-        is_output = not is_first and _ANNOUNCES_OUTPUT.search(text, max(0, opening.start() - 60), opening.start())
+        is_output = not is_first and ANNOUNCES_OUTPUT.search(text, max(0, opening.start() - 60), opening.start())
         rank = _Rank.NOT_CODE if is_output else _Rank.UNLABELLED
     marks = _marks_in_code(text, start) if rank else _FENCE_LINE.finditer(text, start)
     closing = next((mark for mark in marks if mark[0].lstrip().startswith(fence)), None)

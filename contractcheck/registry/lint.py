@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from contractcheck.english.descriptions import SAYS_OPTIONAL, SAYS_RETURNS
 from contractcheck.english.words import names
 from contractcheck.registry.problems import Problem
 from contractcheck.registry.registry import Registry
@@ -23,10 +24,6 @@ _SECTION = re.compile(
 _ENTRY = r"^{indent}(?:[-*] )?`?(\w+)`?[ \t]*(?:\([^)\n]*\))?:[ \t]+\S"
 _INLINE = re.compile(r"\b(?:Args|Arguments|Parameters):[ \t]*(\*{0,2}\w+ \(.*)")
 _TYPED = re.compile(r"(?:^|, |and )\*{0,2}(\w+) \((?:str|int|float|bool|list|dict|number|variable)")
-_SAYS_OPTIONAL = re.compile(r"^\W*optional\b|\((?:[^()]*, *)?optional\)", re.IGNORECASE)
-_SAYS_RETURNS = re.compile(
-    r"(?:^|[.\n] *)Returns:? an? (list|array|dictionary|dict|boolean) (?:of|with|that|indicating)"
-)
 _CLASSES: dict[str, type] = {"list": list, "array": list, "dictionary": dict, "dict": dict, "boolean": bool}
 _BUILTINS = frozenset(name for name in dir(builtins) if name.islower())
 
@@ -102,9 +99,9 @@ def _contradictions(tool: Tool) -> Iterator[str]:
         if strangers := [name for name in _described_parameters(tool.description) if name not in known]:
             yield f"the description lists {names(strangers)}, but the signature is `{tool.signature}`"
     for parameter in tool.parameters:
-        if parameter.required and _SAYS_OPTIONAL.search(tool.description_of(parameter)[:200]):
+        if parameter.required and SAYS_OPTIONAL.search(tool.description_of(parameter)[:200]):
             yield f"`{parameter.name}` is required, but is described as optional"
-    said = _SAYS_RETURNS.search(tool.description)
+    said = SAYS_RETURNS.search(tool.description)
     classes = {shape.python_type for shape in tool.output.shapes} if tool.output else set()
     # "A list" is said loosely of an envelope around one, or of text; but a number is none.
     if said and tool.output and classes <= {int, float, bool, list} - {_CLASSES[said[1]]}:

@@ -9,9 +9,9 @@ from contractcheck import advice
 from contractcheck.dataflow.domain.provenance import Opaque, Origin, Output, ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.graph import Lineage
+from contractcheck.english.numbers import MAX_COMBINED, follows_from, numbers_in
+from contractcheck.english.text import Text
 from contractcheck.english.words import names
-from contractcheck.grounding.numbers import MAX_COMBINED, follows_from, numbers_in
-from contractcheck.grounding.text import Text
 from contractcheck.rubric.doubts import missing_from
 from contractcheck.rubric.references import OutputPath, References
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided

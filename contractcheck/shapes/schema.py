@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import product
 from typing import Any
 
+from contractcheck.english.descriptions import HOLDS_JSON, MENTIONS_CONTAINER
 from contractcheck.lazy import lazy
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.shape import (
@@ -34,11 +35,6 @@ Variant = tuple[dict[str, Any], ...]
 _JSON_TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
 _SIMPLE_TYPES: dict[str, Shape] = {"integer": INT, "number": NUMBER, "boolean": BOOL, "null": NONE}
 _SEQUENCE_CLASSES: dict[str, type] = {"tuple": tuple, "set": set}
-_HOLDS_JSON = re.compile(
-    r"\bJSON[- ](?:encoded|formatted|seriali[sz]ed|text|string|array|object|list)\b|\b(?:as|in|returns?) JSON\b",
-    re.IGNORECASE,
-)
-_MENTIONS_CONTAINER = re.compile(r"\b(?:array|list|object|dict\w*|keys|fields)\b", re.IGNORECASE)
 _UNDECLARED = Known((Unknown("the schema does not say what it holds"),))
 _UNDECLARED_CONTAINER = Known((Record(rest=_UNDECLARED), Array(rest=_UNDECLARED)))
 
@@ -185,8 +181,8 @@ class Schema:
         parsed: Slot | None = None
         if "contentSchema" in said:
             parsed = self.below(said["contentSchema"])
-        elif said.get("contentMediaType") == "application/json" or _HOLDS_JSON.search(prose):
-            parsed = _UNDECLARED_CONTAINER if _MENTIONS_CONTAINER.search(prose) else _UNDECLARED
+        elif said.get("contentMediaType") == "application/json" or HOLDS_JSON.search(prose):
+            parsed = _UNDECLARED_CONTAINER if MENTIONS_CONTAINER.search(prose) else _UNDECLARED
         return Scalar(str, said.get("format"), parsed)
 
     def _record(self, variant: Variant) -> Record:

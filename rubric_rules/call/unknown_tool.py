@@ -24,6 +24,8 @@ from contractcheck import advice
 from contractcheck.english.words import names, stems_of
 from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
+_MOST_OFFERED = 8
+
 
 @rule("unknown-tool", category="call", item="Every tool that is called exists.")
 def check(facts: Facts) -> Iterator[Outcome]:
@@ -52,8 +54,5 @@ def _remedy(facts: Facts, name: str) -> str:
     offered = sorted(
         advice.safe_to_suggest(name, facts.registry), key=lambda tool: -len(stems_of(tool.name) & stems_of(name))
     )
-    return (
-        f"use a tool of the registry, such as {names((tool.python_name for tool in offered[:8]), 'or')}"
-        if offered
-        else "use a tool of the registry"
-    )
+    examples = names((tool.python_name for tool in offered[:_MOST_OFFERED]), "or")
+    return "use a tool of the registry" + (f", such as {examples}" if offered else "")

@@ -24,8 +24,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from contractcheck import advice
+from contractcheck.english import value_kinds
+from contractcheck.english.verbs import LOOK_UPS
 from contractcheck.english.words import stems_of
-from contractcheck.grounding import value_kinds
 from contractcheck.rule import Effect, Facts, Outcome, Snapshot, Step, ToolCall, hinted, rule, warned
 
 # How far the rule looks from each call, so that a long program costs no more for each line than a short one.
@@ -77,20 +78,22 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
     ]
     is_kept = call.site not in facts.analysis.discarded
     # Around a write, the same look-up again is only a way to be sure.
-    is_twin_used = not facts.writes and any(o.tool is call.tool and o.invocation in facts.results_used for o in nearby)
+    is_repeat_used = not facts.writes and any(
+        o.tool is call.tool and o.invocation in facts.results_used for o in nearby
+    )
     if is_shown:
         written = {each.site for write in nearby if write.tool.effect is Effect.WRITE for each in write.arguments}
         converts = [
             use
             for use in converts
-            if use[0].site in written and use[0].is_number and not stems_of(call.tool.name) & _LOOK_UPS
+            if use[0].site in written and use[0].is_number and not stems_of(call.tool.name) & LOOK_UPS
         ]
         is_value = bool(converts) and not any(
             value_kinds.kind_named(each.parameter.name) for each in call.arguments if each.parameter
         )
         if not is_value:
             return
-    if is_value and converts and (is_kept or not stems_of(call.tool.name) & _LOOK_UPS):
+    if is_value and converts and (is_kept or not stems_of(call.tool.name) & LOOK_UPS):
         value, label = converts[0]
         message = f"{message}, while `{value.code}`, which it is computed from, travels on"
         yield warned(
@@ -100,13 +103,10 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
             label="dropped here",
             after=[Step(value.site, label)],
         )
-    elif is_kept and (is_value or is_twin_used) and (facts.answers or facts.writes):
+    elif is_kept and (is_value or is_repeat_used) and (facts.answers or facts.writes):
         yield warned(call, message, help="use it where it was meant to go, or remove the call", label="dropped here")
     elif call.tool.effect is Effect.READ:
         yield hinted(call, message)
-
-
-_LOOK_UPS = stems_of("get read fetch check validate verify find")
 
 
 def _uses(facts: Facts, calls: Iterable[ToolCall]) -> list[tuple[Snapshot, str]]:

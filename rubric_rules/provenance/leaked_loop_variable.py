@@ -23,16 +23,11 @@ cancel_order(order["order_id"])
 ```
 """
 
-import re
 from collections.abc import Iterator
 
 from contractcheck.advice import LeakedVariable, nodes, syntax
+from contractcheck.english.tasks import WANTS_END_STATE, WANTS_LAST
 from contractcheck.rule import Facts, Outcome, Step, hinted, rule, warned
-
-_MEANS_THE_LAST = re.compile(
-    r"\b(?:last(?! line)|latest|final(?! line)|afterwards|resulting|remaining|new balance|left|ends? up|end)\b",
-    re.IGNORECASE,
-)
 
 
 @rule("leaked-loop-variable", category="provenance", item="No value is one that a finished loop left behind.")
@@ -42,15 +37,15 @@ def check(facts: Facts) -> Iterator[Outcome]:
     ]
     uses += [(answer.value, "becomes the answer", ()) for answer in facts.answers]
     for value, label, loops in uses:
-        for left in sorted(value.provenance.leaked_variables, key=lambda each: each.name):
+        for leaked in sorted(value.provenance.leaked_variables, key=lambda each: each.name):
             # A result assigned in a loop is often wanted as it stood at the end, such as a balance.
-            is_doubtful = not left.is_loop_variable and not loops and not _passes_over_a_pick(facts, left)
-            if left.loop in loops or (
-                not loops and _MEANS_THE_LAST.search(facts.task or "") and not left.is_loop_variable
+            is_doubtful = not leaked.is_loop_variable and not loops and not _ignores_selection(facts, leaked)
+            if leaked.loop in loops or (
+                not loops and WANTS_END_STATE.search(facts.task or "") and not leaked.is_loop_variable
             ):
                 continue
-            message = f"`{left.name}` is left over from a loop that has ended, so it holds the last element's value"
-            if is_doubtful or (not loops and _wants_last(facts)):
+            message = f"`{leaked.name}` is left over from a loop that has ended, so it holds the last element's value"
+            if is_doubtful or (not loops and WANTS_LAST.search(facts.task or "")):
                 yield hinted(value, message)
             else:
                 remedy = (
@@ -59,25 +54,18 @@ def check(facts: Facts) -> Iterator[Outcome]:
                     else "keep the wanted element in a variable of its own, or `break`"
                 )
                 yield warned(
-                    value, message, help=remedy, label=label, before=[Step(left.site, "this loop runs to its end")]
+                    value, message, help=remedy, label=label, before=[Step(leaked.site, "this loop runs to its end")]
                 )
             break
 
 
-def _wants_last(facts: Facts) -> bool:
-    return (
-        re.search(r"\b(?:last(?! line)|latest|most recent|oldest|newest)\b", facts.task or "", re.IGNORECASE)
-        is not None
-    )
-
-
-def _passes_over_a_pick(facts: Facts, left: LeakedVariable) -> bool:
+def _ignores_selection(facts: Facts, leaked: LeakedVariable) -> bool:
     """Whether the loop keeps a chosen one of these values in a variable that nothing reads afterwards."""
     body = facts.analysis.program.body if facts.analysis.program else ()
     parts = list(nodes.walk(body))
-    loop = next((part for part in parts if part.site is left.loop and isinstance(part, nodes.For)), None)
+    loop = next((part for part in parts if part.site is leaked.loop and isinstance(part, nodes.For)), None)
     if loop is None:
         return False
     after = parts[parts.index(loop) + len(list(nodes.walk([loop]))) :]
-    picks = {name for name, value in syntax.assignments_in(loop.body) if left.name in nodes.names_in(value)}
-    return bool(picks - {left.name} - {part.name for part in after if isinstance(part, nodes.Name)})
+    selected = {name for name, value in syntax.assignments_in(loop.body) if leaked.name in nodes.names_in(value)}
+    return bool(selected - {leaked.name} - {part.name for part in after if isinstance(part, nodes.Name)})

@@ -20,17 +20,10 @@ send_email(customer["email"], "Your page", customer["homepage"] or "none")
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.english.nouns import ID, SECRETS
+from contractcheck.english.value_kinds import WORDS_FOR, ValueKind, kind_named, kind_of_value
 from contractcheck.english.words import stems_of
-from contractcheck.grounding import value_kinds
-from contractcheck.grounding.value_kinds import ValueKind
 from contractcheck.rule import Facts, Outcome, Snapshot, passed, rule, warned
-
-_WORDS = {
-    ValueKind.EMAIL: "email mail address",
-    ValueKind.URL: "url uri link",
-    ValueKind.DATE: "date day time",
-    ValueKind.PHONE: "phone",
-}
 
 
 @rule(
@@ -42,28 +35,23 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         parameter = argument.parameter
         assert parameter and argument.fit
-        wanted = value_kinds.kind_named(parameter.name, parameter.schema)
-        if (
-            wanted is None
-            or argument.fit.fails
-            or not call.is_reached
-            or stems_of(parameter.name) & stems_of("token password secret")
-        ):
+        wanted = kind_named(parameter.name, parameter.schema.values_of("format"))
+        if wanted is None or argument.fit.fails or not call.is_reached or stems_of(parameter.name) & SECRETS:
             continue
         given = _kind_of(argument.value)
-        is_offered = given in _WORDS and stems_of(_WORDS[given]) & stems_of(
+        is_offered = given in WORDS_FOR and WORDS_FOR[given] & stems_of(
             f"{parameter.name} {parameter.schema.description} {call.tool.description}"
         )
         is_given_as_id = (
             wanted is ValueKind.IDENTIFIER
             and given is ValueKind.EMAIL
             and argument.value.constant
-            and "id" in stems_of(facts.task or "")
+            and stems_of(facts.task or "") >= ID
         )
         if given in (None, wanted) or is_offered or is_given_as_id:
             yield passed()
             continue
-        message = f"`{parameter.name}` of `{call.name}` is for {_a(wanted)}, but gets {_a(given)}"
+        message = f"`{parameter.name}` of `{call.name}` is for {_with_article(wanted)}, but gets {_with_article(given)}"
         part = advice.sibling_named(argument.value, parameter)
         remedy = f"pass `{part}`" if part else f"look up the {wanted}, and pass that"
         yield warned(argument, message, help=remedy, label=f"passed as `{parameter.name}`", before=argument.value.trail)
@@ -71,15 +59,13 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 def _kind_of(value: Snapshot) -> ValueKind | None:
     if value.constant:
-        return value_kinds.kind_of_value(value.constant.value)
+        return kind_of_value(value.constant.value)
     outputs = value.provenance.outputs
     if not value.provenance.copied or len(outputs) < len(value.provenance.origins):
         return None
-    kinds = {
-        value_kinds.kind_of_field(str(output.path[-1]) if output.path else "", output.declared) for output in outputs
-    }
+    kinds = {kind_named(str(each.path[-1]) if each.path else "", advice.formats_of(each.declared)) for each in outputs}
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def _a(kind: ValueKind | None) -> str:
+def _with_article(kind: ValueKind | None) -> str:
     return f"an {kind}" if kind in (ValueKind.EMAIL, ValueKind.IDENTIFIER) else f"a {kind}"

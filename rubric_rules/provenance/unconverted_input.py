@@ -22,6 +22,7 @@ print(shipping_cost(kilos, surcharge(kilos, 4)))
 
 from collections.abc import Iterator
 
+from contractcheck.english.nouns import INPUT, is_placeholder
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, Outcome, Step, rule, warned
 
@@ -34,16 +35,9 @@ from contractcheck.rule import Facts, Outcome, Step, rule, warned
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         parameter = argument.parameter
-        # A name of a letter or two, as in `add(a, b)`, says nothing about what is passed.
-        if (
-            parameter is None
-            or len(parameter.name) < 4
-            or not call.is_reached
-            or not argument.value.is_number
-            or parameter.is_variadic
-        ):
+        if parameter is None or not call.is_reached or not argument.value.is_number or parameter.is_variadic:
             continue
-        if stems_of(parameter.name) & stems_of("id value number input"):
+        if is_placeholder(parameter.name) or stems_of(parameter.name) >= INPUT:
             continue
         feeders = [
             feeder for other in call.arguments if other is not argument and (feeder := facts.producer_of(other.value))

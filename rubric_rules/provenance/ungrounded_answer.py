@@ -25,6 +25,8 @@ else:
 import re
 from collections.abc import Iterable, Iterator
 
+from contractcheck.english.numbers import figures_in
+from contractcheck.english.tasks import COUNTING
 from contractcheck.grounding.evidence import Ground
 from contractcheck.rule import (
     Effect,
@@ -41,6 +43,8 @@ from contractcheck.rule import (
 )
 
 _MESSAGE = "the answer rests on no tool result"
+# A whole number up to this may have been counted off what was printed.
+_LARGEST_COUNT = 20
 
 
 @rule("ungrounded-answer", category="provenance", item="The answer rests on what the tools return.")
@@ -75,11 +79,7 @@ def _states_something(facts: Facts, answer: Emission) -> bool:
         is_new = any(facts.evidence.source_of(figure) is Ground.NOWHERE and figure > 1 for figure in figures)
         is_bare_number = answer.value.constant is not None and not is_text
         if any(tool.effect is Effect.WRITE for tool in facts.tools_called) or not facts.wording.wants_answer:
-            return (
-                facts.wording.wants_answer
-                and (is_bare_number or is_new)
-                and not facts.wording.says("many count number")
-            )
+            return facts.wording.wants_answer and (is_bare_number or is_new) and not facts.wording.says(COUNTING)
     shows_data = any(isinstance(o, Output) for each in facts.analysis.emissions for o in each.value.provenance.origins)
     is_remark = (
         is_text
@@ -95,14 +95,14 @@ def _states_something(facts: Facts, answer: Emission) -> bool:
 
 def _figures(values: Iterable[object]) -> list[float]:
     numbers = [value for value in values if isinstance(value, int | float | str) and not isinstance(value, bool)]
-    return [
-        float(found) for value in numbers for found in re.findall(r"\d{1,18}(?:\.\d+)?", str(value).replace(",", ""))
-    ]
+    return [figure for value in numbers for figure in figures_in(str(value).replace(",", ""))]
 
 
 def _is_new_figure(facts: Facts, literals: list[object], everywhere: bool = False) -> bool:
-    """Whether a figure, or every figure, is in nothing that the program's author has seen. A count needs no source."""
+    """Whether a figure, or every figure, is in nothing that the program's author has seen."""
     is_new = [
-        facts.evidence.source_of(figure) is Ground.NOWHERE for figure in _figures(literals) if figure > 20 or figure % 1
+        facts.evidence.source_of(figure) is Ground.NOWHERE
+        for figure in _figures(literals)
+        if figure > _LARGEST_COUNT or figure % 1
     ]
     return bool(is_new) and (all(is_new) if everywhere else any(is_new))

@@ -19,8 +19,8 @@ cancel_order("A-1042")
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.english.value_kinds import ValueKind
 from contractcheck.grounding.evidence import Ground
-from contractcheck.grounding.value_kinds import ValueKind
 from contractcheck.rule import Facts, Outcome, passed, rule
 
 

@@ -21,15 +21,15 @@ refund_order("A-1", get_order("A-1")["total"] * 0.95)
 ```
 """
 
-import re
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.english.nouns import BOUNDS, QUANTITIES
+from contractcheck.english.numbers import figures_in
+from contractcheck.english.value_kinds import ValueKind
 from contractcheck.english.words import stems_of
-from contractcheck.grounding import value_kinds
 from contractcheck.grounding.evidence import Ground
 from contractcheck.grounding.literals import PassedLiteral
-from contractcheck.grounding.value_kinds import ValueKind
 from contractcheck.rule import Effect, Facts, Outcome, hinted, passed, rule
 
 
@@ -52,12 +52,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
         is_write, parameter = literal.call.tool.effect is Effect.WRITE, literal.argument.parameter
         is_required = bool(parameter and parameter.required)
         if literal.kind is ValueKind.AMOUNT:
-            is_quantity = value_kinds.is_quantity(literal.name)
-            is_strong = (is_quantity and (is_write or is_required)) or (
-                (is_write or is_required) and _ignores_a_number(facts)
-            )
+            is_quantity = bool(stems_of(literal.name) & QUANTITIES)
+            is_strong = (is_write or is_required) and (is_quantity or _ignores_a_number(facts))
         elif literal.kind is ValueKind.DATE:
-            is_strong = is_write or (is_required and not stems_of(literal.name) & _BOUNDS)
+            is_strong = is_write or (is_required and not stems_of(literal.name) & BOUNDS)
         else:
             is_strong = True
         if is_strong:
@@ -68,14 +66,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
             )
 
 
-_BOUNDS = stems_of("start end from to since until before after min max begin")
-
-
 def _ignores_a_number(facts: Facts) -> bool:
-    stated = {
-        float(found) for found in re.findall(r"(?<![\w.:/-])\d{1,18}(?:\.\d+)?(?![\w:/,-]|\.\d)", facts.task or "")
-    }
-    written = {float(found) for found in re.findall(r"\d{1,18}(?:\.\d+)?", facts.analysis.source.text)}
+    stated, written = figures_in(facts.task or "", alone=True), figures_in(facts.analysis.source.text)
     return not facts.history.steps and any(not {number, number / 100, number * 100} & written for number in stated)
 
 

@@ -18,32 +18,34 @@ cancel_order("A-1")
 
 from collections.abc import Iterator
 
+from contractcheck.english.labels import labels_of
+from contractcheck.english.nouns import ID, TOKEN
 from contractcheck.english.words import stem, stems_of, words_of
 from contractcheck.rule import Facts, Outcome, passed, rule, warned
 
 
 @rule("wrong-entity", category="provenance", item="Each value from the task is passed as what the task says it is.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    if facts.wording is None:
+    if facts.task is None:
         return
     for call, argument in facts.arguments:
         value, parameter = argument.value.constant, argument.parameter
         if value is None or parameter is None or not call.is_reached or len(stems_of(parameter.name)) != 2:
             continue
         *_, qualifier, head = map(stem, words_of(parameter.name))
-        if not _is_a_thing(facts, qualifier, head):
+        if not _is_entity(facts, qualifier, head):
             continue
-        labels = [[stem(word) for word in label] for label in facts.wording.labels_of(value.value)]
+        labels = [[stem(word) for word in label] for label in labels_of(str(value.value), facts.task)]
         if not labels or any(qualifier in label[-2:] for label in labels):
             continue
         given_as = {
-            label[-2] if label[-1] == head and len(label) > 1 else label[-1] if head == "id" else "" for label in labels
+            label[-2] if label[-1] == head and len(label) > 1 else label[-1] if head in ID else "" for label in labels
         }
         other = facts.registry.parameter_named(frozenset({*given_as, head})) if len(given_as) == 1 else None
         if (
             other is None
             or other.name in call.tool.by_keyword
-            or not _is_a_thing(facts, min(given_as), head)
+            or not _is_entity(facts, min(given_as), head)
             or stems_of(call.tool.description_of(parameter)) & given_as
         ):
             yield passed()
@@ -57,6 +59,6 @@ def check(facts: Facts) -> Iterator[Outcome]:
         )
 
 
-def _is_a_thing(facts: Facts, qualifier: str, head: str) -> bool:
+def _is_entity(facts: Facts, qualifier: str, head: str) -> bool:
     """A qualifier that no tool is named for is a role that any thing may play, as in `parent_id`."""
-    return head == "token" or facts.registry.is_named_for(qualifier)
+    return head in TOKEN or facts.registry.is_named_for(qualifier)

@@ -21,13 +21,11 @@ print(list_orders(get_order("A-1")["customer_id"]))
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.english import value_kinds
+from contractcheck.english.nouns import ID, NON_IDENTIFYING, ROLES
+from contractcheck.english.value_kinds import ValueKind
 from contractcheck.english.words import stems_of, words_of
-from contractcheck.grounding import value_kinds
-from contractcheck.grounding.value_kinds import ValueKind
 from contractcheck.rule import Facts, Outcome, Output, Parameter, ToolCall, hinted, passed, rule, warned
-
-_ID = stems_of("id")
-_NO_NAMES = stems_of("status state type kind note description comment body text summary")
 
 
 @rule("wrong-field", category="provenance", item="Each argument is the field that its parameter asks for.")
@@ -52,7 +50,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield passed()
             continue
         message = f"`{parameter.name}` of `{call.name}` gets `{used}`, although `{better}` is at hand"
-        if _is_telling(facts, used, field, parameter):
+        if _is_strong_evidence(facts, used, field, parameter):
             yield warned(
                 argument,
                 message,
@@ -66,23 +64,21 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: Parameter) -> Output | None:
     """A sibling that is named as the parameter is; or, for an id, the id of the thing that the parameter names."""
-    wanted = stems_of(parameter.name)
-    if stems_of(field) == wanted or (
-        stems_of(field) - _ID and (wanted <= stems_of(field) or stems_of(field) <= wanted)
-    ):
+    wanted, own = stems_of(parameter.name), stems_of(field)
+    if own == wanted or (own - ID and (wanted <= own or own <= wanted)):
         return None
-    if stems_of(field) == _ID and wanted - _ID <= _entity_of(used):
+    if own == ID and wanted - ID <= _entity_of(used):
         return None
     record = used.call.output(used.path[:-1])
     siblings = advice.fields_of(record.declared)
     # Many tools take a name or an address in place of an id; none takes another thing's id, a state or prose.
-    is_no_alias = stems_of(field) > _ID or _is_no_name(field)
+    is_no_alias = own > ID or own <= NON_IDENTIFYING
     for name in siblings:
         is_named_so = stems_of(name) == wanted or (len(stems_of(name)) > 1 and stems_of(name) < wanted)
-        is_own_id = stems_of(name) == _ID and wanted > _ID and wanted - _ID <= _entity_of(used) and is_no_alias
+        is_own_id = stems_of(name) == ID and wanted > ID and wanted - ID <= _entity_of(used) and is_no_alias
         if name != field and (is_named_so or is_own_id):
             return record.below(name)
-    if not wanted > _ID or not stems_of(field) >= _ID:
+    if not wanted > ID or not own >= ID:
         return None
     for earlier in facts.reached_calls:
         root = earlier.invocation.output()
@@ -92,13 +88,9 @@ def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: P
             and parameter.name not in earlier.tool.by_keyword
         ):
             for name in advice.fields_of(root.declared):
-                if stems_of(name) == wanted or (stems_of(name) == _ID and wanted - _ID <= stems_of(earlier.tool.name)):
+                if stems_of(name) == wanted or (stems_of(name) == ID and wanted - ID <= stems_of(earlier.tool.name)):
                     return root.below(name)
     return None
-
-
-def _is_no_name(field: str) -> bool:
-    return stems_of(field) <= _NO_NAMES
 
 
 def _entity_of(output: Output) -> frozenset[str]:
@@ -107,28 +99,23 @@ def _entity_of(output: Output) -> frozenset[str]:
     return stems_of(" ".join([*keys, output.call.tool.name]))
 
 
-def _is_telling(facts: Facts, used: Output, field: str, parameter: Parameter) -> bool:
+def _is_strong_evidence(facts: Facts, used: Output, field: str, parameter: Parameter) -> bool:
     if facts.wording is None:
         return False
     wanted, own = stems_of(parameter.name), stems_of(field)
     is_mentioned = " ".join(words_of(field)) in " ".join(words_of(facts.task or ""))
-    if not wanted >= _ID:
+    if not wanted >= ID:
         is_token = value_kinds.kind_named(parameter.name) is ValueKind.IDENTIFIER
         return len(wanted) > 1 and not is_mentioned and (is_token or not own & wanted)
-    if not all(map(facts.registry.is_named_for, wanted - _ID)):
+    if not all(map(facts.registry.is_named_for, wanted - ID)):
         return False
     # `customer_id` is a thing of its own wherever the task mentions it; `manager_id` may be a role that it asks for.
     thing = own - wanted
     is_other_thing = (
-        own >= _ID
+        own >= ID
         and bool(thing)
         and all(map(facts.registry.is_named_for, thing))
         and facts.registry.parameter_named(own)
     )
-    is_role = own > _ID and used.path[:-1] != () and not is_other_thing
-    return bool(is_other_thing) or _is_no_name(field) or not (thing & facts.wording.stems or is_role or own & _ROLES)
-
-
-_ROLES = stems_of(
-    "parent child manager owner author assignee reporter creator sender next previous related root default"
-)
+    is_role = own > ID and used.path[:-1] != () and not is_other_thing
+    return bool(is_other_thing) or own <= NON_IDENTIFYING or not (thing & facts.wording.stems or is_role or own & ROLES)

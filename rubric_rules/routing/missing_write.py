@@ -18,14 +18,18 @@ print(get_order("A-1")["status"] == "open")
 ```
 """
 
-import re
 from collections.abc import Iterator
 
 from contractcheck.advice import nodes
+from contractcheck.english.tasks import CONDITIONAL
+from contractcheck.english.verbs import related
 from contractcheck.english.words import names, stems_of
 from contractcheck.grounding import verbs
 from contractcheck.grounding.wording import Command
 from contractcheck.rule import Effect, Facts, Outcome, ProgramLiteral, Tool, hinted, passed, rule, warned
+
+# A shorter literal may choose what a tool does, as `status="closed"` does.
+_SHORTEST_PROSE = 20
 
 
 @rule("missing-write", category="routing", item="Every write that the task plainly asks for is made.")
@@ -45,9 +49,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if any(_may_do(facts, tool, request, tool in unexplained) for tool in called):
             yield passed()
         # After earlier steps, what they showed may have settled that there is nothing to do.
-        elif facts.history.steps and re.search(
-            r"\b(?:if|unless|any|all|every|each|otherwise)\b", facts.task or "", re.IGNORECASE
-        ):
+        elif facts.history.steps and CONDITIONAL.search(facts.task or ""):
             yield hinted(program.body[-1].site, f'no call does what the task asks with "{request.clause}"')
         elif not any(tool.python_name in nodes.names_in(program.body) for tool in request.tools):
             tools = names((tool.python_name for tool in request.tools), "or")
@@ -70,7 +72,7 @@ def _may_do(facts: Facts, tool: Tool, request: Command, is_unexplained: bool) ->
             if call.tool is tool
             for a in call.arguments
             for each in a.value.provenance.of_kind(ProgramLiteral)
-            if len(str(each.value)) < 20
+            if len(str(each.value)) < _SHORTEST_PROSE
         )
     )
     if request.verb in words or any(
@@ -93,4 +95,4 @@ def _may_do(facts: Facts, tool: Tool, request: Command, is_unexplained: bool) ->
     ):
         return False
     is_named_for_it = request.verb in stems_of(request.tools[0].name)
-    return request.verb in verbs.related(verbs.verbs_of(tool)) or verbs.is_generic(tool) or not is_named_for_it
+    return request.verb in related(verbs.verbs_of(tool)) or verbs.is_generic(tool) or not is_named_for_it

@@ -21,7 +21,7 @@ print(shipping_cost(to_kilograms(120), 0))
 
 from collections.abc import Iterator
 
-from contractcheck.english.words import stems_of
+from contractcheck.english.nouns import is_placeholder
 from contractcheck.rule import Facts, Outcome, Step, rule, warned
 
 
@@ -38,12 +38,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         ):
             continue
         assert parameter and facts.wording
-        if (
-            len(parameter.name) < 4
-            or parameter.is_variadic
-            or stems_of(parameter.name) & stems_of("id value number")
-            or facts.wording.asks_for_repetition
-        ):
+        if is_placeholder(parameter.name) or parameter.is_variadic or facts.wording.asks_for_repetition:
             continue
         earlier = {each.parameter: each.value for each in first.arguments}
         others = [each for each in call.arguments if each is not argument]

@@ -22,6 +22,7 @@ print(barcode(" box-7 ".strip().upper()))
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.english.verbs import GENERAL
 from contractcheck.english.words import stems_of
 from contractcheck.grounding import verbs
 from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, warned
@@ -37,10 +38,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.is_finished or not facts.reached_calls or facts.history.steps:
         return
     for tool in dict.fromkeys(call.tool for call in facts.reached_calls):
-        if twin := _look_alike(facts, tool):
+        if other := _look_alike(facts, tool):
             call = next(call for call in facts.reached_calls if call.tool is tool)
-            message = f"the task speaks of what `{twin.python_name}` is named for, and not of `{call.name}`"
-            yield warned(call, message, help=f"call `{twin.signature}`", label="a look-alike")
+            message = f"the task speaks of what `{other.python_name}` is named for, and not of `{call.name}`"
+            yield warned(call, message, help=f"call `{other.signature}`", label="a look-alike")
             return
     covered = {word for tool in facts.tools_called for word in stems_of(tool.name)}
     for request in facts.wording.steps:
@@ -62,15 +63,17 @@ def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
     """An uncalled tool with the same signature whose name differs in one word, where the task has only its wording."""
     wording, own = facts.wording, stems_of(tool.name)
     assert wording
-    for twin in verbs.index_of(facts.registry).look_alikes(tool) if len(own) > 1 else ():
-        if twin in facts.tools_called or twin.effect is Effect.WRITE:
+    for other in verbs.index_of(facts.registry).look_alikes(tool) if len(own) > 1 else ():
+        if other in facts.tools_called or other.effect is Effect.WRITE:
             continue
-        theirs, mine = stems_of(twin.name) - own, own - stems_of(twin.name)
+        theirs, mine = stems_of(other.name) - own, own - stems_of(other.name)
         if theirs and mine:
-            is_same_kind = tool.parameters and tool.output and twin.output and tool.output.shapes == twin.output.shapes
+            is_same_kind = (
+                tool.parameters and tool.output and other.output and tool.output.shapes == other.output.shapes
+            )
             is_meant = is_same_kind and theirs <= wording.stems
         else:
-            is_meant = wording.spells(twin.name) and not wording.spells(tool.name)
-        if is_meant and not mine & wording.stems and not verbs.is_general(theirs | mine):
-            return twin
+            is_meant = wording.spells(other.name) and not wording.spells(tool.name)
+        if is_meant and not mine & wording.stems and not (theirs | mine) & GENERAL:
+            return other
     return None

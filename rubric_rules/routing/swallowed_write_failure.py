@@ -23,18 +23,11 @@ except Exception as error:
 ```
 """
 
-import re
 from collections.abc import Iterator
 
 from contractcheck.advice import nodes, syntax
+from contractcheck.english.failure import claims_success
 from contractcheck.rule import Emission, Facts, Outcome, Output, ProgramLiteral, Step, ToolCall, passed, rule, warned
-
-_TROUBLE = re.compile(
-    r"error|fail|could ?n|can ?n|can't|unable|\bnot?\b|n't|skip|problem|wrong|sorry"
-    r"|already|unknown|unavailable|reject|refus|denied|declin|invalid|retry",
-    re.IGNORECASE,
-)
-_SUCCESS = re.compile(r"\b(?:done|ok|success\w*|sent|paid|set|made|complete|\w{3,}ed)\b", re.IGNORECASE)
 
 
 @rule("swallowed-write-failure", category="routing", item="A failed write is not reported as a success.")
@@ -61,17 +54,17 @@ def _hides(handler: nodes.ExceptHandler) -> bool:
     """Whether the handler does nothing, or only says or stores fixed words that admit no trouble."""
     parts = list(nodes.walk(handler.body))
     constants = syntax.constants_in(handler.body)
-    only_talks = all(
-        isinstance(each, nodes.Assign | nodes.Return | nodes.Evaluate | nodes.Jump) for each in handler.body
-    )
+    is_plain = all(isinstance(each, nodes.Assign | nodes.Return | nodes.Evaluate | nodes.Jump) for each in handler.body)
     calls = {nodes.dotted_name(part.function) for part in parts if isinstance(part, nodes.CallExpr)}
     uses_exception = handler.target is not None and handler.target.name in nodes.names_in(handler.body)
-    is_cheerful = all(
-        isinstance(each, str) and _SUCCESS.search(each) and not _TROUBLE.search(each) for each in constants
-    )
+    only_claims_success = all(isinstance(each, str) and claims_success(each) for each in constants)
     is_empty_return = any(isinstance(part, nodes.Return) for part in parts) and not constants
     return (
-        only_talks and calls <= {"print", "final_answer"} and not uses_exception and is_cheerful and not is_empty_return
+        is_plain
+        and calls <= {"print", "final_answer"}
+        and not uses_exception
+        and only_claims_success
+        and not is_empty_return
     )
 
 
@@ -90,6 +83,6 @@ def _claim_of_success(facts: Facts, call: ToolCall, handler: nodes.ExceptHandler
         is_fixed = not depends or (
             bool(handler.body) and not any(isinstance(each, nodes.Jump) for each in handler.body)
         )
-        if not is_in_body and is_fixed and any(map(_SUCCESS.search, texts)) and not any(map(_TROUBLE.search, texts)):
+        if not is_in_body and is_fixed and claims_success(*texts):
             return answer
     return None

@@ -23,32 +23,21 @@ print(count)
 ```
 """
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from contractcheck.english.nouns import MORE_PAGES, PAGE_SIZE, is_page_position
+from contractcheck.english.tasks import WANTS_ALL, WANTS_ONE_PAGE
+from contractcheck.english.verbs import LISTING
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Effect, Facts, Outcome, Parameter, Tool, ToolCall, hinted, passed, rule, warned
-
-_POSITION = (
-    stems_of("page"),
-    stems_of("page number"),
-    stems_of("page token"),
-    stems_of("next token"),
-    stems_of("offset"),
-    stems_of("starting after"),
-)
-_SIZE = stems_of("limit size per max count first top")
-_MORE = stems_of("next cursor more total page count")
-_WANTS_ALL = re.compile(r"\b(?:all|every|how many|total|altogether|entire|sum|count)\b", re.IGNORECASE)
-_WANTS_A_PAGE = re.compile(r"\b(?:first|one|single) page\b", re.IGNORECASE)
 
 
 @rule("unpaged-read", category="routing", item="A paged tool is read to its end where the task wants everything.")
 def check(facts: Facts) -> Iterator[Outcome]:
     paged = [(call, position) for call in facts.reached_calls if (position := _position_of(call.tool))]
     task = facts.task or ""
-    if not paged or not facts.is_finished or not _WANTS_ALL.search(task) or _WANTS_A_PAGE.search(task):
+    if not paged or not facts.is_finished or not WANTS_ALL.search(task) or WANTS_ONE_PAGE.search(task):
         return
     for call, position in paged:
         if call.tool.effect is Effect.WRITE or call.open_reason or call.invocation not in facts.results_used:
@@ -63,9 +52,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
             for other in facts.calls
         )
         looks_ahead = any(
-            o.call is call.invocation and o.path and stems_of(str(o.path[-1])) & _MORE for o in facts.outputs_used
+            o.call is call.invocation and o.path and stems_of(str(o.path[-1])) & MORE_PAGES for o in facts.outputs_used
         )
-        if goes_on or looks_ahead or call.tool in facts.history.tools or any(stems_of(p.name) & _SIZE for p in given):
+        sets_size = any(stems_of(parameter.name) & PAGE_SIZE for parameter in given)
+        if goes_on or looks_ahead or sets_size or call.tool in facts.history.tools:
             yield passed(call)
             continue
         message = f"`{call.name}` returns one page, and the program never asks for the next"
@@ -83,10 +73,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 @lru_cache(maxsize=256)
 def _position_of(tool: Tool) -> Parameter | None:
-    return next((p for p in tool.parameters if "cursor" in stems_of(p.name) or stems_of(p.name) in _POSITION), None)
+    return next((p for p in tool.parameters if is_page_position(p.name)), None)
 
 
 def _is_used_whole(facts: Facts, call: ToolCall) -> bool:
     """Whether what the task counts or wants all of is what this tool lists, and not something looked up on the way."""
     assert facts.wording
-    return bool((stems_of(call.tool.name) - stems_of("list get search find fetch all")) & facts.wording.stems)
+    return bool((stems_of(call.tool.name) - LISTING) & facts.wording.stems)

@@ -17,34 +17,15 @@ print(min((product["price"], product["title"]) for product in search_products("k
 ```
 """
 
-import re
 from collections.abc import Iterator
 
 from contractcheck import advice
+from contractcheck.english import tasks
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, Outcome, Snapshot, hinted, rule, warned
 
-_ONE_VALUE = re.compile(
-    r"\bhow (?:many|much|long|old)\b|\b(?:the|that|its|their|his|her|'s)\s+(?:[\w-]+\s+){0,3}?"
-    r"(?:id|name|title|price|cost|total|amount|balance|count|number|value|length|sum|average|budget)\b",
-    re.IGNORECASE,
-)
-_ONE_THING = re.compile(r"\bthe (?:most|least|best|maximum|minimum|\w+est)\b", re.IGNORECASE)
-_SEVERAL = re.compile(
-    r"\b(?:and|each|every|all|list|per|by|with|json|dict\w*|record|object|details?|tuple|pair|also|both|plus)\b|,",
-    re.IGNORECASE,
-)
-
-
-_ONE_TOTAL = re.compile(r"\bthe (?:total|sum)\b", re.IGNORECASE)
-_NAMED_FORMS: list[tuple[re.Pattern[str], set[type], str]] = [
-    (re.compile(r"\bas a list\b|\blist them\b", re.IGNORECASE), {dict}, "a list"),
-    (
-        re.compile(r"\b(?:answer|print|say|reply)\W+(?:true\W+or\W+false|yes\W+or\W+no)\W*$", re.IGNORECASE),
-        {dict, list, tuple},
-        "yes or no",
-    ),
-]
+# How the task names a form, the kinds of answer that do not have it, and what to call it.
+_NAMED_FORMS = ((tasks.AS_LIST, {dict}, "a list"), (tasks.AS_YES_OR_NO, {dict, list, tuple}, "yes or no"))
 
 
 @rule("container-as-answer", category="shape", item="Where the task asks for one value, the answer is that value.")
@@ -60,11 +41,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
 def _judge(facts: Facts, value: Snapshot, kinds: set[type | None]) -> Iterator[Outcome]:
     assert facts.wording and facts.task
     for pattern, wrong_kinds, form in _NAMED_FORMS:
-        if (
-            pattern.search(facts.task.strip())
-            and kinds <= wrong_kinds
-            and not facts.wording.says("json dict dictionary object")
-        ):
+        if pattern.search(facts.task.strip()) and kinds <= wrong_kinds and not facts.wording.says(tasks.AS_RECORD):
             yield warned(
                 value,
                 f"the task asks for {form}, but the answer is {value.kind}",
@@ -73,19 +50,19 @@ def _judge(facts: Facts, value: Snapshot, kinds: set[type | None]) -> Iterator[O
             )
             return
     asked = facts.wording.last_question
-    if asked is None or _SEVERAL.search(asked.partition(", not ")[0]):
+    if asked is None or tasks.asks_for_several(asked):
         return
-    is_one_value = _ONE_VALUE.search(asked) is not None
+    is_one_value = tasks.ONE_VALUE.search(asked) is not None
     parts = [part for _, part in value.parts()]
     fields = advice.fields_of(value.shapes)
     is_whole_record = is_one_value and kinds == {dict} and value.provenance.copied and len(fields) > 1
     is_not_summed = (
-        _ONE_TOTAL.search(asked)
+        tasks.ONE_TOTAL.search(asked)
         and all(part.is_number for part in parts)
         and not stems_of(" ".join(fields)) & stems_of(asked)
     )
     message = f'the task asks for one value ("{asked}"), but the answer is {value.kind}'
-    if is_whole_record or is_not_summed or (kinds == {tuple} and (is_one_value or _ONE_THING.search(asked))):
+    if is_whole_record or is_not_summed or (kinds == {tuple} and (is_one_value or tasks.SUPERLATIVE.search(asked))):
         remedy = "add the parts up" if is_not_summed else "answer with the one part that is asked for"
         yield warned(
             value, message, help=remedy, label="answered here", before=value.trail, notes=advice.fields_note(value)

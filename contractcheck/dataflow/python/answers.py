@@ -7,13 +7,13 @@ from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Emission, Misuse
+from contractcheck.english.nouns import STRUCTURE
 from contractcheck.english.words import stems_of
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import NONE
 
 Channel = Literal["print", "final_answer", "return", "last-expression"]
 
-_WORDS_FOR_FORM = stems_of("key field char character length len size byte")
 _BY_PRECEDENCE: tuple[Channel, ...] = ("final_answer", "return", "last-expression", "print")
 
 
@@ -54,7 +54,7 @@ def blame_answer(m: Machine, answer: Emission) -> None:
     provenance = answer.value.provenance
     influences = provenance.influences | answer.control
     labels = " ".join(str(each.value) for each in provenance.of_kind(ProgramLiteral))
-    if answer.channel == "print" and (m.world.is_session or stems_of(labels) & _WORDS_FOR_FORM):
+    if answer.channel == "print" and (m.world.is_session or stems_of(labels) & STRUCTURE):
         shown = {each for each in taints_among(influences) if isinstance(m.ledger.foregone.get(each.site), Misuse)}
         influences -= shown
     if answer.is_reached:

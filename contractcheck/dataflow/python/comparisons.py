@@ -11,7 +11,6 @@ from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint, 
 from contractcheck.dataflow.domain.values import Value, constant, join_all
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse
-from contractcheck.dataflow.python import syntax
 from contractcheck.dataflow.python.catalogue import real_class
 from contractcheck.dataflow.python.iteration import is_envelope
 from contractcheck.dataflow.python.misuse import fail, foresee
@@ -19,6 +18,7 @@ from contractcheck.dataflow.python.operators import refuse_operands
 from contractcheck.dataflow.python.samples import folded, trial
 from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has
 from contractcheck.dataflow.python.subscripts import declared_records, read_softly
+from contractcheck.english.failure import speaks_of_failure
 from contractcheck.english.words import closest
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import BOOL, NONE, Const, Record, Scalar, Shape, Shapes
@@ -126,9 +126,7 @@ def _is_ruled_out(m: Machine, subject: Value, other: Value) -> bool:
     if not declared or _overlap(declared, other.shapes):
         return False
     # A test for nothing, or for a failure, is caution and not a belief about the data.
-    return not all(
-        _is_empty(m, s) or (isinstance(s, Const) and syntax.speaks_of_failure(s.value)) for s in other.shapes
-    )
+    return not all(_is_empty(m, s) or (isinstance(s, Const) and speaks_of_failure(s.value)) for s in other.shapes)
 
 
 def _is_empty(m: Machine, shape: Shape) -> bool:

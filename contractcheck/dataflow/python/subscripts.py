@@ -9,11 +9,11 @@ from contractcheck.dataflow.domain.provenance import Output, Taint, derived, tai
 from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, is_settled, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import FieldRead, Mistake, Misuse
-from contractcheck.dataflow.python import syntax
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.misuse import doubt, fail, foresee, handler_excuse
 from contractcheck.dataflow.python.samples import folded
 from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has, with_entry
+from contractcheck.english.failure import may_explain_failure, speaks_of_failure
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
 from contractcheck.shapes.shape import INT, STR, Const, Shape, Unknown, literal_text
@@ -187,7 +187,7 @@ def _reads_failure_reply(m: Machine, owner: Value, name: Hashable) -> bool:
     """Schemas describe success. Once the program has looked at a result, it may read why the call failed."""
     calls = {output.call for output in owner.provenance.of_kind(Output)}
     has_looked = any(isinstance(origin, Output) and origin.call in calls for origin in m.state.control)
-    return has_looked and syntax.may_explain_failure(name)
+    return has_looked and may_explain_failure(name)
 
 
 def read_softly(
@@ -217,7 +217,7 @@ def read_softly(
         return m.failure(owner.provenance)
     read = FieldRead(key_site, m.freeze(owner, owner_site), name, access, False)
     assumes_success = absent.constant == Const(True) and name.lower() in ("ok", "success")
-    if assumes_success or syntax.speaks_of_failure(name) or _reads_failure_reply(m, owner, name):
+    if assumes_success or speaks_of_failure(name) or _reads_failure_reply(m, owner, name):
         m.record(replace(read, excuse="it probes for failure"))
         return fixed
     if is_sound_result(absent):

@@ -2,13 +2,9 @@
 
 from collections.abc import Iterator
 
-from contractcheck.english.words import stem, stems_of
+from contractcheck.english.failure import speaks_of_failure
 from contractcheck.program import nodes as n
 
-_FAILURE_WORDS = frozenset(
-    map(stem, ("error", "err", "errno", "exception", "fail", "failure", "fault", "warning", "traceback"))
-)
-_EXPLANATION_WORDS = frozenset(map(stem, ("message", "msg", "reason", "detail", "code", "status")))
 _REPORTERS = frozenset({"print", "pprint", "debug", "info", "warning", "warn", "error", "exception", "log"})
 CHANGING_METHODS = frozenset(
     "add append appendleft clear discard extend insert pop popitem popleft remove setdefault update".split()
@@ -16,19 +12,8 @@ CHANGING_METHODS = frozenset(
 _EXITS = frozenset({"exit", "quit", "sys.exit"})
 
 
-def speaks_of_failure(text: object) -> bool:
-    return isinstance(text, str) and len(text) < 80 and not _FAILURE_WORDS.isdisjoint(stems_of(text))
-
-
 def probes_for_failure(test: n.Expression) -> bool:
     return any(map(speaks_of_failure, constants_in(test)))
-
-
-def may_explain_failure(key: object) -> bool:
-    """Keys that a failed reply may carry, though they need not mean failure."""
-    return speaks_of_failure(key) or (
-        isinstance(key, str) and bool(stems_of(key)) and stems_of(key) <= _EXPLANATION_WORDS
-    )
 
 
 def is_report(node: n.Node) -> bool:

@@ -38,7 +38,23 @@ _IDIOMS: dict[str, tuple[float, ...]] = {
 # Percentages, cents, units of time, metric and binary prefixes.
 _CONVERSIONS = (100, 60, 3600, 1000, 1024, 1024**2)
 _IN_UNITS_OF_TIME = ((r"hours?|days?", 24), (r"days?|weeks?", 7), (r"months?|years?", 12))
+_FIGURE = re.compile(r"\d{1,18}(?:\.\d+)?")
+_LONE_FIGURE = re.compile(rf"(?<![\w.:/-]){_FIGURE.pattern}(?![\w:/,-]|\.\d)")
+_PERCENTAGE = re.compile(r"(?<![\d.])(\d{1,6}(?:\.\d+)?)\s?(?:%|per ?cent)")
 MAX_COMBINED = 24
+_LARGEST, _TOLERANCE = 10**30, 1e-9
+
+
+def figures_in(text: str, alone: bool = False) -> set[float]:
+    """The numbers that are written in digits; with `alone`, not those within an id, a date or a time."""
+    return set(map(float, (_LONE_FIGURE if alone else _FIGURE).findall(text)))
+
+
+def percentages_in(text: str) -> tuple[set[float], set[float]]:
+    """The percentages, and the other figures if there are any percentages."""
+    if "%" not in text and "cent" not in text:
+        return set(), set()
+    return set(map(float, _PERCENTAGE.findall(text))), figures_in(_PERCENTAGE.sub("", text))
 
 
 def numbers_in(text: str) -> set[float]:
@@ -87,9 +103,9 @@ def follows_from(number: float, stated: Collection[float]) -> bool:
     # With many numbers at hand nearly anything is some sum of two, so nothing could be concluded.
     if len(stated) > MAX_COMBINED:
         return True
-    results, size = _results_of(frozenset(stated)), min(abs(number), 10**30)
+    results, size = _results_of(frozenset(stated)), min(abs(number), _LARGEST)
     at = bisect_left(results, size)
-    return any(abs(size - near) <= 1e-9 * max(size, 1) for near in results[max(at - 1, 0) : at + 1])
+    return any(abs(size - near) <= _TOLERANCE * max(size, 1) for near in results[max(at - 1, 0) : at + 1])
 
 
 @lru_cache(maxsize=64)

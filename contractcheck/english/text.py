@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from contractcheck.grounding.dates import ISO_DATE, date_in, names_date
-from contractcheck.grounding.numbers import follows_from, numbers_in
+from contractcheck.english.dates import ISO_DATE, date_in, names_date
+from contractcheck.english.numbers import follows_from, numbers_in
 from contractcheck.lazy import lazy
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_MOST_DATES, _MOST_DIGITS, _LONGEST_VALUE = 8, 18, 200
 
 
 def places_of(text: str, part: str) -> Iterator[int]:
@@ -32,6 +33,12 @@ def is_word_character(character: str) -> bool:
     return character.isalnum() or character == "_"
 
 
+def is_mentioned(value: object, text: str) -> bool:
+    if isinstance(value, int | float):
+        return abs(value) in numbers_in(text)
+    return has_token(text.casefold().replace("_", " "), str(value).casefold().replace("_", " "), str.isalnum)
+
+
 class Text:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -51,7 +58,7 @@ class Text:
     @lazy
     def _operands(self) -> set[float]:
         """The numbers that one would calculate with: not the parts of a date, but the days between two."""
-        days = sorted({day for found in ISO_DATE.finditer(self.text) if (day := date_in(found[0]))})[:8]
+        days = sorted({day for found in ISO_DATE.finditer(self.text) if (day := date_in(found[0]))})[:_MOST_DATES]
         spans = {float((last - first).days + extra) for first, last in combinations(days, 2) for extra in (0, 1)}
         return numbers_in(ISO_DATE.sub(" ", self.text)) | spans if days else self.numbers
 
@@ -61,7 +68,7 @@ class Text:
         if has_token(self.folded, folded, str.isalnum):
             return True
         pieces = [piece for piece in _NOT_ALPHANUMERIC.split(folded) if piece]
-        if "".join(pieces) not in self.squeezed or len("".join(pieces)) > 200:
+        if "".join(pieces) not in self.squeezed or len("".join(pieces)) > _LONGEST_VALUE:
             return False
         spaced = r"[\W_]{0,3}".join(map(re.escape, "".join(pieces)))
         return re.search(rf"(?<![^\W_]){spaced}(?![^\W_])", self.folded) is not None
@@ -73,5 +80,5 @@ class Text:
         if day := date_in(text):
             return names_date(self.text, day)
         return self.has_text(text) or (
-            text.isascii() and text.isdigit() and len(text) < 19 and float(text) in self.numbers
+            text.isascii() and text.isdigit() and len(text) <= _MOST_DIGITS and float(text) in self.numbers
         )

@@ -3,9 +3,11 @@
 import re
 from datetime import date
 
-from contractcheck.grounding.numbers import numbers_in
+from contractcheck.english.numbers import numbers_in
 
 ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+# A date, a year or a Unix time.
+ANY_DATE = re.compile(r"\d{4}-\d\d-\d\d|\b(?:19|20)\d\d\b|\b1\d{9}\b")
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH = re.compile(rf"\b({'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)\b")
 _NUMERIC = re.compile(r"\b\d{1,4}[/.-]\d{1,2}\b")
@@ -16,6 +18,8 @@ _RELATIVE = re.compile(
 )
 _ANCHORLESS = re.compile(r"\b(?:days?|nights?|years?)\b")
 _NEARBY_DAYS = 62
+_FIRST_YEAR, _LAST_YEAR = 1900, 2200
+_SHORTEST_MONTH = 28
 
 
 def date_in(value: str) -> date | None:
@@ -39,8 +43,8 @@ def names_date(text: str, day: date) -> bool:
         return True
     prose = ISO_DATE.sub(" ", text)
     numbers = numbers_in(prose)
-    years = {number for number in numbers if 1900 <= number <= 2200}
-    is_edge = day.day == 1 or day.day >= 28
+    years = {number for number in numbers if _FIRST_YEAR <= number <= _LAST_YEAR}
+    is_edge = day.day == 1 or day.day >= _SHORTEST_MONTH
     if years and day.year not in years and not (is_edge and {day.year - 1, day.year + 1} & years):
         return False
     months = {

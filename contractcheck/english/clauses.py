@@ -4,13 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from contractcheck.english.words import is_inflected, stem, stems_of
-from contractcheck.grounding.numbers import numbers_in
-from contractcheck.registry.effects import READ_VERBS
-
-ASKS_FOR_DATA = READ_VERBS | stems_of(
-    "print tell give report answer say output name work sum round sort determine identify assess provide"
-)
+from contractcheck.english.numbers import numbers_in
+from contractcheck.english.verbs import ASKS_FOR_DATA
+from contractcheck.english.words import is_inflected, stem, stems_of, words_of
 
 _QUOTED = re.compile(r"\"[^\"]*\"|`[^`]*`|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*+'(?!\w)")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
@@ -39,6 +35,7 @@ _OBJECT_START = re.compile(
 # These ask for data only with the right object: "tell me" does, "tell Ada" does not.
 _ASKS_IF_FOLLOWED_BY = re.compile(r"(?:me|us|the|its|their|how|whether|if)\b")
 _PREPOSITIONS = frozenset("with using for of in on at by from".split())
+_IDIOM = re.compile(r"(?:me|us|up|sure|together)\b")
 _AMBIGUOUS = stems_of("tell give return get check")
 
 
@@ -54,6 +51,18 @@ class Clause:
     asks_for_data: bool
     # Whether it only adds a detail, as "with id 7" and a following "and name Ada" do.
     is_detail: bool
+
+    @property
+    def is_idiom(self) -> bool:
+        """As "make sure" and "add up" are."""
+        return _IDIOM.match(self.rest) is not None
+
+    def has_target_of(self, name: str) -> bool:
+        """`add_to_cart`, and a clause that goes on "... to my cart"."""
+        match words_of(name):
+            case (_, "to" | "from" as preposition, target):
+                return re.search(rf"\b{preposition} (?:\w+ )?{target}\b", self.rest) is not None
+        return False
 
 
 def normalised(text: str) -> str:

@@ -1,0 +1,77 @@
+"""What the words in the name of a parameter, a field or a variable say of its value."""
+
+from functools import lru_cache
+
+from contractcheck.english.words import stem, stems_of
+
+ID, TOKEN, INPUT = stems_of("id"), stems_of("token"), stems_of("input")
+SECRETS = TOKEN | stems_of("password secret")
+# An id for one of these is the program's to make up.
+SELF_CHOSEN_IDS = stems_of("idempotency request client page")
+# What one thing is to another, as in `parent_id`.
+ROLES = stems_of(
+    "parent child manager owner author assignee reporter creator sender next previous related root default"
+)
+_PROSE = stems_of("note description comment body text")
+FREE_TEXT = _PROSE | stems_of("query search content message subject title name label pattern idempotency")
+# No tool takes one of these in place of an id.
+NON_IDENTIFYING = _PROSE | stems_of("status state type kind summary")
+# A print with one of these shows a result's form, and not its content.
+STRUCTURE = stems_of("key field char character length len size byte")
+
+MONEY = stems_of("amount price cost total fee")
+QUANTITIES = MONEY | stems_of("balance salary payment cent quantity qty rate budget fare tip share unit")
+RATIOS = stems_of("rate ratio percent percentage pct discount share level factor")
+# A parameter that says how to read the number in another.
+UNIT_CHOICES = stems_of("unit type kind mode")
+BOUNDS = stems_of("start end from to since until before after min max begin")
+
+PAGE_SIZE = stems_of("limit size per max count first top")
+# The fields of a page that tell whether there is more.
+MORE_PAGES = stems_of("next cursor more total page count")
+_PAGE_POSITIONS = set(map(stems_of, ("page", "page number", "page token", "next token", "offset", "starting after")))
+# Numbers that say how to fetch or show something, and which a program is free to choose.
+_SETTINGS = stems_of("""
+    page limit offset size max maximum min minimum top per timeout retry retries precision decimal digit place depth
+    level index position priority zoom radius width height indent line version interval batch skip first last k n
+    results base seed threshold tolerance ttl""")
+
+# The two ends of a transfer.
+_DIRECTIONS = (
+    stems_of("from source src origin sender base in input old departure depart"),
+    stems_of("to destination dest dst target receiver recipient out output new arrival arrive into"),
+)
+# Before a value in a task, these are ordinary prepositions and name no direction.
+PARTICLES = ("in", "out")
+_SYNONYMS = (*_DIRECTIONS, stems_of("message text body content"), stems_of("amount quantity count shares"))
+_ABBREVIATIONS = {
+    **dict.fromkeys(("pw", "pwd", "passwd"), "password"),
+    **{"user": "username", "qty": "quantity", "msg": "message", "temp": "temperature", "desc": "description"},
+    **{"lat": "latitude", "lon": "longitude", "lng": "longitude"},
+}
+_SHORTEST_MEANINGFUL = 4
+
+
+def is_setting(name: str) -> bool:
+    stems = stems_of(name)
+    return bool(stems & _SETTINGS) and not stems & QUANTITIES
+
+
+def is_page_position(name: str) -> bool:
+    return stem("cursor") in stems_of(name) or stems_of(name) in _PAGE_POSITIONS
+
+
+def is_placeholder(name: str) -> bool:
+    """Whether it says nothing about what is passed, as the names in `add(a, b)` and `double(value)` do."""
+    return len(name) < _SHORTEST_MEANINGFUL or bool(stems_of(name) & stems_of("id value number"))
+
+
+@lru_cache(maxsize=4096)
+def senses_of(name: str) -> frozenset[object]:
+    """A name's stems, with abbreviations written out, and each group of synonyms that has one of them."""
+    stems = {stem(_ABBREVIATIONS[each]) if each in _ABBREVIATIONS else each for each in stems_of(name) if len(each) > 1}
+    return frozenset({*stems, *(group for group in _SYNONYMS if stems & group)})
+
+
+def has_direction(name: str) -> bool:
+    return not senses_of(name).isdisjoint(_DIRECTIONS)
