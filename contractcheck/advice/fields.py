@@ -38,6 +38,11 @@ def where_field_lives(value: Snapshot, key: Hashable) -> Path | None:
     return next((path for path, _ in descendants(value.shapes) if path[-1] == key), None)
 
 
+def place_in_results(tools: Iterable[Tool], key: str) -> str | None:
+    places = ((tool, path) for tool in tools if tool.output for path, _ in descendants(tool.output.shapes))
+    return next((f"{tool.python_name}(){dotted(path)}" for tool, path in places if path[-1] == key), None)
+
+
 def rows_of(value: Snapshot) -> str | None:
     """The code for the rows inside an envelope or a mapping."""
     if any(isinstance(shape, Record) and not shape.fields for shape in value.shapes):
@@ -55,10 +60,8 @@ def instead_of_read(read: FieldRead, called: Iterable[Tool]) -> str:
         return f"read `{code_at(owner, (near,))}`"
     # The result that the owner is part of, then the program's other results.
     tools = dict.fromkeys([*(output.call.tool for output in owner.provenance.outputs), *called])
-    for tool in tools:
-        for path, _ in descendants(tool.output.shapes) if tool.output else ():
-            if path[-1] == key:
-                return f"`{key}` is not here but at `{tool.python_name}(){dotted(path)}`"
+    if place := place_in_results(tools, key):
+        return f"`{key}` is not here but at `{place}`"
     if read.feeds and (part := part_that_fits(owner, read.feeds)) and "[i]" not in part:
         return f"read `{part}`, the field that fits `{read.feeds.name}`"
     if read.access == "in" and (rows := rows_of(owner)):

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from contractcheck.advice.fields import place_in_results
 from contractcheck.advice.unbound import MOST_COMPARED
 from contractcheck.dataflow.domain.provenance import ProgramLiteral, Step
 from contractcheck.dataflow.facts import Argument
@@ -10,11 +11,8 @@ from contractcheck.english.text import is_mentioned
 from contractcheck.grounding import stated
 from contractcheck.grounding.literals import PassedLiteral
 from contractcheck.registry.effects import Effect
-from contractcheck.registry.registry import Registry
-from contractcheck.registry.tool import Tool
 from contractcheck.rule.facts import Facts
 from contractcheck.rule.outcomes import Outcome, warned
-from contractcheck.shapes.paths import descendants, dotted
 from contractcheck.shapes.shape import literal_text
 
 
@@ -22,20 +20,13 @@ def from_nowhere(facts: Facts, literal: PassedLiteral) -> Outcome:
     call = literal.call
     places = "the task, the registry or an earlier output" if facts.history.steps else "the task or the registry"
     message = f"the {literal.kind} `{literal_text(literal.value)}` is not in {places}, and comes from no tool"
-    producer = _producer_of(facts.registry, literal.name, call.tool)
+    others = (tool for tool in islice(facts.registry, MOST_COMPARED) if tool is not call.tool)
+    # A producer must not need such a value itself.
+    readers = (tool for tool in others if literal.name not in tool.by_keyword and tool.effect is not Effect.WRITE)
+    producer = place_in_results(readers, literal.name)
     remedy = f"take it from `{producer}`" if producer else "take it from the task or from a tool's result"
     passing = Step(literal.argument.site, f"passed as `{literal.name}` of `{call.name}`")
     return warned(literal.site, message, help=remedy, label="comes from nowhere", after=[passing])
-
-
-def _producer_of(registry: Registry, name: str, consumer: Tool) -> str | None:
-    """A place in another tool's result that has the parameter's name, and does not need such a value itself."""
-    for tool in islice(registry, MOST_COMPARED):
-        if tool is not consumer and tool.output and name not in tool.by_keyword and tool.effect is not Effect.WRITE:
-            for path, _ in descendants(tool.output.shapes):
-                if path[-1] == name:
-                    return f"{tool.python_name}(){dotted(path)}"
-    return None
 
 
 def changed_from(facts: Facts, argument: Argument) -> str | float | None:

@@ -51,8 +51,8 @@ def figures_in(text: str, alone: bool = False) -> set[float]:
 
 
 def percentages_in(text: str) -> tuple[set[float], set[float]]:
-    """The percentages, and the other figures if there are any percentages."""
-    if "%" not in text and "cent" not in text:
+    """The percentages, and any other figures beside them."""
+    if "%" not in text and "cent" not in text:  # Most tasks; this is far quicker than the patterns.
         return set(), set()
     return set(map(float, _PERCENTAGE.findall(text))), figures_in(_PERCENTAGE.sub("", text))
 

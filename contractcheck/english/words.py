@@ -9,7 +9,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])s)$")
 _INFLECTED = re.compile(r"[^s]s$|\w{3}ing$|[^e]ed$")
 _DOUBLED_END = re.compile(r"(?<=\w\w)([b-df-hj-np-rtv-z])\1$")
-_LONGEST_PHRASE = 200
+_LONGEST_NAME, _LONGEST_PHRASE = 80, 200
+_CLOSE = 0.75
 
 
 @lru_cache(maxsize=4096)
@@ -46,7 +47,7 @@ def whole_words(alternatives: str) -> re.Pattern[str]:
 def closest(name: str, candidates: Iterable[str]) -> str | None:
     """The one candidate that is really close to `name`. A tie gives none."""
     ranked = sorted(((_likeness(name, candidate), candidate) for candidate in set(candidates)), reverse=True)
-    if not ranked or ranked[0][0] < 0.75 or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
+    if not ranked or ranked[0][0] < _CLOSE or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
         return None
     return ranked[0][1]
 
@@ -58,9 +59,9 @@ def _likeness(left: str, right: str) -> float:
     if left_stems == right_stems:
         return 1.0
     if left_stems < right_stems or right_stems < left_stems:
-        return 0.75 + 0.2 * len(left_stems & right_stems) / len(left_stems | right_stems)
-    matcher = SequenceMatcher(None, "".join(words_of(left))[:80], "".join(words_of(right))[:80])
-    return matcher.ratio() if matcher.real_quick_ratio() >= 0.75 and matcher.quick_ratio() >= 0.75 else 0.0
+        return _CLOSE + 0.2 * len(left_stems & right_stems) / len(left_stems | right_stems)
+    matcher = SequenceMatcher(None, "".join(words_of(left))[:_LONGEST_NAME], "".join(words_of(right))[:_LONGEST_NAME])
+    return matcher.ratio() if matcher.real_quick_ratio() >= _CLOSE and matcher.quick_ratio() >= _CLOSE else 0.0
 
 
 def listing(parts: Iterable[str], conjunction: str = "and", most: int = 12) -> str:

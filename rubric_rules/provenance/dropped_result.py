@@ -24,7 +24,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from contractcheck import advice
-from contractcheck.english import value_kinds
+from contractcheck.english.value_kinds import kind_named
 from contractcheck.english.verbs import LOOK_UPS
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Effect, Facts, Outcome, Snapshot, Step, ToolCall, hinted, rule, warned
@@ -78,9 +78,7 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
     ]
     is_kept = call.site not in facts.analysis.discarded
     # Around a write, the same look-up again is only a way to be sure.
-    is_repeat_used = not facts.writes and any(
-        o.tool is call.tool and o.invocation in facts.results_used for o in nearby
-    )
+    is_redone = not facts.writes and any(o.tool is call.tool and o.invocation in facts.results_used for o in nearby)
     if is_shown:
         written = {each.site for write in nearby if write.tool.effect is Effect.WRITE for each in write.arguments}
         converts = [
@@ -89,7 +87,7 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
             if use[0].site in written and use[0].is_number and not stems_of(call.tool.name) & LOOK_UPS
         ]
         is_value = bool(converts) and not any(
-            value_kinds.kind_named(each.parameter.name) for each in call.arguments if each.parameter
+            kind_named(each.parameter.name) for each in call.arguments if each.parameter
         )
         if not is_value:
             return
@@ -103,7 +101,7 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
             label="dropped here",
             after=[Step(value.site, label)],
         )
-    elif is_kept and (is_value or is_repeat_used) and (facts.answers or facts.writes):
+    elif is_kept and (is_value or is_redone) and (facts.answers or facts.writes):
         yield warned(call, message, help="use it where it was meant to go, or remove the call", label="dropped here")
     elif call.tool.effect is Effect.READ:
         yield hinted(call, message)

@@ -100,9 +100,6 @@ def _figures(values: Iterable[object]) -> list[float]:
 
 def _is_new_figure(facts: Facts, literals: list[object], everywhere: bool = False) -> bool:
     """Whether a figure, or every figure, is in nothing that the program's author has seen."""
-    is_new = [
-        facts.evidence.source_of(figure) is Ground.NOWHERE
-        for figure in _figures(literals)
-        if figure > _LARGEST_COUNT or figure % 1
-    ]
+    figures = [figure for figure in _figures(literals) if figure > _LARGEST_COUNT or figure % 1]
+    is_new = [facts.evidence.source_of(figure) is Ground.NOWHERE for figure in figures]
     return bool(is_new) and (all(is_new) if everywhere else any(is_new))

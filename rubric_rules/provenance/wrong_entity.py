@@ -30,6 +30,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         return
     for call, argument in facts.arguments:
         value, parameter = argument.value.constant, argument.parameter
+        # Only a name of two words, as `order_id` is, has a qualifier and a head.
         if value is None or parameter is None or not call.is_reached or len(stems_of(parameter.name)) != 2:
             continue
         *_, qualifier, head = map(stem, words_of(parameter.name))

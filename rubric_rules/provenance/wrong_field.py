@@ -21,9 +21,8 @@ print(list_orders(get_order("A-1")["customer_id"]))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.english import value_kinds
 from contractcheck.english.nouns import ID, NON_IDENTIFYING, ROLES
-from contractcheck.english.value_kinds import ValueKind
+from contractcheck.english.value_kinds import ValueKind, kind_named
 from contractcheck.english.words import stems_of, words_of
 from contractcheck.rule import Facts, Outcome, Output, Parameter, ToolCall, hinted, passed, rule, warned
 
@@ -105,7 +104,7 @@ def _is_strong_evidence(facts: Facts, used: Output, field: str, parameter: Param
     wanted, own = stems_of(parameter.name), stems_of(field)
     is_mentioned = " ".join(words_of(field)) in " ".join(words_of(facts.task or ""))
     if not wanted >= ID:
-        is_token = value_kinds.kind_named(parameter.name) is ValueKind.IDENTIFIER
+        is_token = kind_named(parameter.name) is ValueKind.IDENTIFIER
         return len(wanted) > 1 and not is_mentioned and (is_token or not own & wanted)
     if not all(map(facts.registry.is_named_for, wanted - ID)):
         return False

@@ -61,30 +61,20 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 
 def _may_do(facts: Facts, tool: Tool, request: Command, is_unexplained: bool) -> bool:
-    is_same_work = not verbs.is_generic(tool) or verbs.objects_of(tool) & verbs.objects_of(request.tools[0])
+    objects, wanted = verbs.objects_of(tool), verbs.objects_of(request.tools[0])
+    is_same_work = not verbs.is_generic(tool) or objects & wanted
     if tool in request.tools or (request.verb in verbs.verbs_of(tool) and is_same_work):
         return True
-    words = stems_of(" ".join(parameter.name for parameter in tool.parameters))
-    words |= stems_of(
-        " ".join(
-            str(each.value)
-            for call in facts.calls
-            if call.tool is tool
-            for a in call.arguments
-            for each in a.value.provenance.of_kind(ProgramLiteral)
-            if len(str(each.value)) < _SHORTEST_PROSE
-        )
-    )
-    if request.verb in words or any(
-        verbs.objects_of(other) and verbs.objects_of(other) <= words
-        for other in request.tools
-        if not verbs.objects_of(other) & verbs.objects_of(tool)
-    ):
+    values = [each.value for call in facts.calls if call.tool is tool for each in call.arguments]
+    literals = [str(each.value) for value in values for each in value.provenance.of_kind(ProgramLiteral)]
+    options = [text for text in literals if len(text) < _SHORTEST_PROSE]
+    words = stems_of(" ".join([*(parameter.name for parameter in tool.parameters), *options]))
+    requested = map(verbs.objects_of, request.tools)
+    if request.verb in words or any(each and each <= words and not each & objects for each in requested):
         return True
     if not is_unexplained or verbs.opens_a_session(tool):
         return False
     # A write that is named for something else which the task mentions is there for that.
-    objects, wanted = verbs.objects_of(tool), verbs.objects_of(request.tools[0])
     assert facts.wording
     if (
         objects
