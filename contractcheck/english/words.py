@@ -21,7 +21,11 @@ def words_of(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16384)
 def stem(word: str) -> str:
-    """A crude stem, good for comparing only: `cancelled`, `cancels` and `cancel` agree."""
+    """A crude stem, good for comparing only: `cancelled`, `cancels` and `cancel` agree.
+
+    It takes off inflections only. Snowball also takes off derivations, so that nouns pass for verbs: `activity` would
+    agree with `activate`, and `activity_list` would be a write.
+    """
     if word == "ids":
         return "id"
     if len(word) > 4 and word.endswith(("ies", "ied")):

@@ -38,10 +38,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.is_finished or not facts.reached_calls or facts.history.steps:
         return
     for tool in dict.fromkeys(call.tool for call in facts.reached_calls):
-        if other := _look_alike(facts, tool):
+        if near := _look_alike(facts, tool):
             call = next(call for call in facts.reached_calls if call.tool is tool)
-            message = f"the task speaks of what `{other.python_name}` is named for, and not of `{call.name}`"
-            yield warned(call, message, help=f"call `{other.signature}`", label="a look-alike")
+            message = f"the task speaks of what `{near.python_name}` is named for, and not of `{call.name}`"
+            yield warned(call, message, help=f"call `{near.signature}`", label="a look-alike")
             return
     covered = {word for tool in facts.tools_called for word in stems_of(tool.name)}
     for request in facts.wording.steps:
@@ -63,17 +63,15 @@ def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
     """An uncalled tool with the same signature whose name differs in one word, where the task has only its wording."""
     wording, own = facts.wording, stems_of(tool.name)
     assert wording
-    for other in verbs.index_of(facts.registry).look_alikes(tool) if len(own) > 1 else ():
-        if other in facts.tools_called or other.effect is Effect.WRITE:
+    for near in verbs.index_of(facts.registry).look_alikes(tool) if len(own) > 1 else ():
+        if near in facts.tools_called or near.effect is Effect.WRITE:
             continue
-        theirs, mine = stems_of(other.name) - own, own - stems_of(other.name)
+        theirs, mine = stems_of(near.name) - own, own - stems_of(near.name)
         if theirs and mine:
-            is_same_kind = (
-                tool.parameters and tool.output and other.output and tool.output.shapes == other.output.shapes
-            )
+            is_same_kind = tool.parameters and tool.output and near.output and tool.output.shapes == near.output.shapes
             is_meant = is_same_kind and theirs <= wording.stems
         else:
-            is_meant = wording.spells(other.name) and not wording.spells(tool.name)
+            is_meant = wording.spells(near.name) and not wording.spells(tool.name)
         if is_meant and not mine & wording.stems and not (theirs | mine) & GENERAL:
-            return other
+            return near
     return None
