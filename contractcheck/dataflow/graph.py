@@ -127,6 +127,12 @@ class CallGraph:
         """True if one of them runs before `call` on every path, False if none does on any, and else None."""
         return any(map(call.surely_follows, firsts)) or (None if any(map(call.may_follow, firsts)) else False)
 
+    def outdates(self, write: ToolCall, reads: Collection[ToolCall]) -> bool:
+        """Whether `write` may run after each of the reads, and none of them after it."""
+        return bool(reads) and all(
+            read is not write and write.may_follow(read) and not read.may_follow(write) for read in reads
+        )
+
     def lineage(self, value: Snapshot, control: Iterable[Origin] = ()) -> Lineage:
         provenance = value.provenance
         influences = _ancestors(self._influence_flow, {*provenance.influences, *control})

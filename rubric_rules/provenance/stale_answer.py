@@ -36,10 +36,6 @@ def check(facts: Facts) -> Iterator[Outcome]:
             or any(read.tool.effect is not Effect.READ for read in reads)
         ):
             continue
-        later = [
-            write
-            for write in facts.writes
-            if all(write.may_follow(read) and not read.may_follow(write) for read in reads)
-        ]
+        later = [write for write in facts.writes if facts.graph.outdates(write, reads)]
         if later:
             yield hinted(answer, f"the answer is from `{reads[0].name}`, which was called before `{later[0].name}`")

@@ -40,13 +40,15 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if is_placeholder(parameter.name) or stems_of(parameter.name) >= INPUT:
             continue
         feeders = [
-            feeder for other in call.arguments if other is not argument and (feeder := facts.producer_of(other.value))
+            feeder
+            for other in call.arguments
+            if other is not argument and (feeder := facts.graph.producer_of(other.value))
         ]
         for earlier in (each for feeder in feeders if feeder.tool is not call.tool for each in feeder.arguments):
             if earlier.parameter is None or earlier.parameter.name != parameter.name:
                 continue
             for converted, raw in ((argument, earlier), (earlier, argument)):
-                converter = facts.producer_of(converted.value)
+                converter = facts.graph.producer_of(converted.value)
                 if converter and any(each.value.is_same_as(raw.value) for each in converter.arguments):
                     message = (
                         f"`{parameter.name}` is given both before and after `{converter.name}`, in one calculation"

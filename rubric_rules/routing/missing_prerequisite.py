@@ -27,10 +27,11 @@ from contractcheck.rule import Facts, Outcome, Step, failed, passed, rule, undec
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.reached_calls:
         for needed in filter(None, map(facts.registry.get, call.tool.contract.requires)):
-            others = [other for other in facts.calls if other.tool is needed]
-            if needed in facts.history.tools or any(map(call.surely_follows, others)):
+            others = facts.graph.calls_of([needed])
+            comes_first = needed in facts.history.tools or facts.graph.precedes(others, call)
+            if comes_first:
                 yield passed(call)
-            elif any(map(call.may_follow, others)) or facts.is_incomplete:
+            elif comes_first is None or facts.is_incomplete:
                 yield undecided(
                     call, f"`{call.name}` needs `{needed.python_name}` first, which not every path is known to call"
                 )

@@ -28,7 +28,7 @@ from contractcheck.rule import Facts, Outcome, Step, rule, warned
 @rule("repeated-step", category="routing", item="No conversion or surcharge is applied twice.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments if facts.wording else ():
-        first, parameter = facts.producer_of(argument.value), argument.parameter
+        first, parameter = facts.graph.producer_of(argument.value), argument.parameter
         if (
             first is None
             or first.tool is not call.tool

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 
 from contractcheck.english.words import stems_of
 from contractcheck.grounding import verbs
-from contractcheck.rule import Effect, Facts, Outcome, Output, ToolCall, hinted, passed, rule, warned
+from contractcheck.rule import Effect, Facts, Outcome, ToolCall, hinted, passed, rule, warned
 
 
 @rule("unrequested-write", category="routing", item="Every write has support in the task.", removes_calls=True)
@@ -51,10 +51,9 @@ def _is_a_means(facts: Facts, call: ToolCall) -> bool:
         call.tool.name in tool.contract.requires or call.tool.name in tool.description for tool in others
     ):
         return True
-    values = [each.value for other in facts.calls if other.tool is not call.tool for each in other.arguments]
-    if any(output.call is call.invocation for value in values for output in value.provenance.of_kind(Output)):
+    if any(isinstance(node, ToolCall) and node.tool is not call.tool for node in facts.graph.consumers_of(call)):
         return True
-    answered_from = {output.call.tool for answer in facts.answers for output in answer.value.provenance.of_kind(Output)}
+    answered_from = {source.tool for answer in facts.answers for source in facts.graph.sources_of(answer.value)}
     return bool(
         facts.wording and facts.wording.only_asks and any(tool.effect is Effect.WRITE for tool in answered_from)
     ) or any(

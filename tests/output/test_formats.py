@@ -5,13 +5,12 @@ from dataclasses import asdict, replace
 from xml.etree import ElementTree
 
 import pytest
-from contractcheck.project.details import with_details
 
-from contractcheck import Checker, Report
+from contractcheck import Report
 from contractcheck.discovery import modules_by_name
 from contractcheck.output.formats import github, html, junit
-from tests.support import check, registry
-from tests.support.formats import DEMO, FAULTY, OPEN, SOUND, TASK, WARNED, checked
+from tests.support import check
+from tests.support.formats import DEMO, FAULTY, OPEN, SOUND, TASK, WARNED, checked, detailed
 
 FORMATS = modules_by_name("contractcheck.output.formats")
 
@@ -50,9 +49,7 @@ def test_json_holds_the_reports(count):
 
 
 def test_details_are_worked_out_only_when_needed_and_can_come_from_a_worker():
-    bare, full = (
-        with_details(check(FAULTY), needs, Checker(registry()), FAULTY, None, ()) for needs in ((), html.NEEDS)
-    )
+    bare, full = (detailed(FAULTY, needs=needs) for needs in ((), html.NEEDS))
     assert (bare.graph, bare.fixes) == (None, ())
     assert full.graph.cards and full.fixes
     assert pickle.loads(pickle.dumps(full)) == full

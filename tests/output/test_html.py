@@ -5,22 +5,16 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from contractcheck.project.details import with_details
 
-from contractcheck import Checker, Item, Report
+from contractcheck import Item, Report
 from contractcheck.output.diagram import Wire
 from contractcheck.output.formats import html
 from contractcheck.output.page.breaks import with_breaks
-from tests.support import check, registry
-from tests.support.formats import DEMO, FAULTY, OPEN, SOUND, TASK, WARNED, checked
+from tests.support import check
+from tests.support.formats import DEMO, FAULTY, OPEN, SOUND, TASK, WARNED, checked, detailed
 
 MARKUP = "</title></code></svg><img src=x onerror='window.ran=1'>\"><script>window.ran=1</script>&lt;"
 ORDER = 'order = get_order("A-1")\n'
-
-
-def detailed(code, task=None):
-    checker = Checker(registry())
-    return with_details(checker.check(code, task), html.NEEDS, checker, code, task, ())
 
 
 def page_of(*reports):

@@ -46,9 +46,7 @@ class AnswerCheck:
             yield _has_schema(answer, self._schema)
         reads = facts.graph.sources_of(answer.value)
         for write in (call for call in facts.reached_calls if call.tool in self._after):
-            if reads and all(
-                read is not write and write.may_follow(read) and not read.may_follow(write) for read in reads
-            ):
+            if facts.graph.outdates(write, reads):
                 message = f"the answer is from `{reads[0].name}`, which was called before `{write.name}`"
                 # The program may have worked the change into the old value.
                 if not answer.value.provenance.copied:
