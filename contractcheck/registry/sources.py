@@ -16,6 +16,7 @@ from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, Budget, check_to
 _PREFIXED = re.compile(r"([^\W\d][\w.-]*)=(.+)", re.DOTALL)
 _FENCE = re.compile(r"\s*+```\w*+")
 _OPENS_AS_JSON = re.compile(r"[\s\ufeff]*+[\[{/]")
+_FLAG = re.compile(r"required|(?:x-)?nullable|additionalProperties|uniqueItems|(?:read|write)Only|strict|\w+Hint")
 
 
 def split_prefix(argument: str | os.PathLike[str], folder: Path = Path()) -> tuple[str, Path]:
@@ -65,10 +66,10 @@ def _values_in(text: str, path: Path) -> list[Any]:
         except InputError:
             if suffix not in (".yaml", ".yml"):
                 raise
-    from contractcheck.registry.yaml_data import parse_yaml_documents
+    from contractcheck.yaml_data import parse_yaml_documents
 
     try:
-        return parse_yaml_documents(text, str(path))
+        return parse_yaml_documents(text, str(path), _FLAG)
     except InputError as error:
         if suffix.startswith(".json") and "not valid YAML" in str(error):
             return parse_json_values(text, str(path), MAX_TOOLS + 1)

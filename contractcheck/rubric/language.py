@@ -70,7 +70,7 @@ def read_rubric(path: Path) -> Any:
     if suffix == ".json":
         return parse_json(text, str(path))
     if suffix in (".yaml", ".yml"):
-        from contractcheck.rubric.plain_yaml import parse_yaml
+        from contractcheck.yaml_data import parse_yaml
 
         return parse_yaml(text, str(path))
     if not (sentences := bullets_of(text)):

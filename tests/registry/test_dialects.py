@@ -119,7 +119,7 @@ inputSchema:
         ("t.yaml", "name: a\ninputSchema: {}\nname: b", "t.yaml:3:7: the key 'name' is repeated"),
         ("t.yaml", "tools:\n\t- a", "t.yaml:2:1: not valid YAML.*not tabs"),
         ("t.yaml", "name:\xa0a\ninputSchema: {}", "no-break space"),
-        ("t.yaml", "tools: !!python/name:os.getcwd ''", "has no meaning in a registry"),
+        ("t.yaml", "tools: !!python/name:os.getcwd ''", "has no meaning in plain data"),
         ("t.yaml", "name: a\ndescription: {{name}}", "a key must be text"),
     ],
 )

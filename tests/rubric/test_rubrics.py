@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 from contractcheck import Checker, InputError
 from contractcheck.rubric.conflicts import conflicts_in
 from contractcheck.rubric.language import SCHEMA_FILE, load_rubric
-from contractcheck.rubric.plain_yaml import as_yaml, parse_yaml
+from contractcheck.yaml_data import as_yaml
 from tests.support import FIXTURES, check, registry
 
 ORDERS = 'orders = list_orders("C-7")["orders"]\n'
@@ -198,16 +198,11 @@ def test_a_bad_rubric_is_refused_with_the_place(tmp_path, rubric, expected):
     assert expected in str(raised.value)
 
 
-def test_yaml_means_what_json_would():
-    data = {"on": ["no", "13:40", "2030-01-31", "007", "1e3", 7, 2.5, 1e-07, True, None]}
-    assert parse_yaml("on: [no, 13:40, 2030-01-31, 007, 1e3, 7, 2.5, 1.0e-07, true, null]", "r") == data
-    assert parse_yaml(as_yaml(data), "r") == data
-
-
-@pytest.mark.parametrize("text", ["a: &x 1\nb: *x", "a: 1\na: 2", "a: 1\nb: !!python/name:os.system", "a: 1\nb: [}"])
-def test_yaml_that_is_refused_names_its_line(text):
-    with pytest.raises(InputError, match=r"^r:2:\d+: not valid YAML"):
-        parse_yaml(text, "r")
+def test_a_number_with_an_exponent_is_a_number(tmp_path):
+    rubric = rubric_of({"argument": {"tool": "refund_order", "parameter": "amount", "equals": 1000}})
+    (tmp_path / "r.yaml").write_text(as_yaml(rubric).replace("1000", "1e3"))
+    checker = Checker(registry(), rubric=tmp_path / "r.yaml")
+    assert [checker.check(f'refund_order("A-1", {n})').items[-1].verdict for n in (1000, 100)] == ["pass", "fail"]
 
 
 def test_the_published_schema_is_valid_and_accepts_the_derived_rubric():

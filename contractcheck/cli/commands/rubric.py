@@ -41,7 +41,7 @@ def run(options: Namespace) -> Status:
     if options.format == "json" or suffix == ".json":
         text = json.dumps(rubric, indent=2) + "\n"
     else:
-        from contractcheck.rubric.plain_yaml import as_yaml
+        from contractcheck.yaml_data import as_yaml
 
         text = _HEADER + as_yaml(rubric)
     if options.output:

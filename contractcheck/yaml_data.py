@@ -1,4 +1,4 @@
-"""Reads YAML as version 1.2 does, which OpenAPI prescribes: `no`, `13:40` and `2030-01-31` are text.
+"""Reads and writes YAML of version 1.2, which OpenAPI prescribes: `no`, `13:40` and `2030-01-31` are text.
 
 The data is built from the parser's events. PyYAML's own builder recurses in C, lets aliases multiply without bound,
 and takes the last of a repeated key.
@@ -13,9 +13,9 @@ import yaml
 
 from contractcheck.errors import InputError
 from contractcheck.files import MAX_NESTING, MAX_VALUES
-from contractcheck.registry.limits import MAX_BYTES
 
 MAX_ALIASED_VALUES = 1_000_000
+MAX_ALIASED_CHARACTERS = 50_000_000
 
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -23,9 +23,7 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _NUMBER = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,99}))|[-+]?(?:[0-9]*+\.[0-9]++|[0-9]++(?=[eE]))(?:[eE][-+]?[0-9]++)?")
-# Under a key that takes no text, the booleans of YAML 1.1 can mean only one thing.
 _OLD_WORDS = {"yes": True, "on": True, "no": False, "off": False}
-_FLAG = re.compile(r"required|(?:x-)?nullable|additionalProperties|uniqueItems|(?:read|write)Only|strict|\w+Hint")
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(?:str|int|float|bool|null|map|seq|timestamp)")
 _MERGE = "<<"
 
@@ -43,11 +41,18 @@ class _Value:
     key: str | None = None
 
 
-def parse_yaml_documents(text: str, name: str) -> list[Any]:
+def parse_yaml(text: str, name: str) -> Any:
+    if len(documents := parse_yaml_documents(text, name)) > 1:
+        raise InputError(f"{name}: holds {len(documents)} YAML documents; keep one")
+    return documents[0] if documents else None
+
+
+def parse_yaml_documents(text: str, name: str, flags: re.Pattern[str] | None = None) -> list[Any]:
+    """`flags` matches the keys that take no text, under which the booleans of YAML 1.1 can mean only one thing."""
     if text.count("\n") + text.count(",") > MAX_VALUES:
         raise InputError(f"{name}: holds more than the limit of {MAX_VALUES:,} values")
     try:
-        return _Builder().build(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+        return _Builder(flags).build(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except yaml.MarkedYAMLError as error:
         place = f"{name}:{mark.line + 1}:{mark.column + 1}" if (mark := error.problem_mark) else name
         if isinstance(error, _Refused):
@@ -73,7 +78,8 @@ class _Refused(yaml.MarkedYAMLError):
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, flags: re.Pattern[str] | None) -> None:
+        self._flags = flags
         self._open = [_Value([])]
         self._anchors: dict[str, _Value] = {}
         self._aliased = _Value(None)
@@ -82,7 +88,7 @@ class _Builder:
         for count, event in enumerate(events):
             kind = type(event)
             if getattr(event, "tag", None) and not _CORE_TAG.fullmatch(event.tag):
-                raise _Refused(event, f"the tag {event.tag!r} has no meaning in a registry")
+                raise _Refused(event, f"the tag {event.tag!r} has no meaning in plain data")
             if kind is yaml.ScalarEvent:
                 self._scalar(event)
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
@@ -100,7 +106,14 @@ class _Builder:
         parent, text = self._open[-1], event.value
         is_key = parent.key is None and type(parent.data) is dict
         is_text = is_key or (event.tag.endswith(("str", "!")) if event.tag else event.style)
-        self._add(event, _Value(text if is_text else _plain(text, parent.key), event.anchor, 1, len(text)))
+        self._add(event, _Value(text if is_text else self._plain(text, parent.key or ""), event.anchor, 1, len(text)))
+
+    def _plain(self, text: str, key: str) -> Any:
+        if number := _NUMBER.fullmatch(text):
+            return int(text) if number[1] else float(text)
+        if len(text) <= 3 and text.lower() in _OLD_WORDS and self._flags and self._flags.fullmatch(key):
+            return _OLD_WORDS[text.lower()]
+        return _WORDS.get(text, text)
 
     def _close(self, event: Any) -> None:
         value = self._open.pop()
@@ -118,8 +131,8 @@ class _Builder:
             raise _Refused(event, f"the alias `*{event.anchor}` has no anchor before it, or contains itself")
         self._aliased.values += value.values
         self._aliased.characters += value.characters
-        if self._aliased.values > MAX_ALIASED_VALUES or self._aliased.characters > MAX_BYTES:
-            limit = f"{MAX_ALIASED_VALUES:,} values or {MAX_BYTES / 1e6:g} MB"
+        if self._aliased.values > MAX_ALIASED_VALUES or self._aliased.characters > MAX_ALIASED_CHARACTERS:
+            limit = f"{MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_CHARACTERS / 1e6:g} MB"
             raise _Refused(event, f"the YAML aliases expand to more than the limit of {limit}")
         self._check_depth(event, value.depth)
         self._add(event, value)
@@ -148,11 +161,14 @@ class _Builder:
             parent.key = None
 
 
-def _plain(text: str, key: str | None) -> Any:
-    if text in _WORDS:
-        return _WORDS[text]
-    if number := _NUMBER.fullmatch(text):
-        return int(text) if number[1] else float(text)
-    if len(text) <= 3 and text.lower() in _OLD_WORDS and _FLAG.fullmatch(key or ""):
-        return _OLD_WORDS[text.lower()]
-    return text
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+# PyYAML writes version 1.1, where the text `1e3` needs no quotes.
+_Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(f"(?:{_NUMBER.pattern})$"), None)
+
+
+def as_yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=116)
