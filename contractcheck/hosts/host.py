@@ -3,11 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal
 
 from contractcheck.discovery import modules_in
-from contractcheck.english.words import closest, names
+from contractcheck.english.words import names
 from contractcheck.errors import InputError
+from contractcheck.forms import form_faults
+
+SCHEMA_FILE = Path(__file__).with_name("host.schema.json")
 
 
 @dataclass(frozen=True)
@@ -43,16 +47,6 @@ class Host:
 
 HostLike = str | Mapping[str, Any] | Host | None
 
-_CHOICES: dict[str, tuple[object, ...]] = {
-    "answer": ("print", "final_answer", "last-expression", "return", "any"),
-    "async_tools": (True, False),
-    "arguments": ("python", "keywords", "dict"),
-    "unknown_keywords": ("raise", "ignore"),
-    "protects_tools": (True, False),
-    "results": ("parsed", "unwrapped", "text"),
-}
-_NAME_LISTS = ("predefined", "reserved", "imports")
-
 
 def load_host(host: HostLike) -> Host:
     """A host from its name, or from an object of keys. An object's `name` is a profile that the other keys amend."""
@@ -62,31 +56,16 @@ def load_host(host: HostLike) -> Host:
         if host not in profiles():
             raise InputError(f"host: no host is named `{host}`; the hosts are {names(profiles())}")
         return profiles()[host]
-    if not isinstance(host, Mapping):
-        raise InputError("host: expected a name or an object")
-    settings = {key: _setting(key, value) for key, value in host.items() if value is not None}
-    return replace(load_host(settings.pop("name", None)), **settings)
+    if isinstance(host, Mapping):
+        host = {key: _as_json(value) for key, value in host.items() if value is not None}
+    for steps, cause in form_faults(host, SCHEMA_FILE):
+        raise InputError(f"host: `{steps[0]}`: {cause}" if steps else f"host: {cause}")
+    keys: dict[str, Any] = {key: frozenset(value) if isinstance(value, list) else value for key, value in host.items()}
+    return replace(load_host(keys.get("name")), **keys)
 
 
-def _setting(key: str, value: object) -> Any:
-    if key in _CHOICES:
-        if not any(value == choice and type(value) is type(choice) for choice in _CHOICES[key]):
-            choices = names((str(choice).lower() for choice in _CHOICES[key]), "or")
-            raise InputError(f"host: `{key}` is {value!r}; expected {choices}")
-        return value
-    if key in _NAME_LISTS:
-        if not isinstance(value, list | tuple | set | frozenset) or not all(isinstance(name, str) for name in value):
-            raise InputError(f"host: `{key}` must be a list of names")
-        return frozenset(value)
-    if key in ("name", "dispatcher"):
-        if not isinstance(value, str):
-            raise InputError(f"host: `{key}` must be a name")
-        return value
-    keys = ["name", *_CHOICES, "dispatcher", *_NAME_LISTS]
-    near = closest(str(key), keys)
-    raise InputError(
-        f"host: unknown key `{key}`; " + (f"did you mean `{near}`?" if near else f"the keys are {names(keys)}")
-    )
+def _as_json(value: object) -> object:
+    return list(value) if isinstance(value, tuple | set | frozenset) else value
 
 
 @cache

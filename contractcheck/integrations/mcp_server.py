@@ -10,8 +10,9 @@ from pydantic import Field
 
 from contractcheck import __version__
 from contractcheck.checker import Checker
-from contractcheck.english.words import closest, names
+from contractcheck.english.words import names
 from contractcheck.errors import InputError
+from contractcheck.forms import did_you_mean
 from contractcheck.hosts.host import Host, load_host, profiles
 from contractcheck.linter.rules import load_rules
 from contractcheck.registry.loading import load_registry
@@ -65,9 +66,7 @@ def mcp_server(checker_for: CheckerFactory, usual_task: str | None = None) -> MC
         if rule is None:
             return "\n".join(f"{each.id}: {each.documentation.splitlines()[0]}" for each in rules.values())
         if rule not in rules:
-            near = closest(rule, rules)
-            advice = f"did you mean `{near}`?" if near else "leave `rule` out to list them"
-            raise ToolError(f"no rule is named `{rule}`; {advice}")
+            raise ToolError(f"no rule is named `{rule}`" + did_you_mean(rule, rules, "leave `rule` out to list them"))
         return rules[rule].documentation
 
     return server

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
-from contractcheck.english.words import closest
 from contractcheck.errors import InputError
+from contractcheck.forms import did_you_mean
 from contractcheck.linter.rules import CATEGORIES, EVERY_RULE
 from contractcheck.report import Severity
 from contractcheck.rule import Facts, Outcome, Rule
@@ -55,9 +55,7 @@ class Selection:
 
 
 def no_such_rule(name: str, known: Iterable[str]) -> str:
-    near = closest(name, known)
-    advice = f"did you mean `{near}`?" if near else "`contractcheck explain` lists them"
-    return f"no rule is named `{name}`; {advice}"
+    return f"no rule is named `{name}`" + did_you_mean(name, known, "`contractcheck explain` lists them")
 
 
 def combined(selections: Sequence[Selection], rules: Iterable[Rule]) -> Selection:

@@ -1,12 +1,13 @@
 """Contracts that JSON Schema cannot state: written in the registry as `x-contract`, or in an overlay file."""
 
+import pathlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from contractcheck.english.words import closest, names
 from contractcheck.errors import InputError
+from contractcheck.forms import form_faults
 from contractcheck.registry.effects import Effect
 from contractcheck.shapes.paths import ANY_ELEMENT, dotted
 from contractcheck.shapes.paths import Path as Path
@@ -14,6 +15,7 @@ from contractcheck.shapes.paths import Path as Path
 KEYWORD = "x-contract"
 OVERLAY_VERSION = 1
 FROM_TASK = "task"
+SCHEMA_FILE = pathlib.Path(__file__).with_name("overlay.schema.json")
 
 
 @dataclass(frozen=True)
@@ -100,63 +102,40 @@ def general(path: Path) -> Path:
     return tuple(ANY_ELEMENT if isinstance(step, int) else step for step in path)
 
 
-def read_contract(data: object, place: str) -> Contract:
-    keys = _object(data, place, ("effect", "requires", "parameters", "outputs", "returns"))
-    if keys.get("effect") not in (None, "read", "write"):
-        raise InputError(f'{place}/effect: expected "read" or "write"')
+def read_overlay(data: Any, file: str) -> dict[str, Contract]:
+    _check_form(data, None, f"{file}: at ")
+    return {name: _contract(keys, f"{file}: tool `{name}` at /tools/{name}") for name, keys in data["tools"].items()}
 
-    def values(key: str) -> dict[Path, ValueContract]:
-        entries = _object(keys.get(key, {}), f"{place}/{key}")
-        return {
-            general(parse_path(path)): read_value_contract(entry, f"{place}/{key}/{path}")
-            for path, entry in entries.items()
-        }
 
+def read_contract(data: Any, place: str) -> Contract:
+    _check_form(data, "contract", place)
+    return _contract(data, place)
+
+
+def read_value_contract(data: Any, place: str) -> ValueContract:
+    _check_form(data, "value", place)
+    return _value_contract(data)
+
+
+def _check_form(data: object, definition: str | None, place: str) -> None:
+    for steps, cause in form_faults(data, SCHEMA_FILE, definition):
+        raise InputError(f"{place}{''.join(f'/{step}' for step in steps)}".removesuffix(": at ") + f": {cause}")
+
+
+def _contract(keys: Mapping[str, Any], place: str) -> Contract:
+    parameters, outputs = (
+        {general(parse_path(path)): _value_contract(value) for path, value in keys.get(key, {}).items()}
+        for key in ("parameters", "outputs")
+    )
     effect = Effect(keys["effect"]) if keys.get("effect") else None
-    returns = _read_returns(keys["returns"], f"{place}/returns") if "returns" in keys else None
-    return Contract(effect, _texts(keys, "requires", place), values("parameters"), values("outputs"), place, returns)
+    learned = keys.get("returns")
+    returns = Returns(**{**learned, "schema": dict(learned["schema"])}) if learned else None
+    return Contract(effect, _texts(keys.get("requires", ())), parameters, outputs, place, returns)
 
 
-def _read_returns(data: object, place: str) -> Returns:
-    keys = _object(data, place, ("confirmed", "maybe_text", "schema"))
-    for flag in ("confirmed", "maybe_text"):
-        if not isinstance(keys.get(flag, False), bool):
-            raise InputError(f"{place}/{flag}: expected true or false")
-    schema = dict(_object(keys.get("schema"), f"{place}/schema"))
-    return Returns(schema, keys.get("confirmed", False), keys.get("maybe_text", False))
+def _value_contract(keys: Mapping[str, Any]) -> ValueContract:
+    return ValueContract(keys.get("kind") or None, _texts(keys.get("from", ())))
 
 
-def read_value_contract(data: object, place: str) -> ValueContract:
-    keys = _object(data, place, ("kind", "from"))
-    if not isinstance(keys.get("kind", ""), str):
-        raise InputError(f"{place}/kind: expected a name")
-    return ValueContract(keys.get("kind") or None, _texts(keys, "from", place))
-
-
-def read_overlay(data: object, file: str) -> dict[str, Contract]:
-    keys = _object(data, f"{file}: at ", ("version", "tools"))
-    if keys.get("version") != OVERLAY_VERSION or isinstance(keys["version"], bool):
-        raise InputError(f"{file}: at /version: expected {OVERLAY_VERSION}, the only version that this release reads")
-    tools = _object(keys.get("tools"), f"{file}: at /tools")
-    return {name: read_contract(entry, f"{file}: tool `{name}` at /tools/{name}") for name, entry in tools.items()}
-
-
-def _object(data: object, place: str, allowed: Iterable[str] | None = None) -> Mapping[str, Any]:
-    if not isinstance(data, Mapping):
-        raise InputError(f"{place}: expected an object")
-    for key in data:
-        if allowed is not None and key not in allowed:
-            near = closest(str(key), allowed)
-            raise InputError(
-                f"{place}/{key}: unknown key; "
-                + (f"did you mean `{near}`?" if near else f"the keys are {names(allowed)}")
-            )
-    return data
-
-
-def _texts(keys: Mapping[str, Any], key: str, place: str) -> tuple[str, ...]:
-    value = keys.get(key, [])
-    texts = [value] if isinstance(value, str) else value
-    if not isinstance(texts, list) or not all(isinstance(text, str) and text for text in texts):
-        raise InputError(f"{place}/{key}: expected a name, or a list of names")
-    return tuple(texts)
+def _texts(given: str | list[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)

@@ -1,11 +1,11 @@
 """Gathers a registry's declared contracts, and refuses those that name a tool or a field that is not there."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from contractcheck.english.words import closest
 from contractcheck.errors import InputError
+from contractcheck.forms import did_you_mean
 from contractcheck.registry.contracts import (
     FROM_TASK,
     KEYWORD,
@@ -42,7 +42,7 @@ def with_overlay(tools: Sequence[Tool], overlay: Mapping[str, Contract]) -> list
     for name, contract in overlay.items():
         # A server may drop a tool, and what was merely learned of it is no reason to stop.
         if name not in known and not contract.is_only_learned:
-            raise InputError(f"{contract.written_at}: the registry has no such tool{_suggestion(name, known)}")
+            raise InputError(f"{contract.written_at}: the registry has no such tool{did_you_mean(name, known)}")
     amended = (
         replace(tool, contract=tool.contract.amended(overlay[tool.name])) if tool.name in overlay else tool
         for tool in tools
@@ -102,7 +102,7 @@ def _faults(registry: Registry, tool: Tool) -> Iterator[str]:
     contract = tool.contract
     for name in contract.requires:
         if registry.get(name) in (None, tool):
-            advice = _suggestion(name, [each.name for each in registry])
+            advice = did_you_mean(name, [each.name for each in registry])
             yield f"`requires` names `{name}`, which is no other tool{advice}"
     for path, value in contract.parameters.items():
         if not path or (tool.lists_parameters and not has_path(tool.input.shapes, path)):
@@ -116,8 +116,3 @@ def _faults(registry: Registry, tool: Tool) -> Iterator[str]:
     for path in contract.outputs:
         if tool.output and not has_path(tool.output.shapes, path):
             yield f"`{tool.name}` does not return `{dotted(path).lstrip('.')}`"
-
-
-def _suggestion(name: str, known: Iterable[str]) -> str:
-    near = closest(name, known)
-    return f"; did you mean `{near}`?" if near and near != name else ""

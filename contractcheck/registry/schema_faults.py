@@ -7,7 +7,8 @@ differs by draft, and costs milliseconds a tool. Only the keywords that the anal
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from contractcheck.english.words import closest, names, shortened
+from contractcheck.english.words import names, shortened
+from contractcheck.forms import did_you_mean
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.shapes.document import Document
 from contractcheck.shapes.shape import literal_text
@@ -73,9 +74,8 @@ def own_faults(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
     declared = node.get("type", [])
     for name in declared if isinstance(declared, list) else [declared]:
         if name not in TYPES:
-            near = closest(str(name), TYPES)
-            advice = f"did you mean `{near}`?" if near else f"the types are {names(TYPES)}"
-            yield "type", f"{literal_text(name)} is no JSON Schema type; {advice}"
+            advice = did_you_mean(str(name), TYPES, f"the types are {names(TYPES)}")
+            yield "type", f"{literal_text(name)} is no JSON Schema type{advice}"
 
 
 def _children(node: dict[str, Any]) -> Iterator[tuple[str, object]]:

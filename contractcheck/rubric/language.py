@@ -1,17 +1,15 @@
 """The rubric language: reading it, and holding it against a registry."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
 from contractcheck.discovery import modules_by_name
-from contractcheck.english.words import closest, names
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
+from contractcheck.forms import form_faults
 from contractcheck.linter.rules import load_rules
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Category
@@ -137,30 +135,8 @@ class _Decider:
             )
 
 
-@cache
-def _validator() -> Any:
-    from jsonschema import Draft202012Validator
-
-    return Draft202012Validator(json.loads(SCHEMA_FILE.read_text(encoding="utf-8")))
-
-
 def _check_form(data: Any) -> None:
-    if not isinstance(data, Mapping):
-        raise BadCheck((), "expected an object with `version` and `items`")
-    if data.get("version") != VERSION or data["version"] is True:
-        raise BadCheck(("version",), f"expected {VERSION}, the only version that this release reads")
-    errors = sorted(_validator().iter_errors(data), key=lambda error: error.validator != "additionalProperties")
-    for error in errors:
-        path, cause = tuple(error.absolute_path), error.message
-        if error.validator == "additionalProperties":
-            known = error.schema["properties"]
-            stray = next(str(key) for key in error.instance if key not in known)
-            near = closest(stray, known)
-            cause = f"unknown key `{stray}`; " + (f"did you mean `{near}`?" if near else f"the keys are {names(known)}")
-        elif error.validator == "anyOf":
-            cause = f"it needs one of {names((option['required'][0] for option in error.validator_value), 'or')}"
-        elif error.validator == "maxProperties":
-            cause = "an item has one check; make an item for each"
+    for path, cause in form_faults(data, SCHEMA_FILE):
         raise BadCheck(path, cause)
     for index, item in enumerate(data["items"]):
         if item.get("weight") != item.get("weight"):

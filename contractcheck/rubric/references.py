@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from contractcheck.dataflow.domain.outputs import KEY_OF
 from contractcheck.dataflow.domain.provenance import Output
-from contractcheck.english.words import closest
+from contractcheck.forms import did_you_mean
 from contractcheck.registry.contracts import general, parse_path
 from contractcheck.registry.declarations import producer_of
 from contractcheck.registry.registry import Registry
@@ -53,8 +53,7 @@ class References:
         return replace(self, path=(*self.path, *steps))
 
     def unknown(self, kind: str, name: str, known: Iterable[str]) -> BadCheck:
-        near = closest(name, known)
-        return BadCheck(self.path, f"there is no {kind} `{name}`" + (f"; did you mean `{near}`?" if near else ""))
+        return BadCheck(self.path, f"there is no {kind} `{name}`{did_you_mean(name, known)}")
 
     def tools(self, given: Names) -> list[Tool]:
         found = []

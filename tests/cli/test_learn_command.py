@@ -192,7 +192,7 @@ def test_a_file_without_results_is_refused(folder):
         ({"schema": {"type": "strin"}}, "/returns/schema/type"),
         ({"schema": {}, "confirmed": "yes"}, "/returns/confirmed: expected true or false"),
         ({"schema": {}, "confirm": True}, "did you mean `confirmed`?"),
-        ({}, "/returns/schema: expected an object"),
+        ({}, "/returns: it needs `schema`"),
     ],
 )
 def test_a_wrong_edit_is_named(folder, returns, cause):
