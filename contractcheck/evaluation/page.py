@@ -3,8 +3,8 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
 
+from contractcheck.output.markup import Markup, opening, tag
 from contractcheck.output.terminal import printable, width
 
 _STYLE = """
@@ -44,16 +44,16 @@ class Page:
         return "\n\n".join(blocks)
 
     def as_html(self) -> str:
-        title = escape(self.title)
-        return "\n".join(
-            [
-                '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
-                '<meta name="viewport" content="width=device-width, initial-scale=1">',
-                f"<title>{title}</title>\n<style>{_STYLE}</style>\n<h1>{title}</h1>\n<p>{escape(self.summary)}</p>",
-                *(line for section in self.sections if section.rows for line in _marked_up(section)),
-                "</html>\n",
-            ]
+        head = tag(
+            "head",
+            opening("meta", charset="utf-8"),
+            opening("meta", name="viewport", content="width=device-width, initial-scale=1"),
+            tag("title", self.title),
+            tag("style", Markup(_STYLE)),
         )
+        sections = (_marked_up(section) for section in self.sections if section.rows)
+        body = tag("body", tag("h1", self.title), tag("p", self.summary), sections)
+        return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
 
 
 def _aligned(section: Section) -> Iterator[str]:
@@ -65,19 +65,13 @@ def _aligned(section: Section) -> Iterator[str]:
         yield "  ".join(["", *cells]).rstrip()
 
 
-def _marked_up(section: Section) -> Iterator[str]:
-    def row(tag: str, cells: Sequence[str]) -> str:
-        openings = [f'{tag} class="words"' if at < section.words else tag for at in range(len(cells))]
-        marked = (f"<{opening}>{escape(cell)}</{tag}>" for opening, cell in zip(openings, cells, strict=True))
-        return f"<tr>{''.join(marked)}</tr>"
+def _marked_up(section: Section) -> Iterator[Markup]:
+    def row(name: str, cells: Sequence[str]) -> Markup:
+        marked = (tag(name, cell, class_="words" if at < section.words else None) for at, cell in enumerate(cells))
+        return tag("tr", marked)
 
-    yield f"<h2>{escape(section.title)}</h2>\n<p>{escape(section.note)}</p>"
+    yield from (tag("h2", section.title), tag("p", section.note))
     if section.plot:
         source = f"data:image/svg+xml;base64,{b64encode(section.plot()).decode()}"
-        yield f'<img alt="{escape(section.title)}: a plot of the table below" src="{source}">'
-    yield from (
-        "<div><table>",
-        row("th", section.header),
-        *(row("td", each) for each in section.rows),
-        "</table></div>",
-    )
+        yield opening("img", alt=f"{section.title}: a plot of the table below", src=source)
+    yield tag("div", tag("table", row("th", section.header), (row("td", each) for each in section.rows)))
