@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BASE := .venv/.base
 READY := .venv/.ready
 DEMO := --registry fixtures/registries/store.json --task-file fixtures/demo/task.txt
 SUITES ?= $(or $(wildcard ../shared/suites/m3tooleval ../shared/suites/bfcl),fixtures/ferries)
 
 .PHONY: demo test lint docs snapshot ecosystem bench
 
-demo: $(READY)
+demo: $(BASE)
 	@echo "A faulty program is stopped before it runs:"; echo
 	@$(BIN)/contractcheck check fixtures/demo/faulty.py $(DEMO); test $$? -eq 1
 	@echo; echo "The mended program passes:"; echo
@@ -37,7 +38,13 @@ bench: $(READY)
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/scale.py start
 
-$(READY): pyproject.toml
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+
+$(BASE): pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
+
+$(READY): pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $(BASE) $@
