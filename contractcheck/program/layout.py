@@ -2,6 +2,7 @@
 
 libcst's `PositionProvider` gives the same places, but counts lines and columns at every token and visits the tree
 besides. Here only tokens are counted, and a place is worked out when it is asked for, at a fraction of the cost.
+The printer is private to libcst, which is therefore pinned to one minor version.
 """
 
 from itertools import accumulate
