@@ -3,7 +3,7 @@ import json
 import pytest
 
 from contractcheck import InputError
-from contractcheck.files import MAX_NESTING, parse_json, parse_json_values, read_text
+from contractcheck.files import MAX_NESTING, parse_json, parse_record, parse_records, read_text
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,7 @@ from contractcheck.files import MAX_NESTING, parse_json, parse_json_values, read
         ('{"a": [1, 2,], "b": {"c": 3,},}', {"a": [1, 2], "b": {"c": 3}}),
         ('// it\'s "odd\r{"a": 1, /* x\n */ "b": 2, // last\r\n}', {"a": 1, "b": 2}),
         (r'["a//b", "/* c */", ",]", "\\", "\",}",]', ["a//b", "/* c */", ",]", "\\", '",}']),
-        ('\ufeff{\xa0"a": "\xa0"}', {"a": "\xa0"}),
+        ("[0.1, 123456789012345678901234567890, -Infinity]", [0.1, 123456789012345678901234567890, float("-inf")]),
         ('{"a": 1, "a": 1}', {"a": 1}),
         (json.dumps(['\\"[' * 500]), ['\\"[' * 500]),
     ],
@@ -27,7 +27,10 @@ def test_json_as_people_write_it(text, value):
         ('/* a\nb */ {"a": 1 "b": 2}', "f:2:14: not valid JSON"),
         ("[,]", "f:1:2: not valid JSON"),
         ("[1,,]", "not valid JSON"),
-        ("[1] /* open", "f:1:5: not valid JSON"),
+        ("[1] /* open", "f:1:12: not valid JSON"),
+        ('{"é": 1,\r\n"ü":\xa02}', "f:2:5: .* remove the no-break space"),
+        ('["\\ud83d"]', "f:1:3: .* surrogate"),
+        ('{"a": 1, /* } "a": */\n"a": 2}', "f:2: the key 'a' is repeated"),
         ("{\u201ca\u201d: 1}", "write quotes as plain"),
         ('{"a": True}', "write `true`"),
         ('{"a": [1,', "ends too early"),
@@ -43,8 +46,14 @@ def test_unusable_json_names_the_place_and_the_cause(text, message):
         parse_json(text, "f")
 
 
-def test_values_in_a_row():
-    assert parse_json_values('{"a": 1}\r\n\r\n// next\n{\n"b": 2,\n}\n', "f") == [{"a": 1}, {"b": 2}]
+def test_records_in_a_row():
+    assert list(parse_records('{"a": 1}\r\n\r\n{\n"b": "\\ud83d"\n}\n', "f")) == [{"a": 1}, {"b": "\ud83d"}]
+
+
+@pytest.mark.parametrize("text", ['{"a": 1,}', '{"a": 1} // one'])
+def test_a_record_is_plain_json(text):
+    with pytest.raises(InputError, match=r"f:7:\d+: not valid JSON"):
+        parse_record(text, "f", 7)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from contractcheck.english.words import names
 from contractcheck.errors import InputError
-from contractcheck.files import decode, parse_json
+from contractcheck.files import decode, parse_record
 
 VERSION = 1
 _FORMAT = "contractcheck-eval-journal"
@@ -71,8 +71,8 @@ class Journal:
             os.fsync(self._file.fileno())
 
     def _read(self, lines: list[bytes], settings: dict[str, Any]) -> None:
-        name = str(self._path)
-        header, *entries = (parse_json(decode(line, name, first_line=at), name, at) for at, line in enumerate(lines, 1))
+        text = decode(b"\n".join(lines), name := str(self._path))
+        header, *entries = (parse_record(line, name, at) for at, line in enumerate(text.split("\n"), 1))
         if (
             not isinstance(header, dict)
             or header.get("format") != _FORMAT

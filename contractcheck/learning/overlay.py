@@ -10,15 +10,13 @@ from typing import Any
 
 from contractcheck.english.words import counted, names
 from contractcheck.errors import InputError
-from contractcheck.files import parse_json, read_text
+from contractcheck.files import has_comments, parse_json, read_text
 from contractcheck.learning.examples import examples_in
 from contractcheck.learning.learner import Learner, can_learn, is_failure, widened
 from contractcheck.learning.recordings import RecordedResult
 from contractcheck.registry.contracts import OVERLAY_VERSION
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 
 
 class Lesson:
@@ -105,7 +103,7 @@ class Lesson:
 
 
 def refuse_to_lose_comments(path: Path) -> None:
-    if os.path.lexists(path) and "/" in _STRING.sub("", read_text(path)):
+    if os.path.lexists(path) and has_comments(read_text(path)):
         raise InputError(
             f"{path}: has comments, which writing it again would lose; "
             'move them into a schema\'s "description", or print the new overlay with --dry-run'

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from contractcheck.errors import InputError
-from contractcheck.files import parse_json, parse_json_values, read_text
+from contractcheck.files import parse_record, parse_records, read_text
 from contractcheck.learning.inference import json_in
 from contractcheck.project.batches import records
 
@@ -38,11 +38,11 @@ def results_in(path: Path, complain: Callable[[str], None]) -> Iterator[Recorded
     """A line of JSON Lines that cannot be read goes to `complain`, and the rest still count."""
     reader = _Reader()
     if path.suffix.lower() not in (".jsonl", ".ndjson"):
-        yield from reader.results(parse_json_values(read_text(path), str(path)))
+        yield from reader.results(list(parse_records(read_text(path), str(path))))
         return
     for record in records(path):
         try:
-            yield from reader.results(parse_json(record.text, str(path), record.line))
+            yield from reader.results(parse_record(record.text, str(path), record.line))
         except InputError as error:
             complain(str(error))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from contractcheck.errors import InputError
-from contractcheck.files import parse_json, read_text, write_atomically
+from contractcheck.files import parse_record, read_text, write_atomically
 from contractcheck.output import fingerprints
 from contractcheck.project.candidate import Candidate
 from contractcheck.report import Finding, Report
@@ -103,7 +103,7 @@ class Comparison:
 
 
 def _read(path: Path) -> dict[ProgramKey, BaselineEntries]:
-    data = parse_json(read_text(path), str(path))
+    data = parse_record(read_text(path), str(path))
     if not isinstance(data, dict) or "version" not in data:
         raise InputError(f"{path}: not a baseline; expected an object with `version` and `findings`")
     for key, version in (("version", VERSION), ("fingerprint_version", fingerprints.VERSION)):

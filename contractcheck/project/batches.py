@@ -1,13 +1,12 @@
 """Reads a `.jsonl` batch, one record at a time."""
 
 import io
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from contractcheck.errors import InputError
-from contractcheck.files import parse_json, unreadable
+from contractcheck.files import parse_record, streamed
 from contractcheck.hosts.host import load_host
 from contractcheck.project.candidate import Candidate
 from contractcheck.registry.sources import relative_to
@@ -34,7 +33,7 @@ class BatchLine(NamedTuple):
         except UnicodeEncodeError as error:
             raise InputError(f"{self.place}: not valid Unicode text; save the file as UTF-8") from error
         try:
-            data = parse_json(self.text, str(self.path), self.line)
+            data = parse_record(self.text, str(self.path), self.line)
         except InputError as error:  # A fault that has no column comes without its line.
             raise InputError(str(error).replace(f"{self.path}: ", f"{self.place}: ", 1)) from error
         if not isinstance(data, dict):
@@ -44,22 +43,14 @@ class BatchLine(NamedTuple):
 
 def records(path: Path) -> Iterator[BatchLine]:
     """The lines that are neither blank nor comments. Raises `InputError` only if the file as a whole cannot be read."""
-    try:
-        with path.open("rb") as file:
-            encoding = json.detect_encoding(file.peek(4))
-            errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
-            with io.TextIOWrapper(file, encoding, errors) as text:
-                for number, line in enumerate(_lines(text), 1):
-                    # Files that were joined with `cat` have a BOM at the start of each part.
-                    content = (line := line.removeprefix("\ufeff")).strip()
-                    if number == 1 and content in ("[", "{", "[{"):
-                        raise InputError(f"{path}: the JSON is spread over lines; write one record a line")
-                    if content and not content.startswith(("//", "#")):
-                        yield BatchLine(path, number, line)
-    except OSError as error:
-        raise unreadable(path, error) from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: not valid {encoding} text; save the file as UTF-8") from error
+    with streamed(path) as text:
+        for number, line in enumerate(_lines(text), 1):
+            # Files that were joined with `cat` have a BOM at the start of each part.
+            content = (line := line.removeprefix("\ufeff")).strip()
+            if number == 1 and content in ("[", "{", "[{"):
+                raise InputError(f"{path}: the JSON is spread over lines; write one record a line")
+            if content and not content.startswith(("//", "#")):
+                yield BatchLine(path, number, line)
 
 
 def _lines(file: io.TextIOWrapper) -> Iterator[str]:

@@ -1,13 +1,12 @@
 """Writes a fixed program back, or shows the change as a diff."""
 
-import codecs
 import difflib
 import io
 from pathlib import Path
 
 from contractcheck.errors import InputError
-from contractcheck.files import read_bytes, write_atomically
-from contractcheck.project.storage import encoded_like, encoding_of
+from contractcheck.files import encoding_of, read_bytes, write_atomically
+from contractcheck.project.storage import encoded_like
 
 
 def write_back(path: str | Path, new_text: str) -> None:
@@ -22,8 +21,8 @@ def write_back(path: str | Path, new_text: str) -> None:
 
 def diff_of(path: Path | None, old: str, new: str) -> bytes:
     """A diff that applies to the file as it is stored, BOM and encoding included; UTF-16 is shown as UTF-8."""
-    bom, encoding = encoding_of(read_bytes(path)) if path else (b"", "utf-8")
-    start = "\ufeff" if bom == codecs.BOM_UTF8 else ""
+    encoding = encoding_of(read_bytes(path), is_python=True) if path else "utf-8"
+    start = "\ufeff" if encoding == "utf-8-sig" else ""
     diff = unified_diff(str(path or "-"), start + old, start + new)
     return diff.encode("utf-8" if encoding.startswith("utf") else encoding, errors="backslashreplace")
 

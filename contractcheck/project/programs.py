@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from contractcheck.errors import InputError
-from contractcheck.files import parse_json, read_bytes, unreadable
+from contractcheck.files import decode, parse_record, read_bytes, unreadable
 from contractcheck.project.candidate import Candidate
 from contractcheck.project.context import header_of
 from contractcheck.project.notebook.cells import code_cells
-from contractcheck.project.storage import decoded
 
 # A notebook's pictures count. A program is refused long before this, by a finding.
 MAX_NOTEBOOK_BYTES = 100_000_000
@@ -37,14 +36,14 @@ def _refuse_folder(error: OSError) -> None:
 
 def from_file(path: str) -> Candidate:
     if path.lower().endswith(".ipynb"):
-        return _notebook(path, decoded(read_bytes(Path(path), MAX_NOTEBOOK_BYTES), path))
-    return _by_content(path, decoded(read_bytes(Path(path), MAX_PROGRAM_BYTES), path))
+        return _notebook(path, decode(read_bytes(Path(path), MAX_NOTEBOOK_BYTES), path))
+    return _by_content(path, decode(read_bytes(Path(path), MAX_PROGRAM_BYTES), path, is_python=True))
 
 
 def from_stream(stream: BinaryIO) -> Candidate:
     if len(data := stream.read(MAX_PROGRAM_BYTES + 1)) > MAX_PROGRAM_BYTES:
         raise InputError(f"{STDIN_NAME}: larger than the limit of {MAX_PROGRAM_BYTES / 1e6:g} MB")
-    return _by_content(None, decoded(data, STDIN_NAME))
+    return _by_content(None, decode(data, STDIN_NAME, is_python=True))
 
 
 def _by_content(path: str | None, text: str) -> Candidate:
@@ -69,7 +68,7 @@ def _opening_json(text: str) -> object:
 
 def _notebook(path: str | None, text: str) -> Candidate:
     name = path or STDIN_NAME
-    parse_json(text, name)  # Holds it to the limits on JSON.
+    parse_record(text, name)  # Holds it to the limits on JSON.
     try:
         return Candidate(name, text, path, header_of(code_cells(text)[0].text), is_notebook=True)
     except InputError as error:

@@ -3,19 +3,19 @@
 import io
 import os
 import re
-import tokenize
-from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from contractcheck.errors import InputError
-from contractcheck.files import decode, parse_json_values, read_bytes, read_text
+from contractcheck.files import check_size, decode, parse_json, read_bytes, read_text
 from contractcheck.registry.dialects import RegistrySource
 from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, Budget, check_tool_count, checked_size
 
 _PREFIXED = re.compile(r"([^\W\d][\w.-]*)=(.+)", re.DOTALL)
 _FENCE = re.compile(r"\s*+```\w*+")
 _OPENS_AS_JSON = re.compile(r"[\s\ufeff]*+[\[{/]")
+_JSON_LINES = re.compile(r"(?:\s|//[^\r\n]*)*+[\[{][^\r\n]*[\]}][ \t]*+[\r\n](?:\s|\ufeff|//[^\r\n]*)*+[\[{]")
 _FLAG = re.compile(r"required|(?:x-)?nullable|additionalProperties|uniqueItems|(?:read|write)Only|strict|\w+Hint")
 
 
@@ -39,20 +39,14 @@ def open_data(data: object) -> RegistrySource:
 
 def open_file(path: Path) -> RegistrySource:
     if path.suffix.lower() in (".pyi", ".py"):
-        return RegistrySource(str(path), python=_python_text(path), path=path)
+        text = decode(read_bytes(path, MAX_BYTES), str(path), is_python=True)
+        return RegistrySource(str(path), python=text, path=path)
     values = _values_in(text := read_text(path, MAX_BYTES), path)
     check_tool_count(len(values), str(path))
     if not values:
         raise InputError(f"{path}: not a registry; the file is empty")
     data = values[0] if len(values) == 1 else values
     return RegistrySource(str(path), data=data, path=path, budget=Budget(str(path), len(text)))
-
-
-def _python_text(path: Path) -> str:
-    data, encoding = read_bytes(path, MAX_BYTES), "utf-8-sig"
-    with suppress(SyntaxError):  # Decoding says better what is wrong.
-        encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    return decode(data, str(path), encoding)
 
 
 def _values_in(text: str, path: Path) -> list[Any]:
@@ -62,7 +56,7 @@ def _values_in(text: str, path: Path) -> list[Any]:
         text = "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
     if _OPENS_AS_JSON.match(text):
         try:
-            return parse_json_values(text, str(path), MAX_TOOLS + 1)
+            return _json_values(text, str(path))
         except InputError:
             if suffix not in (".yaml", ".yml"):
                 raise
@@ -72,5 +66,14 @@ def _values_in(text: str, path: Path) -> list[Any]:
         return parse_yaml_documents(text, str(path), _FLAG)
     except InputError as error:
         if suffix.startswith(".json") and "not valid YAML" in str(error):
-            return parse_json_values(text, str(path), MAX_TOOLS + 1)
+            return _json_values(text, str(path))
         raise
+
+
+def _json_values(text: str, name: str) -> list[Any]:
+    if not _JSON_LINES.match(text):
+        return [parse_json(text, name)]
+    check_size(text, name)
+    lines = enumerate((line.removeprefix("\ufeff").rstrip() for line in io.StringIO(text, newline=None)), 1)
+    values = (parse_json(line, name, at) for at, line in lines if line and not line.lstrip().startswith("//"))
+    return list(islice(values, MAX_TOOLS + 1))

@@ -97,7 +97,7 @@ def test_one_mistake_is_one_finding(run):
     ("text", "cause"),
     [
         (notebook("x = 1")[:-9], "not valid JSON"),
-        ("// note\n" + notebook("x = 1"), "not valid JSON at line 1"),
+        ("// note\n" + notebook("x = 1"), "n.ipynb:1:1: not valid JSON"),
         ("[]", "no list of `cells`"),
         ("[" * 100_000, "nested too deeply"),
         (notebook("x = 1", nbformat=5), "format 5"),

@@ -24,6 +24,7 @@ STORED = {
     "UTF-16 BE": ("\ufeff", "utf-16-be"),
     "UTF-16 without a BOM": ("", "utf-16-le"),
     "UTF-32": ("\ufeff", "utf-32-le"),
+    "UTF-32 BE": ("\ufeff", "utf-32-be"),
 }
 
 
@@ -87,7 +88,7 @@ def test_json_is_not_taken_for_a_program(run, monkeypatch):
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_a_batch_is_read_as_it_is_stored(run, start, encoding, line_end):
     first = json.dumps({"id": "é\u2028", "code": REPLY.format(FAULTY)}, ensure_ascii=False)
-    lines = [start + first, "# more", " \t", '\ufeff{"code": "print(1)",} // joined with cat']
+    lines = [start + first, "# more", " \t", '\ufeff{"code": "print(1)"}']
     Path("B.JSONL").write_bytes(line_end.join(lines).encode(encoding))
     _, reports = run("B.JSONL")
     assert [(report["id"], places(report)) for report in reports] == [("é\u2028", [(4, 30)]), ("B.JSONL:4", [])]
@@ -103,6 +104,7 @@ def test_one_bad_record_never_stops_a_batch(run, monkeypatch):
     bad = {
         b'{"code": "\xff"}': "not valid Unicode",
         b'{"code": "x"': "not valid JSON",
+        b'{"code": "x"} // y': "remove the comment",
         b"[" * 900: "nested",
         b'{"code": "%s"}' % (b"x" * 5000): "longer than 1,000",
         b"[]": "expected a JSON object",

@@ -75,6 +75,8 @@ FILES = {
     "commented.json": "\n// Tools\n" + PRETTY.replace("\n  ]", ", /* more */\n  ],"),
     "fenced.json": f"\n```json\n{PRETTY}\n```\n",
     "lines.json": "\n\n".join(map(json.dumps, TWO)) + "\n\n",
+    "joined.jsonl": "// Tools\r" + "\r// next\r\ufeff".join(map(json.dumps, TWO)),
+    "wide.json": PRETTY.encode("utf-32"),
     "no-suffix": yaml.safe_dump({"tools": TWO}, sort_keys=False),
     "documents.YML": yaml.safe_dump_all(TWO, sort_keys=False, allow_unicode=True).encode("utf-16"),
     "flow.yaml": yaml.safe_dump(TWO, sort_keys=False, default_flow_style=True),
