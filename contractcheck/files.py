@@ -8,7 +8,7 @@ import stat
 import tokenize
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -192,16 +192,25 @@ def _second_use(text: str, key: str) -> int:
     return 0
 
 
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file in one step, keeping its mode and owner. A symlink is followed."""
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".contractcheck-{uuid.uuid4().hex}")
-    try:
+    with writing(path), ExitStack() as undo:
         status = target.stat() if target.exists() else None
         # Renaming over the file would get round its permissions, or replace a device.
         if status and not (target.is_file() and os.access(target, os.W_OK)):
             raise InputError(f"{path}: cannot be written: the file is read-only, or no regular file")
         with scratch.open("xb") as file:
+            undo.callback(scratch.unlink, missing_ok=True)
             if status:
                 with suppress(OSError, AttributeError):  # Only a privileged user can give a file away.
                     os.chown(scratch, status.st_uid, status.st_gid)
@@ -210,8 +219,3 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         scratch.replace(target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
-    finally:
-        with suppress(OSError):
-            scratch.unlink()

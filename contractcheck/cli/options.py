@@ -8,13 +8,12 @@ from typing import Any, cast
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
-from contractcheck.hosts.host import Host, load_host, profiles
+from contractcheck.hosts.host import Host, load_host, profiles, read_host
 from contractcheck.linter.rules import load_rules
 from contractcheck.linter.selection import Selection, combined
 from contractcheck.models.model import Model
 from contractcheck.project.inputs import STDIN
 from contractcheck.project.settings.finding import SettingsFinder
-from contractcheck.project.settings.reading import read_host
 from contractcheck.project.settings.settings import Settings
 from contractcheck.project.setups import NO_REGISTRY
 from contractcheck.registry.loading import load_registry

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from contractcheck.english.words import names
 from contractcheck.errors import InputError
-from contractcheck.files import decode, parse_record
+from contractcheck.files import decode, parse_record, writing
 
 VERSION = 1
 _FORMAT = "contractcheck-eval-journal"
@@ -64,7 +64,7 @@ class Journal:
         self.attempts[attempt.key] = attempt
 
     def _append(self, entry: dict[str, Any]) -> None:
-        with _writing(self._path):
+        with writing(self._path):
             rest = _line(entry)
             while rest:
                 rest = rest[self._file.write(rest) :]
@@ -97,7 +97,7 @@ class Journal:
 def open_journal(path: Path, settings: dict[str, Any]) -> Iterator[Journal]:
     import fcntl  # Windows has none, and evaluates labelled programs all the same.
 
-    with _writing(path):
+    with writing(path):
         file = FileIO(path, "a+")
     with file:
         try:
@@ -118,11 +118,3 @@ def _is_attempt(entry: object) -> bool:
 
 def _line(entry: dict[str, Any]) -> bytes:
     return json.dumps(entry).encode() + b"\n"
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error

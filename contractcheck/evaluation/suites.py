@@ -1,16 +1,14 @@
 """Reads a suite: `cases.jsonl` holds labelled programs, and `tasks.jsonl` with `tools.py` runnable tasks."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from contractcheck.english.words import names
-from contractcheck.errors import InputError
-from contractcheck.files import parse_json, read_text
-from contractcheck.hosts.host import Host, load_host
+from contractcheck.errors import InputError, located
+from contractcheck.hosts.host import Host, read_host
 from contractcheck.project.batches import BatchLine, candidate_of, records
 from contractcheck.project.candidate import Candidate
 from contractcheck.registry.loading import load_registry
@@ -56,7 +54,7 @@ def read_cases(suite: Path) -> list[Case]:
     for line in _lines(path):
         place, record = line.place, line.data()
         candidate = candidate_of(line, record)
-        with _at(place):
+        with located(place):
             label, fault = _choice(record, "label", ("correct", "faulty")), _choice(record, "fault", (None, *FAULTS))
             outcome = _choice(record, "outcome", (None, "right") if label == "correct" else (None, "wrong", "raises"))
             if label == "correct" and fault:
@@ -75,7 +73,7 @@ def read_tasks(suite: Path) -> TaskSuite:
     for line in _lines(path):
         place, record = line.place, line.data()
         given, id = candidate_of(line, {**record, "code": ""}), str(record.get("id"))
-        with _at(place):
+        with located(place):
             if missing := [key for key in ("id", "task", "expected") if record.get(key) in (None, "")]:
                 raise InputError(f"the task has no {names(missing)}")
             if id in tasks:
@@ -104,9 +102,7 @@ def _lines(path: Path) -> list[BatchLine]:
 
 def _host_beside(path: Path) -> Host:
     file = path.with_name("host.json")
-    data = parse_json(read_text(file), str(file)) if file.exists() else None
-    with _at(str(file)):
-        return load_host(data)
+    return read_host(file) if file.exists() else Host()
 
 
 def _registry(candidate: Candidate, registry_at: Callable[..., Registry]) -> Registry:
@@ -119,11 +115,3 @@ def _choice(record: dict[str, Any], key: str, choices: Sequence[object]) -> Any:
     if record.get(key) not in choices:
         raise InputError(f"`{key}` must be {names((str(each).lower() for each in choices if each is not None), 'or')}")
     return record.get(key)
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error

@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from contractcheck.discovery import modules_in
 from contractcheck.english.words import names
-from contractcheck.errors import InputError
+from contractcheck.errors import InputError, located
+from contractcheck.files import parse_json, read_text
 from contractcheck.forms import form_faults
 
 SCHEMA_FILE = Path(__file__).with_name("host.schema.json")
@@ -62,6 +63,12 @@ def load_host(host: HostLike) -> Host:
         raise InputError(f"host: `{steps[0]}`: {cause}" if steps else f"host: {cause}")
     keys: dict[str, Any] = {key: frozenset(value) if isinstance(value, list) else value for key, value in host.items()}
     return replace(load_host(keys.get("name")), **keys)
+
+
+def read_host(path: Path) -> Host:
+    data = parse_json(read_text(path), str(path))
+    with located(path):
+        return load_host(data)
 
 
 def _as_json(value: object) -> object:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from contractcheck.errors import InputError
+from contractcheck.files import writing
 from contractcheck.output.terminal import printable
 from contractcheck.report import Report
 
@@ -76,11 +77,8 @@ def log_decision(policy: Policy, decision: Decision, refusals: int, task: str | 
 
 def _append(path: str | os.PathLike[str], line: bytes) -> None:
     """One write in append mode, so that gates in several threads or processes can share a file."""
-    try:
-        with Path(path).open("ab", buffering=0) as file:
-            file.write(line)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
+    with writing(path), Path(path).open("ab", buffering=0) as file:
+        file.write(line)
 
 
 def _ask_at_terminal(report: Report) -> bool:

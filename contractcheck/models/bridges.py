@@ -56,12 +56,7 @@ class InThread:
     model: Model
 
     async def acomplete(self, request: Request) -> Reply:
-        # Not the loop's default executor, all of whose threads may be waiting for this very call.
-        thread = ThreadPoolExecutor(1)
-        try:
-            return await asyncio.get_running_loop().run_in_executor(thread, self.model.complete, request)
-        finally:
-            thread.shutdown(wait=False)
+        return await off_loop(lambda _: self.model.complete(request))
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from contractcheck.errors import InputError
+from contractcheck.errors import InputError, located
 from contractcheck.files import parse_record, streamed
 from contractcheck.hosts.host import load_host
 from contractcheck.project.candidate import Candidate
@@ -80,10 +80,8 @@ def candidate_of(record: BatchLine, data: dict[str, Any]) -> Candidate:
         raise InputError(f"{record.place}: the record has no `code`")
     registry, rubric = checked("registry", "a path, or a list of paths", (str,)), checked("rubric", "a path")
     observations = checked("observations", "a list of texts", (str, type(None)), alone=False) or ()
-    try:
+    with located(record.place):
         host = None if data.get("host") is None else load_host(data["host"])
-    except InputError as error:
-        raise InputError(f"{record.place}: {error}") from error
     folder = record.path.parent
     registries = tuple(
         relative_to(folder, each) for each in ([registry] if isinstance(registry, str) else registry or ())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from contractcheck.errors import InputError
+from contractcheck.errors import InputError, located
 from contractcheck.files import decode, parse_record, read_bytes, unreadable
 from contractcheck.project.candidate import Candidate
 from contractcheck.project.context import header_of
@@ -69,7 +69,5 @@ def _opening_json(text: str) -> object:
 def _notebook(path: str | None, text: str) -> Candidate:
     name = path or STDIN_NAME
     parse_record(text, name)  # Holds it to the limits on JSON.
-    try:
+    with located(name):
         return Candidate(name, text, path, header_of(code_cells(text)[0].text), is_notebook=True)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error

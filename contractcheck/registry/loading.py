@@ -18,9 +18,7 @@ from contractcheck.registry.dialects import RegistrySource, tools_in
 from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, check_tool_count
 from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
 from contractcheck.registry.registry import Registry, distinct, in_namespace
-from contractcheck.registry.sources import open_data, open_file
-from contractcheck.registry.sources import relative_to as relative_to
-from contractcheck.registry.sources import split_prefix as split_prefix
+from contractcheck.registry.sources import open_data, open_file, split_prefix
 from contractcheck.registry.tool import Tool
 from contractcheck.stack import on_a_large_stack
 

@@ -11,7 +11,6 @@ from typing import Any
 from contractcheck.hosts.host import Host
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-from contractcheck.shapes.shape import Record
 from contractcheck.testing.binding import bound_arguments
 
 
@@ -105,10 +104,7 @@ def is_serialised(tool: Tool, host: Host) -> bool:
 
 def is_unwrapped(tool: Tool, host: Host) -> bool:
     """Whether the host takes the result out of a lone `result` field."""
-    match tool.output.shapes if tool.output and host.results == "unwrapped" and tool.is_async is None else ():
-        case (Record(fields=fields, rest=None),):
-            return list(fields) == ["result"]
-    return False
+    return host.results == "unwrapped" and tool.is_async is None and tool.wrapped_output is not None
 
 
 def _first_part(name: str) -> str:

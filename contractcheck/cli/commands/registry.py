@@ -21,7 +21,8 @@ from contractcheck.output.terminal import Paint, printable
 from contractcheck.project.setups import NO_REGISTRY
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.registry.lint import problems_of
-from contractcheck.registry.loading import load_registry, overlay_path, split_prefix, survey_registry
+from contractcheck.registry.loading import load_registry, overlay_path, survey_registry
+from contractcheck.registry.sources import split_prefix
 from contractcheck.registry.stubs import stubs_of
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import descendants, dotted

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from contractcheck.errors import InputError
-from contractcheck.files import parse_json, read_text
+from contractcheck.files import read_text
 from contractcheck.forms import form_faults
-from contractcheck.hosts.host import Host, load_host
+from contractcheck.hosts.host import Host, load_host, read_host
 from contractcheck.linter.rules import load_rules
 from contractcheck.linter.selection import Selection
 from contractcheck.project.settings.settings import Patterns, Settings, SettingsFile
-from contractcheck.registry.loading import relative_to
+from contractcheck.registry.sources import relative_to
 from contractcheck.shapes.paths import dotted
 
 PYPROJECT = "pyproject.toml"
@@ -37,14 +37,6 @@ def read_settings(path: Path) -> SettingsFile | None:
             raise InputError(f"{path}: unknown table `tool.{near[0]}`; did you mean `tool.contractcheck`?")
         return None
     return _settings_file(tools["contractcheck"], path, ("tool", "contractcheck"))
-
-
-def read_host(path: Path) -> Host:
-    data = parse_json(read_text(path), str(path))
-    try:
-        return load_host(data)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def _settings_file(table: Any, path: Path, within: tuple[str, ...]) -> SettingsFile:
