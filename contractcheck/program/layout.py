@@ -17,7 +17,7 @@ class Layout:
 
     def __init__(self, module: cst.Module) -> None:
         printer = _Printer(module)
-        module._codegen(printer)
+        module._codegen(printer)  # noqa: SLF001
         self.text = "".join(printer.tokens)
         # Each node's first token, and the one after its last.
         self.tokens_of = printer.tokens_of

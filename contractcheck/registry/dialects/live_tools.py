@@ -64,7 +64,7 @@ def _callable_tool(name: str, thing: Any, source: RegistrySource) -> Tool:
 
 
 def _langchain_tool(name: str, thing: Any, source: RegistrySource) -> Tool:
-    function = getattr(thing, "func", None) or getattr(thing, "coroutine", None) or thing._run
+    function = getattr(thing, "func", None) or getattr(thing, "coroutine", None) or thing._run  # noqa: SLF001
     inner = _callable_tool(name, function, source)
     if thing.args_schema is None and hasattr(thing, "func"):  # It takes one text, under any name.
         tool = replace(inner, description=thing.description, parameters=(), lists_parameters=False)
