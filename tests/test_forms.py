@@ -30,10 +30,10 @@ def test_a_host_may_be_any_mapping_with_any_collections():
     ("host", "message"),
     [
         (7, "host: expected text or an object, not 7"),
-        ({"async_tools": 1}, "host: `async_tools`: expected true or false, not 1"),
-        ({"unknown_keywords": "drop"}, "host: `unknown_keywords`: expected `raise` or `ignore`, not 'drop'"),
-        ({"imports": ["json", 1]}, "host: `imports`: expected text, not 1"),
-        ({"answer": 1, "import": []}, "host: unknown key `import`; did you mean `imports`?"),
+        ({"async_tools": 1}, "host: `async_tools` is 1; expected true or false"),
+        ({"unknown_keywords": "drop"}, "host: `unknown_keywords` is 'drop'; expected `raise` or `ignore`"),
+        ({"imports": ["json", 1]}, "host: `imports` is ['json', 1]; expected text, not 1"),
+        ({"import": []}, "host: unknown key `import`; did you mean `imports`?"),
     ],
 )
 def test_a_bad_host_names_the_key_and_the_cause(host, message):

@@ -60,7 +60,10 @@ def load_host(host: HostLike) -> Host:
     if isinstance(host, Mapping):
         host = {key: _as_json(value) for key, value in host.items() if value is not None}
     for steps, cause in form_faults(host, SCHEMA_FILE):
-        raise InputError(f"host: `{steps[0]}`: {cause}" if steps else f"host: {cause}")
+        if not steps:
+            raise InputError(f"host: {cause}")
+        value = host[key := str(steps[0])]
+        raise InputError(f"host: `{key}` is {value!r}; {cause.removesuffix(f', not {value!r}')}")
     keys: dict[str, Any] = {key: frozenset(value) if isinstance(value, list) else value for key, value in host.items()}
     return replace(load_host(keys.get("name")), **keys)
 

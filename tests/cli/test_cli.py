@@ -125,7 +125,7 @@ def test_an_internal_error_keeps_the_gate_shut(run, monkeypatch):
         (["check", "."], STORE, "holds no .py file"),
         (["check", "empty.jsonl"], STORE, "no program to check"),
         (["check", "-", "--host", "smolagent"], STORE, "no host is named `smolagent`"),
-        (["check", "-", "--host", '{"async_tools": 1}'], STORE, "`async_tools`: expected true or false"),
+        (["check", "-", "--host", '{"async_tools": 1}'], STORE, "`async_tools` is 1"),
         (["check", "-", "--task-file", "gone.txt"], STORE, "gone.txt: cannot be read"),
         (["check", "-", "--rubric", "empty.jsonl"], STORE, "the rubric has no items"),
         (["check", "-", "--model", "m", "--base-url", "localhost"], STORE, "no http:// or https:// address"),

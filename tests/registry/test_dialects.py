@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 from contractcheck import Checker, InputError, load_registry
-from contractcheck.registry.loading import relative_to, survey_registry
+from contractcheck.registry.loading import survey_registry
+from contractcheck.registry.sources import relative_to
 from tests.support import SHARED, needs_shared, one_tool, rules_of
 
 TEXT = {"type": "string"}
