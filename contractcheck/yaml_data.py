@@ -23,6 +23,7 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _NUMBER = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,99}))|[-+]?(?:[0-9]*+\.[0-9]++|[0-9]++(?=[eE]))(?:[eE][-+]?[0-9]++)?")
+_TAKES_A_NUMBER = re.compile(r"(?:exclusiveM|m)(?:in|ax)\w*|multipleOf")
 _OLD_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(?:str|int|float|bool|null|map|seq|timestamp)")
 _MERGE = "<<"
@@ -109,7 +110,8 @@ class _Builder:
         self._add(event, _Value(text if is_text else self._plain(text, parent.key or ""), event.anchor, 1, len(text)))
 
     def _plain(self, text: str, key: str) -> Any:
-        if number := _NUMBER.fullmatch(text):
+        # A leading `+` more often starts a phone number than a number.
+        if (number := _NUMBER.fullmatch(text)) and (text[0] != "+" or _TAKES_A_NUMBER.fullmatch(key)):
             return int(text) if number[1] else float(text)
         if len(text) <= 3 and text.lower() in _OLD_WORDS and self._flags and self._flags.fullmatch(key):
             return _OLD_WORDS[text.lower()]

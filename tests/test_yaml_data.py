@@ -4,6 +4,10 @@ from contractcheck import InputError
 from contractcheck.yaml_data import as_yaml, parse_yaml
 
 
+def test_a_leading_plus_makes_a_number_only_of_a_limit():
+    assert parse_yaml("equals: +4712345678\nmaximum: +90", "r") == {"equals": "+4712345678", "maximum": 90}
+
+
 def test_yaml_means_what_json_would():
     data = {"on": ["no", "13:40", "2030-01-31", "007", 1000, 7, 2.5, 1e-07, True, None], "required": "yes"}
     assert parse_yaml("on: [no, 13:40, 2030-01-31, 007, 1e3, 7, 2.5, 1.0e-07, true, null]\nrequired: yes", "r") == data

@@ -14,7 +14,7 @@ from contractcheck.errors import InputError
 from contractcheck.evaluation.suites import Case
 from contractcheck.files import read_text
 from contractcheck.hosts.host import Host
-from contractcheck.project.batches import records
+from contractcheck.json_lines import records
 from contractcheck.project.candidate import Candidate
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry

@@ -9,7 +9,8 @@ from typing import Any
 from contractcheck.english.words import names
 from contractcheck.errors import InputError, located
 from contractcheck.hosts.host import Host, read_host
-from contractcheck.project.batches import BatchLine, candidate_of, records
+from contractcheck.json_lines import JsonLine, records
+from contractcheck.project.batches import candidate_of
 from contractcheck.project.candidate import Candidate
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
@@ -94,7 +95,7 @@ def _file_of(suite: Path, name: str) -> Path:
     return suite / name if suite.is_dir() else suite
 
 
-def _lines(path: Path) -> list[BatchLine]:
+def _lines(path: Path) -> list[JsonLine]:
     if not (lines := list(records(path))):
         raise InputError(f"{path}: the file is empty")
     return lines

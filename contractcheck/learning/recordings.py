@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from contractcheck.errors import InputError
 from contractcheck.files import parse_record, parse_records, read_text
+from contractcheck.json_lines import records
 from contractcheck.learning.inference import json_in
-from contractcheck.project.batches import records
 
 _NAME_KEYS = ("tool", "tool_name", "name")
 _ARGUMENT_KEYS = ("arguments", "args", "input")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from contractcheck.errors import InputError
-from contractcheck.files import parse_record, read_text, write_atomically
+from contractcheck.files import parse_json, parse_record, read_text, write_atomically
 from contractcheck.output import fingerprints
 from contractcheck.project.candidate import Candidate
 from contractcheck.report import Finding, Report
@@ -103,7 +103,9 @@ class Comparison:
 
 
 def _read(path: Path) -> dict[ProgramKey, BaselineEntries]:
-    data = parse_record(read_text(path), str(path))
+    # People add comments to a baseline. Only the strict reader takes the escape of a file name that is not Unicode.
+    text = read_text(path)
+    data = (parse_record if "\\ud" in text else parse_json)(text, str(path))
     if not isinstance(data, dict) or "version" not in data:
         raise InputError(f"{path}: not a baseline; expected an object with `version` and `findings`")
     for key, version in (("version", VERSION), ("fingerprint_version", fingerprints.VERSION)):

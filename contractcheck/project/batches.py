@@ -1,71 +1,19 @@
-"""Reads a `.jsonl` batch, one record at a time."""
+"""The candidate that a record of a `.jsonl` batch describes."""
 
-import io
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractcheck.errors import InputError, located
-from contractcheck.files import parse_record, streamed
 from contractcheck.hosts.host import load_host
+from contractcheck.json_lines import JsonLine
 from contractcheck.project.candidate import Candidate
 from contractcheck.registry.sources import relative_to
 
-MAX_RECORD_CHARACTERS = 20_000_000
 
-
-class BatchLine(NamedTuple):
-    """One line of a JSON Lines file. It is parsed on request, so that a bad line is that record's error alone."""
-
-    path: Path
-    line: int
-    text: str
-
-    @property
-    def place(self) -> str:
-        return f"{self.path}:{self.line}"
-
-    def data(self) -> dict[str, Any]:
-        if len(self.text) > MAX_RECORD_CHARACTERS:
-            raise InputError(f"{self.place}: the record is longer than {MAX_RECORD_CHARACTERS:,} characters")
-        try:
-            self.text.encode()
-        except UnicodeEncodeError as error:
-            raise InputError(f"{self.place}: not valid Unicode text; save the file as UTF-8") from error
-        try:
-            data = parse_record(self.text, str(self.path), self.line)
-        except InputError as error:  # A fault that has no column comes without its line.
-            raise InputError(str(error).replace(f"{self.path}: ", f"{self.place}: ", 1)) from error
-        if not isinstance(data, dict):
-            raise InputError(f"{self.place}: expected a JSON object")
-        return data
-
-
-def records(path: Path) -> Iterator[BatchLine]:
-    """The lines that are neither blank nor comments. Raises `InputError` only if the file as a whole cannot be read."""
-    with streamed(path) as text:
-        for number, line in enumerate(_lines(text), 1):
-            # Files that were joined with `cat` have a BOM at the start of each part.
-            content = (line := line.removeprefix("\ufeff")).strip()
-            if number == 1 and content in ("[", "{", "[{"):
-                raise InputError(f"{path}: the JSON is spread over lines; write one record a line")
-            if content and not content.startswith(("//", "#")):
-                yield BatchLine(path, number, line)
-
-
-def _lines(file: io.TextIOWrapper) -> Iterator[str]:
-    """Of a line past the limit, only enough is kept to show that it is."""
-    while line := (rest := file.readline(MAX_RECORD_CHARACTERS + 2)):
-        while rest and not rest.endswith("\n"):
-            rest = file.readline(MAX_RECORD_CHARACTERS)
-        yield line.removesuffix("\n")
-
-
-def id_of(record: BatchLine, data: dict[str, Any]) -> Any:
+def id_of(record: JsonLine, data: dict[str, Any]) -> Any:
     return record.place if data.get("id") is None else data["id"]
 
 
-def candidate_of(record: BatchLine, data: dict[str, Any]) -> Candidate:
+def candidate_of(record: JsonLine, data: dict[str, Any]) -> Candidate:
     """`data` is the record's, or made from it. Keys that a batch does not define are ignored."""
 
     def checked(key: str, expected: str, lists: tuple[type, ...] = (), alone: bool = True) -> Any:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from contractcheck.errors import InputError
+from contractcheck.json_lines import JsonLine, records
 from contractcheck.output.details import Detailed
-from contractcheck.project.batches import BatchLine, candidate_of, id_of, records
+from contractcheck.project.batches import candidate_of, id_of
 from contractcheck.project.candidate import Candidate
 from contractcheck.project.programs import STDIN_NAME, from_file, from_stream, programs_in
 from contractcheck.report import Report
@@ -59,7 +60,7 @@ def _read(path: str) -> Candidate:
     return from_stream(sys.stdin.buffer) if path == STDIN else from_file(path)
 
 
-def _from_record(record: BatchLine) -> Candidate | Report:
+def _from_record(record: JsonLine) -> Candidate | Report:
     data: dict[str, object] = {}
     try:
         return candidate_of(record, data := record.data())

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from contractcheck.english.words import listing
 from contractcheck.errors import InputError
+from contractcheck.json_lines import records
 from contractcheck.models.model import Model
-from contractcheck.project.batches import records
 from contractcheck.project.inputs import candidates, expand, is_batch
 from contractcheck.project.job import Job, JobResult, failure
 from contractcheck.project.settings.finding import SettingsFinder

@@ -100,7 +100,7 @@ def test_a_batch_that_is_spread_over_lines_says_so_once(run):
 
 
 def test_one_bad_record_never_stops_a_batch(run, monkeypatch):
-    monkeypatch.setattr("contractcheck.project.batches.MAX_RECORD_CHARACTERS", 1000)
+    monkeypatch.setattr("contractcheck.json_lines.MAX_RECORD_CHARACTERS", 1000)
     bad = {
         b'{"code": "\xff"}': "not valid Unicode",
         b'{"code": "x"': "not valid JSON",
