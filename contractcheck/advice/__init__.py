@@ -6,6 +6,11 @@ from contractcheck.advice.arguments import is_tool_output as is_tool_output
 from contractcheck.advice.arguments import is_unspread as is_unspread
 from contractcheck.advice.arguments import judge_fit as judge_fit
 from contractcheck.advice.arguments import meant_parameters as meant_parameters
+from contractcheck.advice.consequences import consequence_of as consequence_of
+from contractcheck.advice.consequences import empty_siblings as empty_siblings
+from contractcheck.advice.consequences import is_only_a_look as is_only_a_look
+from contractcheck.advice.consequences import is_recovered as is_recovered
+from contractcheck.advice.consequences import judged as judged
 from contractcheck.advice.fields import code_at as code_at
 from contractcheck.advice.fields import fields_note as fields_note
 from contractcheck.advice.fields import fields_of as fields_of
@@ -28,7 +33,6 @@ from contractcheck.dataflow.python import syntax as syntax
 from contractcheck.program import nodes as nodes
 from contractcheck.registry import contracts as contracts
 from contractcheck.registry.declarations import producer_of as producer_of
-from contractcheck.rule.outcomes import judged as judged
 from contractcheck.shapes.paths import dotted as dotted
 from contractcheck.shapes.paths import subscripts as subscripts
 from contractcheck.shapes.shape import literal_text as literal_text

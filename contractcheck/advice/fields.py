@@ -51,7 +51,7 @@ def rows_of(value: Snapshot) -> str | None:
 
 
 def instead_of_read(read: FieldRead, called: Iterable[Tool]) -> str:
-    owner, key, fields = read.owner, str(read.key), fields_of(read.owner.shapes)
+    owner, key, fields = read.subject, str(read.key), fields_of(read.subject.shapes)
     if path := where_field_lives(owner, key):
         return f"`{key}` is further down: read `{code_at(owner, path)}`"
     if read.feeds and read.feeds.name in fields:

@@ -28,6 +28,7 @@ class Analysis:
     tested: frozenset[Origin] = frozenset()
     # Whether deeper calls of a recursive function, and so further tool calls, were left out.
     has_cut_recursion: bool = False
+    is_session: bool = False
 
     @property
     def program(self) -> n.Module | None:

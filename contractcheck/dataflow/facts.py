@@ -4,12 +4,12 @@ Nothing changes a fact. They are not frozen only because that makes them three t
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from contractcheck.dataflow.domain.control import Bound, Condition
-from contractcheck.dataflow.domain.provenance import Invocation, Origins, Step
+from contractcheck.dataflow.domain.provenance import NO_ORIGINS, Invocation, Origins, Taint, Taints
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.lazy import lazy
 from contractcheck.program.nodes import Try
@@ -18,6 +18,10 @@ from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.fit import Fit, fit
 from contractcheck.shapes.shape import Const
 
+# The classes that catch any exception.
+BROAD = frozenset({"Exception", "BaseException"})
+COUNTED = "counted with `len`"
+Access = Literal["subscript", "attribute", "get", "in"]
 Rebinding = Literal["definition", "assignment", "parameter", "import"]
 
 
@@ -77,6 +81,9 @@ class ToolCall(Fact):
     surely_after: int
     # False in a function that nothing calls, and on a path that the schemas rule out.
     is_reached: bool
+    # The guesses whose missing keeps the call from running, and those whose missing lets it run.
+    ruled_out_by: Taints
+    guarded_by: Taints
     innermost_condition: Condition | None
     bound: Bound
 
@@ -101,6 +108,10 @@ class ToolCall(Fact):
     def is_well_formed(self) -> bool:
         return not (self.missing or self.unknown or self.surplus or self.repeated or self.wanted_style)
 
+    @property
+    def is_valid(self) -> bool:
+        return self.is_well_formed and not any(each.fit and each.fit.fails for each in self.arguments)
+
     def may_follow(self, other: "ToolCall") -> bool:
         return bool(self.maybe_after >> other.invocation.number & 1)
 
@@ -108,31 +119,60 @@ class ToolCall(Fact):
         return bool(self.surely_after >> other.invocation.number & 1)
 
 
-@dataclass(eq=False, kw_only=True)
-class Consequential(Fact):
-    """A fact that is a fault only when it raises, or when its fixed outcome reaches something that matters."""
+class Sink(NamedTuple):
+    """A place that the outcome of a `ResultUse` reaches."""
 
-    raises: bool = False
-    consequence: Step | None = None
-    # Why it is harmless: a probe for failure, a declared alternative, a handler with a fallback.
-    excuse: str | None = None
-    unknown_reason: str | None = None
-
-    @property
-    def goes_wrong(self) -> bool:
-        return self.excuse is None and (self.raises or self.consequence is not None)
+    kind: Literal["argument", "answer", "print", "failure", "call", "skipped"]
+    # "call" and "skipped": what runs, or never runs, because of the outcome.
+    node: "ToolCall | Emission | Failure"
+    # For an argument or what is shown.
+    value: Snapshot | None = None
+    # Whether the value is made of the outcome, was chosen by it, or only lacks a part because of it.
+    how: Literal["data", "control", "omission"] = "control"
+    parameter: Parameter | None = None
 
 
 @dataclass(eq=False)
-class FieldRead(Consequential):
+class ResultUse(Fact):
+    """Something that the program does with a value, checked against what the schemas say of it."""
+
+    subject: Snapshot
+    _: KW_ONLY
+    raises: bool = False
+    # The classes that the handler names which takes the exception; none for a bare `except`. None without a handler.
+    caught_by: tuple[str, ...] | None = None
+    # Why it cannot be told whether the use is right.
+    unknown_reason: str | None = None
+    # Set where the schema fixes the outcome, or makes it raise.
+    taint: Taint | None = None
+    sinks: tuple[Sink, ...] = ()
+    # What decided that the program gets here.
+    control: Origins = NO_ORIGINS
+
+
+@dataclass(eq=False)
+class FieldRead(ResultUse):
     """A read of a constant key from a tool's result."""
 
-    owner: Snapshot
     key: Hashable
-    access: Literal["subscript", "attribute", "get", "in"]
+    access: Access
     is_declared: bool
-    # The parameter that the value is passed as, if it gets that far.
-    feeds: Parameter | None = None
+    # What a `.get` gives in place of the field.
+    default: Snapshot | None = None
+
+    @property
+    def feeds(self) -> Parameter | None:
+        """The parameter that the value is passed as, if it gets that far."""
+        return next((sink.parameter for sink in self.sinks if sink.parameter), None)
+
+
+@dataclass(eq=False)
+class Failure(Fact):
+    """An operation that raises on what an earlier guess gave."""
+
+    action: str
+    taints: Taints
+    caught_by: tuple[str, ...] | None
 
 
 class Mistake(Enum):
@@ -145,11 +185,10 @@ class Mistake(Enum):
 
 
 @dataclass(eq=False)
-class Misuse(Consequential):
+class Misuse(ResultUse):
     """An operation on a value that is not of the kind it needs; or, with `unknown_reason`, may not be."""
 
     mistake: Mistake
-    subject: Snapshot
     # What is done to the subject, to follow "is": "looped over", "passed to `len`".
     action: str
     key: Hashable = None
@@ -157,14 +196,15 @@ class Misuse(Consequential):
 
 
 @dataclass(eq=False)
-class ConstantTest(Consequential):
+class ConstantTest(ResultUse):
     """A comparison or `isinstance` on a tool's result that always comes out the same."""
 
-    subject: Snapshot
     other: Snapshot | None
     outcome: bool
     # The declared value that the other side nearly spells.
     meant: Const | None = None
+    # Whether another test of the program tells apart values that the subject can have.
+    has_live_sibling: bool = False
 
 
 @dataclass(eq=False)
@@ -217,6 +257,9 @@ class Emission(Fact):
     value: Snapshot
     control: Origins
     is_reached: bool
+    ruled_out_by: Taints
+    guarded_by: Taints
+    in_loop: bool
 
 
 @dataclass(eq=False)

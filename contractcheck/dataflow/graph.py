@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from contractcheck.dataflow.analysis import Analysis
-from contractcheck.dataflow.domain.provenance import Invocation, Origin, Output, ProgramLiteral, in_order
+from contractcheck.dataflow.domain.provenance import (
+    Absence,
+    Caught,
+    Invocation,
+    Origin,
+    Output,
+    ProgramLiteral,
+    in_order,
+)
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, Emission, ToolCall
 from contractcheck.lazy import lazy
@@ -127,6 +135,15 @@ class CallGraph:
         """True if one of them runs before `call` on every path, False if none does on any, and else None."""
         return any(map(call.surely_follows, firsts)) or (None if any(map(call.may_follow, firsts)) else False)
 
+    def has_replacement(self, call: ToolCall) -> bool:
+        """Whether a valid call with the same values is made when this one raises, or is tried before it."""
+        for other in self._by_tool[call.tool]:
+            if other.is_valid and other.is_reached and _share_values(call, other):
+                is_fallback = Absence(other.invocation.output()) in call.control or _is_after_failure(call, other, True)
+                if is_fallback or _is_after_failure(other, call, call.is_well_formed):
+                    return True
+        return False
+
     def outdates(self, write: ToolCall, reads: Collection[ToolCall]) -> bool:
         """Whether `write` may run after each of the reads, and none of them after it."""
         return bool(reads) and all(
@@ -143,6 +160,13 @@ class CallGraph:
         groups: dict[Invocation, list[ToolCall]] = {}
         for call in self.calls:
             groups.setdefault(call.invocation, []).append(call)
+        return groups
+
+    @lazy
+    def _by_tool(self) -> dict[Tool, list[ToolCall]]:
+        groups: dict[Tool, list[ToolCall]] = {}
+        for call in self.calls:
+            groups.setdefault(call.tool, []).append(call)
         return groups
 
     @lazy
@@ -177,6 +201,25 @@ class CallGraph:
 
 def _values_of(node: GraphNode) -> list[Snapshot]:
     return [node.value] if isinstance(node, Emission) else [each.value for each in node.arguments]
+
+
+def _is_after_failure(later: ToolCall, first: ToolCall, by_any_handler: bool) -> bool:
+    return any(Caught(first.invocation, typed) in later.control for typed in (True, not by_any_handler))
+
+
+def _share_values(one: ToolCall, other: ToolCall) -> bool:
+    """Whether most of what the call with fewer values passes is passed by the other too, in whatever form."""
+    fewer, more = sorted(
+        ([part for each in call.arguments for _, part in each.value.parts()] for call in (one, other)), key=len
+    )
+    origins = {origin for part in more for origin in part.provenance.origins}
+    texts = {str(part.constant.value).lower() for part in more if part.constant}
+    shared = sum(
+        bool(part.provenance.origins & origins)
+        or (part.constant is not None and str(part.constant.value).lower() in texts)
+        for part in fewer
+    )
+    return 2 * shared > len(fewer) or len(fewer) <= 1
 
 
 def _taken_by(call: ToolCall, with_control: bool) -> Iterator[Origin]:

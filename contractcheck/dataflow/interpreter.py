@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from contractcheck.dataflow.analysis import Analysis
-from contractcheck.dataflow.domain.state import Cell, State, merge
+from contractcheck.dataflow.domain.merging import merge
+from contractcheck.dataflow.domain.state import Cell, State
 from contractcheck.dataflow.engine.machine import BudgetSpent, Machine, World
 from contractcheck.dataflow.facts import Emission, Gap, UnreadVariable
-from contractcheck.dataflow.python.answers import answers_of, blame_answer
+from contractcheck.dataflow.python.answers import answers_of
 from contractcheck.dataflow.python.escapes import call_blindly
 from contractcheck.dataflow.python.statements import Journal, interrupted
 from contractcheck.discovery import modules_in
@@ -60,33 +61,32 @@ class Interpreter:
             end = _run_top_level(m)
             answers = answers_of(m, end)
             _analyse_uncalled(m, start, journal)
-            m.ledger.resolved.update(
-                site for site, name in m.ledger.read_early.items() if name and end.has_stored(name)
-            )
-            m.ledger.facts += _unread_variables(m)
+            for site, name in m.notes.read_early.items():
+                if name and end.has_stored(name):
+                    m.recorder.resolve(site)
+            m.recorder.facts += _unread_variables(m)
         except (BudgetSpent, RecursionError) as error:
             reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"
-            m.ledger.facts.append(Gap(m.anchor or program.body[0].site, f"{reason}, so the rest is not checked"))
-            m.ledger.coroutines.clear()
+            m.recorder.facts.append(Gap(m.anchor or program.body[0].site, f"{reason}, so the rest is not checked"))
+            m.recorder.abandon_coroutines()
             world.hidden_names = "a step that was not analysed to its end may define it"
             end, answers = start.ended(), []
-        for answer in answers:
-            blame_answer(m, answer)
         is_finished = not world.is_session or _is_final(answers)
-        facts = tuple(m.ledger.settled(more_steps_may_come=not is_finished))
+        facts = tuple(m.recorder.settled(answers, may_have_taints=bool(world.cells), may_go_on=not is_finished))
         analysis = Analysis(
             program.source,
             program,
             facts,
-            tuple(m.ledger.emissions.values()),
+            tuple(m.recorder.emissions.values()),
             tuple(answers),
-            frozenset(m.ledger.consumed),
-            m.ledger.anchors,
-            m.ledger.uses_results,
+            m.recorder.consumed,
+            m.recorder.anchors,
+            m.notes.uses_results,
             is_finished,
-            frozenset(m.ledger.discarded),
-            frozenset(m.ledger.tested),
-            m.ledger.has_cut_recursion,
+            frozenset(m.notes.discarded),
+            m.recorder.tested,
+            m.notes.has_cut_recursion,
+            world.is_session,
         )
         return Interpretation(analysis, world, start, end, journal)
 
@@ -112,11 +112,11 @@ def _is_final(answers: Iterable[Emission]) -> bool:
 
 
 def _unread_variables(m: Machine) -> Iterator[UnreadVariable]:
-    for node, value in m.ledger.assigned.items():
+    for node, value in m.notes.assigned.items():
         target = node.targets[0]
         if (
             isinstance(target, n.Name)
-            and target.name not in m.ledger.names_read
+            and target.name not in m.notes.names_read
             and node.site.source is m.program.source
         ):
             # A line that was not walked may still read it.
@@ -132,12 +132,12 @@ def _unread_variables(m: Machine) -> Iterator[UnreadVariable]:
 def _analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
     """A function that nothing calls may still be what the host runs."""
     m.is_dormant = True
-    while uncalled := [closure for function, closure in m.ledger.defined.items() if function not in m.ledger.entered]:
+    while uncalled := [closure for function, closure in m.notes.defined.items() if function not in m.notes.entered]:
         # It may be called at any point, so it may see whatever was ever stored.
         anytime = interrupted(start, journal, [])
         for closure in uncalled:
-            if closure.function not in m.ledger.entered:
-                m.ledger.entered.add(closure.function)
+            if closure.function not in m.notes.entered:
+                m.notes.entered.add(closure.function)
                 m.state = anytime.copy()
                 call_blindly(m, closure, f"nothing in the program calls `{closure.function.name}`")
 

@@ -2,12 +2,14 @@
 
 import re
 
-from contractcheck.english.words import stems_of, whole_words
+from contractcheck.english.words import stem, stems_of, whole_words, words_of
 
 _ERROR = ("error", "fail")
 _REFUSAL = (*_ERROR, "denied", "invalid")
 _FAILURE = stems_of(" ".join(_ERROR)) | stems_of("err errno exception failure fault warning traceback")
 _EXPLANATION = stems_of("message msg reason detail code status")
+_DETAIL = stems_of("is was has type text info description")
+_SUCCESS_FLAG = stems_of("ok success successful succeeded")
 _SHORTEST_PROSE = 80
 
 # A line of a step's output that shows an exception.
@@ -33,9 +35,19 @@ def speaks_of_failure(text: object) -> bool:
     return isinstance(text, str) and len(text) < _SHORTEST_PROSE and not _FAILURE.isdisjoint(stems_of(text))
 
 
+def names_failure(key: object) -> bool:
+    """Whether a key holds a failure, as `error`, `is_error` and `api_error` do, and `failed_amount` does not."""
+    words = [stem(word) for word in words_of(key)] if isinstance(key, str) else []
+    return speaks_of_failure(key) and (words[-1] in _FAILURE or set(words) <= _FAILURE | _EXPLANATION | _DETAIL)
+
+
+def names_success(key: object) -> bool:
+    return isinstance(key, str) and bool(stems_of(key) & _SUCCESS_FLAG) and stems_of(key) <= _SUCCESS_FLAG | _DETAIL
+
+
 def may_explain_failure(key: object) -> bool:
     """Keys that a failed reply may carry, though they need not mean failure."""
-    return speaks_of_failure(key) or (isinstance(key, str) and bool(stems_of(key)) and stems_of(key) <= _EXPLANATION)
+    return names_failure(key) or (isinstance(key, str) and bool(stems_of(key)) and stems_of(key) <= _EXPLANATION)
 
 
 def claims_success(*texts: str) -> bool:

@@ -1,7 +1,7 @@
 """Tells a repair from a change that only puts the fault out of the analysis's sight."""
 
 from contractcheck.dataflow.domain.provenance import Opaque
-from contractcheck.dataflow.facts import Consequential
+from contractcheck.dataflow.facts import ResultUse
 from contractcheck.english.words import names
 from contractcheck.linter.engine import Assessment
 from contractcheck.linter.rules import load_rules
@@ -59,13 +59,13 @@ def _shows_results(facts: Facts) -> bool:
 
 def _caught(facts: Facts) -> int:
     """The places that are sure to raise, or whose call is sure to be refused, under a handler that excuses them."""
-    excused = {f.site for f in facts.analysis.facts if isinstance(f, Consequential) and f.raises and f.excuse}
-    return len(excused | {call.site for call in facts.calls if call.in_try and call.open_reason})
+    excused = {f.site for f in facts.analysis.facts if isinstance(f, ResultUse) and f.caught_by is not None}
+    return len(excused | {call.site for call in facts.calls if call not in facts.checked_calls})
 
 
 def _obscured(facts: Facts) -> int:
     """The places left undecided because of the program's own code, and not for want of a schema."""
-    values = [read.owner for read in facts.field_reads if read.unknown_reason]
+    values = [read.subject for read in facts.field_reads if read.unknown_reason]
     values += [argument.value for call in facts.calls for argument in call.arguments if argument.value.unknown_reason]
     hidden = {value.site for value in values if value.provenance.has(Opaque)}
     return len(

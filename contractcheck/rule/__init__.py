@@ -2,7 +2,7 @@
 
 from contractcheck.dataflow.domain.provenance import Opaque, Output, ProgramLiteral, Step
 from contractcheck.dataflow.domain.snapshots import Snapshot
-from contractcheck.dataflow.facts import Argument, Emission, Mistake, Misuse, ToolCall
+from contractcheck.dataflow.facts import Argument, ConstantTest, Emission, FieldRead, Mistake, Misuse, ToolCall
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.rule.definition import Rule, rule
@@ -11,9 +11,11 @@ from contractcheck.rule.outcomes import Outcome, failed, hinted, passed, undecid
 
 __all__ = [
     "Argument",
+    "ConstantTest",
     "Effect",
     "Emission",
     "Facts",
+    "FieldRead",
     "Mistake",
     "Misuse",
     "Opaque",

@@ -5,7 +5,7 @@ from typing import Any
 
 from contractcheck.dataflow import facts as found
 from contractcheck.dataflow.analysis import Analysis
-from contractcheck.dataflow.domain.provenance import Invocation, Output
+from contractcheck.dataflow.domain.provenance import TOO_MANY, Invocation, Origin, Output
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.graph import CallGraph
 from contractcheck.grounding.evidence import Evidence
@@ -44,11 +44,11 @@ class Facts:
         self._misuses: list[found.Misuse] = by_class[found.Misuse]
 
     def misuses(self, mistake: found.Mistake) -> list[found.Misuse]:
-        """The misuses of one kind that the program has not excused. Each misuse has exactly one kind."""
+        """The misuses of one kind. Each misuse has exactly one kind."""
         # Several keys asked of one variable that has none are one mistake.
         first: dict[object, found.Misuse] = {}
         for misuse in self._misuses:
-            if misuse.mistake is mistake and misuse.excuse is None:
+            if misuse.mistake is mistake:
                 provenance = misuse.subject.provenance
                 is_keyed = (
                     misuse.key is not None
@@ -91,6 +91,11 @@ class Facts:
         return [call for call in self.calls if call.is_reached]
 
     @lazy
+    def checked_calls(self) -> list[found.ToolCall]:
+        """Those that must be right: all but the guesses at a signature that a valid call stands in for."""
+        return [call for call in self.calls if call.is_valid or not self.graph.has_replacement(call)]
+
+    @lazy
     def writes(self) -> list[found.ToolCall]:
         return [call for call in self.reached_calls if call.tool.effect is Effect.WRITE]
 
@@ -102,18 +107,27 @@ class Facts:
     @lazy
     def results_used(self) -> set[Invocation]:
         """The calls of whose results some part reaches a call, a condition, an output or unmodelled code."""
-        return {origin.call for origin in self.outputs_used}
+        return self._calls_in(self._origins_used)
 
     @lazy
     def outputs_used(self) -> set[Output]:
-        shown = (origin for each in self.analysis.emissions for origin in each.value.provenance.influences)
-        return {origin for origin in (*self.analysis.consumed, *shown) if isinstance(origin, Output)}
+        return {origin for origin in self._origins_used if isinstance(origin, Output)}
+
+    @lazy
+    def _origins_used(self) -> frozenset[Origin]:
+        return self.analysis.consumed.union(*(each.value.provenance.influences for each in self.analysis.emissions))
+
+    def _calls_in(self, origins: frozenset[Origin]) -> set[Invocation]:
+        if TOO_MANY in origins:
+            return {call.invocation for call in self.calls}
+        return {origin.call for origin in origins if isinstance(origin, Output)}
 
     @lazy
     def results_acted_on(self) -> set[Invocation]:
         """As `results_used`, less those that are only shown in a side print."""
-        answered = (origin for each in self.answers for origin in each.value.provenance.influences)
-        return {origin.call for origin in (*self.analysis.consumed, *answered) if isinstance(origin, Output)}
+        return self._calls_in(
+            self.analysis.consumed.union(*(each.value.provenance.influences for each in self.answers))
+        )
 
     def producer_of(self, value: Snapshot) -> found.ToolCall | None:
         """The call whose result, or a part of it, the value is."""
@@ -122,7 +136,7 @@ class Facts:
     @lazy
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:
         """Every argument that is held against its parameter's schema."""
-        return [(call, argument) for call in self.calls for argument in call.arguments if argument.fit]
+        return [(call, argument) for call in self.checked_calls for argument in call.arguments if argument.fit]
 
     @lazy
     def literals(self) -> list[PassedLiteral]:

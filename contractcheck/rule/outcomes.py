@@ -6,7 +6,7 @@ from typing import Literal
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.domain.snapshots import Snapshot
-from contractcheck.dataflow.facts import Consequential, Fact
+from contractcheck.dataflow.facts import Fact
 from contractcheck.program.source import Site
 
 Strength = Literal["pass", "hint", "undecided", "warning", "error"]
@@ -71,16 +71,6 @@ def warned(
 ) -> Outcome:
     """Strong evidence of a fault that depends on reading the task. It leaves the item undecided."""
     return Outcome("warning", _site(at), message, help, label, tuple(before), tuple(after), tuple(notes))
-
-
-def judged(
-    fact: Consequential, subject: Snapshot, message: str, *, help: str, label: str, notes: Iterable[str] = ()
-) -> Outcome:
-    """An error if the fact raises or its fixed outcome matters; a hint if it reaches nothing that does."""
-    if not fact.goes_wrong:
-        return hinted(fact, message)
-    after = [fact.consequence] if fact.consequence else []
-    return failed(fact, message, help=help, label=label, before=subject.trail, after=after, notes=notes)
 
 
 def _site(place: Place) -> Site:

@@ -25,7 +25,7 @@ from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 @rule("calling-convention", category="call", item="Tools are called in the host's style.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.calls if facts.host.arguments or facts.host.dispatcher else ():
+    for call in facts.checked_calls if facts.host.arguments or facts.host.dispatcher else ():
         if call.wanted_style is None:
             yield passed(call)
             continue

@@ -22,7 +22,7 @@ from contractcheck.rule import Facts, Outcome, Step, failed, passed, rule
 
 @rule("repeated-argument", category="call", item="No parameter is given twice.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.calls:
+    for call in facts.checked_calls:
         yield passed(call)
         for again in call.repeated:
             first = [

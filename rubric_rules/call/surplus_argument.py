@@ -25,7 +25,7 @@ from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 @rule("surplus-argument", category="call", item="No call has more positional arguments than its tool takes.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.calls:
+    for call in facts.checked_calls:
         if not call.surplus or call.wanted_style:
             yield passed(call)
             continue

@@ -26,7 +26,7 @@ from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, fa
 
 @rule("unknown-argument", category="call", item="Every keyword is one that its tool has.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.calls:
+    for call in facts.checked_calls:
         yield passed(call)
         meant = advice.meant_parameters(call)
         # The keys of one `**` dict share a place, and make one finding.

@@ -22,7 +22,8 @@ for order in list_orders("C-7")["orders"]:
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.rule import Facts, Outcome, passed, rule
+from contractcheck.english.failure import speaks_of_failure
+from contractcheck.rule import ConstantTest, Facts, Outcome, passed, rule
 
 
 @rule("constant-condition", category="shape", item="No test that the schemas make constant decides the work.")
@@ -30,7 +31,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if facts.uses_results:
         yield passed()
     for test in facts.constant_tests:
-        if test.excuse:
+        # Beside a test that can come out either way, one more that cannot is mere caution.
+        if (test.has_live_sibling and not test.meant) or _probes_for_failure(test):
             continue
         subject, outcome = test.subject, f"always {str(test.outcome).lower()}"
         because = f"`{subject.label}` is {subject.kind}" + (f", never {test.other.kind}" if test.other else "")
@@ -43,10 +45,20 @@ def check(facts: Facts) -> Iterator[Outcome]:
         else:
             remedy = f"test it as what it is: {subject.kind}"
         yield advice.judged(
+            facts,
             test,
-            subject,
             f"this test is {outcome}: {because}",
             help=remedy,
             label=outcome,
             notes=advice.fields_note(subject),
         )
+
+
+def _probes_for_failure(test: ConstantTest) -> bool:
+    """Schemas describe success. A status that the schema nearly has is another matter."""
+    others = [getattr(shape, "value", None) for shape in test.other.shapes] if test.other else []
+    return (
+        not test.meant
+        and any(map(speaks_of_failure, others))
+        and all(not each or speaks_of_failure(each) for each in others)
+    )

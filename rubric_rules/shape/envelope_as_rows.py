@@ -20,6 +20,7 @@ print(len(levels), [levels[sku]["on_hand"] for sku in levels])
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from contractcheck import advice
 from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
@@ -32,10 +33,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for misuse in facts.misuses(Mistake.ENVELOPE_AS_ROWS):
         subject, rows = misuse.subject, advice.rows_of(misuse.subject)
         yield advice.judged(
+            facts,
             misuse,
-            subject,
             f"`{subject.label}` is {subject.kind}, not a list, but is {misuse.action}",
             help=f"the rows are in {rows}" if rows else "it is a single record: read its fields directly",
             label=f"{misuse.action} here",
             notes=advice.fields_note(subject),
+            harmless=partial(advice.is_only_a_look, facts, misuse),
         )

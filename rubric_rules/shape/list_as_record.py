@@ -34,4 +34,4 @@ def check(facts: Facts) -> Iterator[Outcome]:
         else:
             remedy = f"`{subject.code}` is the list itself: loop over it, or take an element by position"
         message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
-        yield advice.judged(misuse, subject, message, help=remedy, label="used as a record here")
+        yield advice.judged(facts, misuse, message, help=remedy, label="used as a record here")

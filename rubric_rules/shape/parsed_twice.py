@@ -32,8 +32,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for misuse in facts.misuses(Mistake.PARSED_TWICE):
         subject = misuse.subject
         yield advice.judged(
+            facts,
             misuse,
-            subject,
             f"`{subject.label}` is already {subject.kind}, but is passed to `json.loads`",
             help=f"drop `json.loads`, and use `{subject.code}` as it is",
             label="parsed again here",

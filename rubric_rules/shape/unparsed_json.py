@@ -21,8 +21,9 @@ print(json.loads(text)["revenue"])  # undecided: [undeclared-output-field]
 """
 
 from collections.abc import Iterator
+from functools import partial
 
-from contractcheck.advice import judged
+from contractcheck.advice import is_only_a_look, judged
 from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
@@ -34,5 +35,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
         subject = misuse.subject
         message = f"`{subject.label}` is JSON text, but is {misuse.action}"
         yield judged(
-            misuse, subject, message, help=f"parse it first: `json.loads({subject.code})`", label="still text here"
+            facts,
+            misuse,
+            message,
+            help=f"parse it first: `json.loads({subject.code})`",
+            label="still text here",
+            harmless=partial(is_only_a_look, facts, misuse),
         )

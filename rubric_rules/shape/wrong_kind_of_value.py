@@ -41,7 +41,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if not misuse.unknown_reason:
             message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
             yield advice.judged(
-                misuse, subject, message, help=_remedy(misuse), label="used here", notes=advice.fields_note(subject)
+                facts, misuse, message, help=_remedy(misuse), label="used here", notes=advice.fields_note(subject)
             )
         elif (subject.provenance.origins, misuse.action) not in doubted:
             doubted.add((subject.provenance.origins, misuse.action))

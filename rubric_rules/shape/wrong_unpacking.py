@@ -37,5 +37,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
         else:
             remedy = "assign it to one name"
         yield advice.judged(
-            misuse, subject, f"`{subject.label}` is {kind}, but is {misuse.action}", help=remedy, label="unpacked here"
+            facts, misuse, f"`{subject.label}` is {kind}, but is {misuse.action}", help=remedy, label="unpacked here"
         )

@@ -6,7 +6,7 @@ from types import GeneratorType
 from typing import Literal
 
 from contractcheck.dataflow.domain.control import Count
-from contractcheck.dataflow.domain.provenance import Output, Provenance
+from contractcheck.dataflow.domain.provenance import NO_TAINTS, Omission, Output, Provenance, Taints
 from contractcheck.dataflow.domain.values import NOTHING, Value, join_all
 from contractcheck.shapes.shape import Record, Shape
 
@@ -40,8 +40,16 @@ class Items:
     def any_number_of(cls, element: Value, at_most: Count = None) -> "Items":
         return cls(None if element.shapes else (), element, at_most)
 
+    @property
+    def ruled_out_by(self) -> Taints:
+        """The guesses but for which it would have elements, if it has none."""
+        return self.element.provenance.taints if self.element.is_placeholder else NO_TAINTS
+
     def __add__(self, other: "Items") -> "Items":
-        element = self.element.join(other.element)
+        if (missed := other.ruled_out_by) and self.element.shapes and not self.element.is_placeholder:
+            element = self.element.under(frozenset(Omission(each) if each.is_a_guess else each for each in missed))
+        else:
+            element = self.element.join(other.element)
         if self.exact is None or other.exact is None or len(self.exact) + len(other.exact) > MAX_EXACT:
             return Items(None, element)
         return Items(self.exact + other.exact, element)

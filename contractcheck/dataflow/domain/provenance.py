@@ -1,8 +1,8 @@
 """Where a value comes from."""
 
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Tool
@@ -11,7 +11,8 @@ from contractcheck.shapes.shape import Shapes
 
 MAX_PATH = 8
 MAX_TRAIL = 4
-MAX_ORIGINS = 256
+MAX_ORIGINS = 128
+MAX_TAINTS = 32
 
 
 class Origin:
@@ -48,6 +49,9 @@ class Output(Origin):
     def below(self, step: Hashable) -> "Output":
         return self.call.output((*self.path, step))
 
+    def is_within(self, places: "Collection[Output]") -> bool:
+        return any(self.call is place.call and self.path[: len(place.path)] == place.path for place in places)
+
     def __str__(self) -> str:
         return f"{self.call.tool.python_name}(){dotted(self.path)}"
 
@@ -67,11 +71,52 @@ class Opaque(Origin):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Taint(Origin):
-    """The outcome of a test or read that the schema fixes in advance. Harmless until it reaches something."""
+    """The mark of a use of a result whose outcome the schema fixes, such as a `.get` of a key that is not declared.
+
+    Among a value's origins it says that the value is made of that outcome; in its control, that the outcome chose it.
+    """
 
     site: Site
+    # The key that was guessed; None where the guess was about the kind or the value.
+    key: Hashable
+    # Whether the program only asks what kind of value it has, and so expects either outcome.
+    tests_kind: bool
+    # The marked fact.
+    use: Any
+    # The earlier guesses for which this one is a fallback.
+    follows: "Taints"
+    # What the program took in the guess's place, and the constants that it compared the outcome with.
+    alternatives: set[Output] = field(default_factory=set)
+    compared_with: set[Hashable] = field(default_factory=set)
+
+    @property
+    def is_a_guess(self) -> bool:
+        """Whether it is about where the data is, so that other data can stand in; a comparison is about its value."""
+        return self.key is not None or self.tests_kind
+
+
+@dataclass(frozen=True, slots=True)
+class Omission(Origin):
+    """In the control of a container that lacks a part, since the guess for that part missed."""
+
+    taint: Taint
+
+
+@dataclass(frozen=True, slots=True)
+class Absence(Origin):
+    """In the control of a path on which a declared part of a result was found missing, null or empty."""
+
+    output: Output
+
+
+@dataclass(frozen=True, slots=True)
+class Caught(Origin):
+    """In the control of a handler: this call may be what raised."""
+
+    call: Invocation
+    catches_type_errors: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,8 +147,10 @@ class Step(NamedTuple):
 Origins = frozenset[Origin]
 AnOrigin = TypeVar("AnOrigin", bound=Origin)
 
+Taints = frozenset[Taint]
 NO_ORIGINS: Origins = frozenset()
-_MANY_LITERALS = Opaque("it is made of too many literals to follow")
+NO_TAINTS: Taints = frozenset()
+TOO_MANY = Opaque("it has too many sources to follow")
 
 
 class Provenance(NamedTuple):
@@ -133,6 +180,10 @@ class Provenance(NamedTuple):
         return [origin for origin in self.influences if isinstance(origin, LeakedVariable)]
 
     @property
+    def taints(self) -> Taints:
+        return taints_among(self.influences)
+
+    @property
     def influences(self) -> Origins:
         return self.origins | self.control if self.control else self.origins
 
@@ -142,19 +193,16 @@ class Provenance(NamedTuple):
             other.origins <= self.origins and other.control <= self.control and self.copied <= other.copied
         ):
             return self
-        origins, copied = self.origins | other.origins, self.copied and other.copied
-        if (len(origins) > MAX_ORIGINS or _MANY_LITERALS in origins) and other.has(ProgramLiteral):
-            origins = _without_literals(origins)
-            if origins == self.origins and other.control <= self.control and copied == self.copied:
-                return self
-        return Provenance(origins, self.control | other.control, copied, self.trail or other.trail)
+        origins, control = bounded(self.origins | other.origins), bounded(self.control | other.control)
+        copied = self.copied and other.copied
+        if origins == self.origins and control == self.control and copied == self.copied:
+            return self
+        return Provenance(origins, control, copied, self.trail or other.trail)
 
     def under(self, control: Origins) -> "Provenance":
-        return (
-            self
-            if control <= self.control
-            else Provenance(self.origins, self.control | control, self.copied, self.trail)
-        )
+        if control <= self.control:
+            return self
+        return Provenance(self.origins, bounded(self.control | control), self.copied, self.trail)
 
     def adding(self, origin: Origin) -> "Provenance":
         return Provenance(self.origins | {origin}, self.control, self.copied, self.trail)
@@ -179,14 +227,24 @@ def derived(parts: Iterable[Provenance]) -> Provenance:
         origins |= part.origins
         control |= part.control
         trail = trail or part.trail
-    bounded = _without_literals(origins) if len(origins) > MAX_ORIGINS else frozenset(origins)
-    return Provenance(bounded, frozenset(control), False, trail)
+    return Provenance(bounded(frozenset(origins)), bounded(frozenset(control)), False, trail)
 
 
-def _without_literals(origins: Set[Origin]) -> Origins:
-    """Keeps the cost of each operation on a value from growing with the length of the program."""
-    kept = [origin for origin in origins if type(origin) is not ProgramLiteral]
-    return frozenset([*kept, _MANY_LITERALS] if len(kept) < len(origins) else kept)
+def bounded(origins: Origins) -> Origins:
+    """Keeps the cost of an operation from growing with the program: of many origins, the latest of each sort stays."""
+    if len(origins) <= MAX_ORIGINS and TOO_MANY not in origins:
+        return origins
+    latest: dict[object, tuple[int, Origin]] = {}
+    for origin in origins:
+        output = origin.output if isinstance(origin, Absence) else origin
+        if isinstance(output, Output):
+            sort, number = (type(origin), output.call.tool, output.path), output.call.number
+            if sort not in latest or latest[sort][0] < number:
+                latest[sort] = number, origin
+    marks = [origin for origin in origins if isinstance(origin, Taint | Omission)]
+    if len(marks) > MAX_TAINTS:
+        marks = sorted(marks, key=lambda mark: (mark if isinstance(mark, Taint) else mark.taint).site.span)[:MAX_TAINTS]
+    return frozenset([TOO_MANY, *marks, *(origin for _, origin in latest.values())])
 
 
 def in_order(origins: Iterable[Origin]) -> list[Output]:
@@ -194,5 +252,14 @@ def in_order(origins: Iterable[Origin]) -> list[Output]:
     return sorted(found, key=lambda output: (output.call.number, dotted(output.path))) if len(found) > 1 else found
 
 
-def taints_among(origins: Origins) -> frozenset[Taint]:
-    return frozenset(origin for origin in origins if isinstance(origin, Taint))
+def guesses_among(origins: Origins) -> Taints:
+    """The taints, and those of the omissions."""
+    return taints_among(origins).union(origin.taint for origin in origins if type(origin) is Omission)
+
+
+def without_guesses(origins: Origins) -> Origins:
+    return frozenset([origin for origin in origins if not isinstance(origin, Taint | Omission)])
+
+
+def taints_among(origins: Origins) -> Taints:
+    return frozenset([origin for origin in origins if type(origin) is Taint])

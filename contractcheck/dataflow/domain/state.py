@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable
 from typing import Any, Protocol, TypeVar
 
-from contractcheck.dataflow.domain.control import Condition, in_common
-from contractcheck.dataflow.domain.provenance import NO_ORIGINS, Origins
+from contractcheck.dataflow.domain.control import Condition
+from contractcheck.dataflow.domain.provenance import NO_ORIGINS, NO_TAINTS, Origins
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.shapes.shape import Unknown
 
@@ -74,9 +74,11 @@ class State:
         "control",
         "earlier",
         "forks",
+        "guarded_by",
         "maybe_called",
         "off_schema",
         "printed",
+        "ruled_out_by",
         "surely_called",
     )
 
@@ -89,12 +91,19 @@ class State:
         self.condition: Condition | None = None
         # On a path that the schemas rule out: what a failing operation gives there, in place of a finding.
         self.off_schema: Unknown | None = None
+        # The guesses whose missing keeps this path from running, and those whose missing lets it run.
+        self.ruled_out_by = self.guarded_by = NO_TAINTS
         # How many tests with an open outcome lie on the way here.
         self.forks = 0
         # The prints that may have been the last so far.
         self.printed: frozenset[Hashable] = frozenset()
         # Bit sets of invocation numbers.
         self.maybe_called, self.surely_called = called
+
+    @property
+    def is_real(self) -> bool:
+        """Whether a run can get here if the registry is true."""
+        return self.alive and self.off_schema is None and not self.ruled_out_by
 
     def get(self, cell: Cell[T]) -> T | None:
         found = self.cells.get(cell)
@@ -111,6 +120,7 @@ class State:
         twin.control, twin.off_schema, twin.printed = self.control, self.off_schema, self.printed
         twin.maybe_called, twin.surely_called = self.maybe_called, self.surely_called
         twin.forks, twin.condition = self.forks, self.condition
+        twin.ruled_out_by, twin.guarded_by = self.ruled_out_by, self.guarded_by
         return twin
 
     def ended(self) -> "State":
@@ -119,39 +129,7 @@ class State:
         dead.alive = False
         return dead
 
-    def absorb(self, other: "State", widen: bool = False) -> bool:
-        """Become the join of both states. Returns whether anything that was already known has grown."""
-        if not other.alive:
-            return False
-        if not self.alive:
-            for name in State.__slots__:
-                setattr(self, name, getattr(other, name))
-            self.cells = other.cells.copy()
-            return True
-        grown = False
-        for cell, theirs in other.cells.items():
-            if self.cells.get(cell) is not theirs:
-                grown |= self.absorb_cell(cell, theirs, widen)
-        for cell in self.cells.keys() - other.cells.keys():
-            if (theirs := other.get(cell)) is not None:
-                grown |= self.absorb_cell(cell, theirs, widen)
-        self.control |= other.control
-        self.condition = in_common(self.condition, other.condition)
-        self.off_schema = self.off_schema and other.off_schema
-        self.forks = max(self.forks, other.forks)
-        self.printed |= other.printed
-        self.maybe_called |= other.maybe_called
-        self.surely_called &= other.surely_called
-        return grown
-
     def absorb_cell(self, cell: Cell[Any], theirs: Any, widen: bool = False) -> bool:
         mine = self.get(cell)
         joined = self.cells[cell] = theirs if mine is None else mine.join(theirs, widen)
         return mine is not None and joined is not mine
-
-
-def merge(first: State, others: Iterable[State]) -> State:
-    """The join of several states, made in place in `first`."""
-    for other in others:
-        first.absorb(other)
-    return first

@@ -4,7 +4,17 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from contractcheck.dataflow.domain.provenance import NOWHERE, Opaque, Origins, Provenance
+from contractcheck.dataflow.domain.provenance import (
+    NOWHERE,
+    Absence,
+    Omission,
+    Opaque,
+    Origins,
+    Output,
+    Provenance,
+    Taint,
+    Taints,
+)
 from contractcheck.shapes.shape import AFTER_FAILURE, NONE, Const, Scalar, Shape, Shapes, Unknown
 
 MAX_CONSTANTS = 24
@@ -31,6 +41,13 @@ class Value(NamedTuple):
                 return shape
         return None
 
+    @property
+    def is_placeholder(self) -> bool:
+        """Whether it stands for what a container or a variable would hold, had a guess been right."""
+        return (
+            self.shapes == (OFF_SCHEMA,) and self.provenance.has((Taint, Omission)) and not self.provenance.has(Output)
+        )
+
     def narrowed(self, shapes: Iterable[Shape]) -> "Value":
         return Value(tuple(shapes), self.provenance, self.tested)
 
@@ -46,6 +63,10 @@ class Value(NamedTuple):
             return self
         if not self.shapes:
             return other
+        if self.provenance is not other.provenance:
+            self, other = _in_view_of(self, other), _in_view_of(other, self)
+            if not self.shapes or not other.shapes:
+                return self if self.shapes else other
         shapes = _union(self.shapes, other.shapes, widen)
         provenance = self.provenance.join(other.provenance)
         tested = self.tested if not self.tested or self.tested == other.tested else ()
@@ -75,6 +96,36 @@ def unknown(reason: str, provenance: Provenance = NOWHERE) -> Value:
         (Unknown(reason),),
         Provenance(provenance.origins | {Opaque(reason)}, provenance.control, False, provenance.trail),
     )
+
+
+def placeholder(marks: Origins) -> Value:
+    return Value((OFF_SCHEMA,), Provenance(marks, copied=False))
+
+
+def _in_view_of(value: Value, other: Value) -> Value:
+    """What is left of a missed guess once `other` is known to be an alternative to it."""
+    provenance = value.provenance
+    if value.shapes[0] is OFF_SCHEMA and value.is_placeholder and not other.is_placeholder:
+        taints = provenance.taints
+        if not all(taint.is_a_guess for taint in taints):
+            return value
+        if outputs := other.provenance.of_kind(Output):
+            recover(taints, outputs)
+            return NOTHING
+        if not other.constant:
+            return placeholder(provenance.origins - taints | frozenset(map(Omission, taints)))
+    if Absence in map(type, provenance.control) and (taints := provenance.taints) and not provenance.has(Output):
+        # It is a fallback for when a declared field is empty, and `other` is that field.
+        empty = {origin.output for origin in provenance.control if isinstance(origin, Absence)}
+        if outputs := [output for output in other.provenance.of_kind(Output) if output.is_within(empty)]:
+            recover(taints, outputs)
+            return value.with_provenance(provenance.without(taints))
+    return value
+
+
+def recover(taints: Taints, alternatives: list[Output]) -> None:
+    for taint in taints:
+        taint.alternatives.update(alternatives)
 
 
 def is_settled(shape: Unknown) -> bool:

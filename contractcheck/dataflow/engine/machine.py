@@ -4,15 +4,16 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.callables import Closure, Passed
 from contractcheck.dataflow.domain.control import Bound, Count
 from contractcheck.dataflow.domain.heap import Box, Content, Definition, Entries, Escaped, Items
-from contractcheck.dataflow.domain.provenance import Provenance, derived
+from contractcheck.dataflow.domain.merging import merge, outcome_of_paths
+from contractcheck.dataflow.domain.provenance import Origin, Provenance, Taints, derived
 from contractcheck.dataflow.domain.snapshots import Snapshot, freeze, whole_provenance
 from contractcheck.dataflow.domain.state import Cell, Context, Scope, State, Variable
 from contractcheck.dataflow.domain.values import NOTHING, Pending, Value, join_all, unknown
-from contractcheck.dataflow.engine.ledger import Ledger
-from contractcheck.dataflow.facts import Fact, Rebinding, ToolCall
+from contractcheck.dataflow.engine.recorder import Recorder
+from contractcheck.dataflow.facts import Fact, Misuse, Rebinding, ToolCall
 from contractcheck.hosts.host import Host
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
@@ -57,8 +58,7 @@ class Loop:
 @dataclass
 class Frame:
     function: n.Function | None
-    returns: list[State] = field(default_factory=list)
-    result: Value = NOTHING
+    returns: list[tuple[State, Value]] = field(default_factory=list)
     yielded: Value = NOTHING
     # Whether a deeper call of the function was left out.
     recurs: bool = False
@@ -82,10 +82,35 @@ class World:
     replaced: dict[Variable, tuple[Site, Rebinding]] = field(default_factory=dict)
 
 
+@dataclass
+class Notes:
+    """What the interpreter keeps for its own later use."""
+
+    defined: dict[n.Function, Closure] = field(default_factory=dict)
+    entered: set[n.Function] = field(default_factory=set)
+    names_read: set[str] = field(default_factory=set)
+    assigned: dict[n.Assign, Value] = field(default_factory=dict)
+    # Expressions that stand as statements.
+    discarded: set[Site] = field(default_factory=set)
+    # Literals that a test with an open outcome has looked at: the program may have weeded out the bad ones.
+    vetted: set[Origin] = field(default_factory=set)
+    # Globals that were unbound in a coroutine or a generator, whose body really runs later than it is analysed.
+    read_early: dict[Site, Variable | None] = field(default_factory=dict)
+    # For each misuse that raises, how many undecided tests stood before it.
+    forks_before: dict[Fact, int] = field(default_factory=dict)
+    loops_over_keys: dict[Site, Misuse] = field(default_factory=dict)
+    # The uses that have raised into a handler, and the `try` statements whose body has also run to its end.
+    caught: dict[n.Try, Taints] = field(default_factory=dict)
+    completed: set[n.Try] = field(default_factory=set)
+    unbound_reads: int = 0
+    uses_results: bool = False
+    has_cut_recursion: bool = False
+
+
 class Machine:
     def __init__(self, world: World, program: n.Module) -> None:
         self.world, self.registry, self.host, self.program = world, world.registry, world.host, program
-        self.ledger = Ledger()
+        self.recorder, self.notes = Recorder(), Notes()
         self.state = State(world.cells, world.called)
         self.scope, self.context = world.module, Context()
         self.frames = [Frame(None)]
@@ -144,15 +169,18 @@ class Machine:
         """Run alternatives from the same state."""
         if len(options) == 1:
             return run(options[0])
-        start, joined, result = self.state, self.state.ended(), NOTHING
+        start, paths = self.state, []
         for option in options:
             self.state = start.copy()
             value = run(option)
-            if self.state.alive:
-                result = result.join(value)
-                joined.absorb(self.state)
-        self.state = joined if options else start
-        return result
+            paths.append((self.state, value))
+        return self.rejoin(paths) if paths else NOTHING
+
+    def rejoin(self, paths: Sequence[tuple[State, Value]]) -> Value:
+        """Go on after any of these paths. Returns the value that they come to."""
+        value = outcome_of_paths(paths)
+        self.state = merge(paths[0][0], (state for state, _ in paths[1:]))
+        return value
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -161,27 +189,28 @@ class Machine:
 
     @property
     def is_reached(self) -> bool:
-        return self.state.off_schema is None and not self.is_dormant
+        return self.state.off_schema is None and not self.state.ruled_out_by and not self.is_dormant
 
     def record(self, fact: Fact) -> None:
         if self.state.alive:
-            self.ledger.facts.append(fact)
+            self.recorder.facts.append(fact)
             self.note_anchor(fact.site)
 
     def lift_bounds(self, first_fact: int) -> None:
         """The calls recorded since then may be made more often than was followed."""
-        for fact in self.ledger.facts[first_fact:]:
+        for fact in self.recorder.facts[first_fact:]:
             if isinstance(fact, ToolCall):
                 fact.bound = Bound(None)
 
     def note_anchor(self, site: Site) -> None:
         if site.source is not self.program.source and self.anchor:
-            self.ledger.anchors.setdefault(site, self.anchor)
+            self.recorder.anchors.setdefault(site, self.anchor)
 
     def store(self, cell: Cell[Any], held: Value | Content) -> None:
-        self.state.cells[cell] = held
-        for journal in self.journals:
+        # A handler, or a later step, does not see what is stored on a path that never runs.
+        for journal in self.journals if not self.state.ruled_out_by or self.state.get(cell) is None else ():
             journal.append((cell, held))
+        self.state.cells[cell] = held
 
     def content(self, box: Box) -> Content:
         return self.state.get(box) or Escaped("it was made on another path", Provenance())
@@ -218,7 +247,7 @@ class Machine:
         if isinstance(shape, Pending) and shape.is_task:
             return unknown("a task is not modelled", self.provenance_of(shape.result))
         if isinstance(shape, Pending):
-            self.ledger.misused_coroutines.add(shape.ticket)
+            self.recorder.misuse_coroutine(shape.ticket)
             return self.opened(shape.result, objects)
         if not isinstance(shape, Box) or not self._is_opaque(shape, objects):
             return value.narrowed([shape])
@@ -242,6 +271,11 @@ class Machine:
         content = self.content(shape) if isinstance(shape, Box) else None
         return content if isinstance(content, Entries) else None
 
+    def is_emptied_by_guesses(self, box: Box) -> bool:
+        content = None if box.declared or box.is_object else self.state.get(box)
+        parts = [part for part in content.values() if part.shapes] if content else ()
+        return bool(parts) and all(part.is_placeholder for part in parts)
+
     def provenance_of(self, *values: Value) -> Provenance:
         """The provenance of something computed from these values and all that they hold."""
         return derived(whole_provenance(self.state, value) for value in values)
@@ -251,4 +285,5 @@ class Machine:
 
     def failure(self, provenance: Provenance) -> Value:
         """What a failing operation gives, so that nothing cascades from it."""
-        return Value((self.state.off_schema or AFTER_FAILURE,), provenance)
+        guessed = provenance._replace(origins=provenance.origins | self.state.ruled_out_by)
+        return Value((self.state.off_schema or AFTER_FAILURE,), guessed)

@@ -9,9 +9,9 @@ from contractcheck.dataflow.library.model import LibraryCall, model
 from contractcheck.dataflow.python.comparisons import truth, unanimous
 from contractcheck.dataflow.python.escapes import escape
 from contractcheck.dataflow.python.expressions import awaited
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.functions import pending
 from contractcheck.dataflow.python.iteration import concatenated
-from contractcheck.dataflow.python.misuse import fail
 from contractcheck.dataflow.python.tool_calls import is_async
 from contractcheck.shapes.shape import Scalar, Shape, Unknown
 

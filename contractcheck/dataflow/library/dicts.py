@@ -8,8 +8,8 @@ from contractcheck.dataflow.domain.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIE
 from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, join_all
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.python.calls import as_entries
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import join_items, keys_of, unpack, values_of
-from contractcheck.dataflow.python.misuse import fail
 from contractcheck.dataflow.python.stores import lookup, remove_item, surely_has, with_entry
 from contractcheck.dataflow.python.subscripts import read_item, read_softly
 from contractcheck.shapes.shape import INT, NONE, NUMBER, STR

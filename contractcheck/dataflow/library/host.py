@@ -16,7 +16,7 @@ from contractcheck.shapes.shape import STR, Const
 def _print(call: LibraryCall) -> Value:
     shown = call.positional
     if call.given(None, "file"):
-        call.m.ledger.consumed |= call.provenance.influences
+        call.m.recorder.consume(call.provenance.influences)
     elif len(shown) == 1 and not shown[0].stars:
         emit(call.m, "print", shown[0].value, shown[0].site)
     elif shown:

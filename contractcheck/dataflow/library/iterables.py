@@ -7,18 +7,16 @@ from dataclasses import replace
 from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import EMPTY, ITERATOR, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Origins, Output, derived, taints_among
-from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
-from contractcheck.dataflow.engine.ledger import COUNTED
-from contractcheck.dataflow.facts import Mistake, Misuse
+from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, join_all, placeholder
+from contractcheck.dataflow.facts import COUNTED, Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
 from contractcheck.dataflow.library.pure import check_arguments
-from contractcheck.dataflow.python.branches import deciders
 from contractcheck.dataflow.python.comparisons import truth
-from contractcheck.dataflow.python.conditions import outcome_of, tested_provenance, truthiness
+from contractcheck.dataflow.python.conditions import deciders, outcome_of, tested_provenance, truthiness
 from contractcheck.dataflow.python.expressions import as_set
+from contractcheck.dataflow.python.failures import doubt, fail, foresee, is_json_text
 from contractcheck.dataflow.python.iteration import concatenated, is_envelope, iterate
 from contractcheck.dataflow.python.loops import mapped
-from contractcheck.dataflow.python.misuse import doubt, fail, foresee, is_json_text
 from contractcheck.dataflow.python.operators import binary
 from contractcheck.dataflow.python.samples import folded, trial
 from contractcheck.shapes.shape import INT, NUMBER, Const, Scalar, Shape
@@ -57,14 +55,16 @@ def _len(call: LibraryCall) -> Value:
     entries = m.entries(sized[0])
     if len(value.shapes) == 1 and (is_json_text(value) or (entries and is_envelope(entries))):
         mistake = Mistake.ENVELOPE_AS_ROWS if entries else Mistake.UNPARSED_JSON
-        provenance = foresee(m, Misuse(call.site, mistake, m.freeze(value, site), COUNTED), provenance)
+        provenance = foresee(m, Misuse(call.site, m.freeze(value, site), mistake, COUNTED), provenance)
     else:
-        m.ledger.varied.add(call.site)
+        m.recorder.vary(call.site)
     return Value((INT,), provenance) if None in lengths else join_all(constant(each, provenance) for each in lengths)
 
 
 def _length(call: LibraryCall, shape: Shape) -> int | None:
     content = call.m.content(shape) if isinstance(shape, Box) else None
+    if isinstance(shape, Box) and call.m.is_emptied_by_guesses(shape):
+        return 0
     if isinstance(content, Items):
         return None if content.exact is None else len(content.exact)
     if isinstance(content, Entries):
@@ -144,11 +144,16 @@ def _map(call: LibraryCall) -> Value:
 def _filter(call: LibraryCall) -> Value:
     items, test = call.items(1), call.optional(0)
     if test is None and call.name == "filter":
+        truthy = [each for each in items.exact or () if outcome_of(call.m, each) is not False]
+        if items.exact and (missed := items.element.provenance.taints):
+            items = Items.of(truthy) if truthy else Items(None, placeholder(missed))
         kept = items.element.narrowed(shape for shape in items.element.shapes if truthiness(call.m, shape) is not False)
         return call.new_like(call.at(1), ITERATOR, Items.any_number_of(kept))
     verdicts = call.map(test, items).element if test else NOTHING
     control = deciders(call.m, verdicts)
     if call.name == "filter" and outcome_of(call.m, verdicts) is False:
+        if missed := verdicts.provenance.taints:
+            return call.new_iterator(Items(None, placeholder(missed)))
         items = Items(None, Value((OFF_SCHEMA,), items.element.provenance))
     return call.new_like(call.at(1), ITERATOR, items.subset()).under(control)
 

@@ -142,5 +142,5 @@ def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site
 @model("input", "id", "hash", "open", "slice", "object", "bytes", "complex", "decimal.Decimal.from_float")
 def harmless(call: LibraryCall) -> Value:
     """The result is not modelled, but the arguments stay as they are."""
-    call.m.ledger.consumed |= call.provenance.influences
+    call.m.recorder.consume(call.provenance.influences)
     return unknown(f"`{call.name}` is not modelled", call.provenance)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Partial, Super
 from contractcheck.dataflow.domain.heap import Box, Definition, Entries
-from contractcheck.dataflow.domain.provenance import derived, taints_among
+from contractcheck.dataflow.domain.provenance import NOWHERE, derived
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, unknown
 from contractcheck.dataflow.facts import Gap, Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model, module_model
@@ -15,9 +15,9 @@ from contractcheck.dataflow.python.catalogue import classes_named
 from contractcheck.dataflow.python.classes import new_class
 from contractcheck.dataflow.python.comparisons import class_of, test_instance, truth, unanimous
 from contractcheck.dataflow.python.escapes import call_unmodelled, escape
-from contractcheck.dataflow.python.misuse import doubt, foresee
+from contractcheck.dataflow.python.failures import doubt, foresee
 from contractcheck.dataflow.python.names import peek
-from contractcheck.dataflow.python.subscripts import declared_records, is_sound_result, read_item
+from contractcheck.dataflow.python.subscripts import declared_records, read_item, stand_in
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
 from contractcheck.shapes.shape import BOOL, NUMBER, Const
 
@@ -74,10 +74,9 @@ def _getattr(call: LibraryCall) -> Value:
     found = attribute_if_any(call.m, call.m.opened(owner.value, objects=True), name.value, owner.site, call.at(1).site)
     if not found.shapes and any(name.value in entries.fields for entries in declared_records(call.m, owner.value)):
         fact = Misuse(
-            call.site, Mistake.WRONG_KIND, call.m.freeze(owner.value, owner.site), "passed to `getattr`", name.value
+            call.site, call.m.freeze(owner.value, owner.site), Mistake.WRONG_KIND, "passed to `getattr`", name.value
         )
-        if not is_sound_result(default.value):
-            return default.value.with_provenance(foresee(call.m, fact, call.provenance))
+        return stand_in(call.m, default.value, foresee(call.m, fact, NOWHERE, tests_kind=True).taints, owner.value)
     return found.join(default.value).under(owner.value.provenance.origins)
 
 
@@ -176,11 +175,9 @@ def _method_of_unknown(call: LibraryCall) -> Value:
     if name == "get" and len(call.positional) in (2, 3):
         found = read_item(m, owner.value, call.at(1).value, owner.site, call.at(1).site)
         default = call.optional(2)
-        if default:
-            m.ledger.excuse(default.provenance.origins, "a field that may exist is read first")
         # The default's containers stay reachable, so that a later change to them is seen.
         return (
-            found.join(default.with_provenance(default.provenance.without(taints_among(default.provenance.origins))))
+            found.join(default.with_provenance(default.provenance.without(default.provenance.taints)))
             if default
             else found
         )

@@ -10,7 +10,7 @@ from contractcheck.dataflow.domain.provenance import Opaque, Output, ProgramLite
 from contractcheck.dataflow.domain.values import Value, constant, join_all
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model, module_model
 from contractcheck.dataflow.python.catalogue import real_object
-from contractcheck.dataflow.python.misuse import doubt, fail
+from contractcheck.dataflow.python.failures import doubt, fail
 from contractcheck.dataflow.python.samples import folded, trial
 from contractcheck.shapes.shape import BOOL, INT, NUMBER, OTHER_DATE_FORMAT, STR, Scalar, Shape
 
@@ -114,7 +114,7 @@ def _apply(call: LibraryCall, result: ResultShape) -> Value:
     if failure := check_arguments(call, function):
         return failure
     if call.m.tries:  # It may raise, and so serve as a test of its arguments.
-        call.m.ledger.vetted.update(provenance.of_kind(ProgramLiteral))
+        call.m.notes.vetted.update(provenance.of_kind(ProgramLiteral))
     for argument, value in zip(call.arguments, values, strict=True):
         doubt(call.m, value, argument.site, f"passed to `{call.short_name}`")
     if call.name.startswith(_FOLLOWS_ITS_INPUT) and not _is_plain(call, values):

@@ -14,7 +14,7 @@ from contractcheck.dataflow.domain.values import Value, constant, join_all, unkn
 from contractcheck.dataflow.facts import Mistake
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
 from contractcheck.dataflow.python.expressions import formatted
-from contractcheck.dataflow.python.misuse import fail
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.operators import WIDE_FORMAT
 from contractcheck.dataflow.python.samples import MAX_TEXT, compiled, folded, trial
 from contractcheck.shapes.shape import INT, NONE, STR, Scalar, Shape, Unknown
@@ -113,7 +113,7 @@ def _loads(call: LibraryCall) -> Value:
         )
     if len(call.arguments) > 1:  # A hook may change what is built.
         raise NotModelled
-    call.m.ledger.uses_results |= bool(text.provenance.outputs)
+    call.m.notes.uses_results |= bool(text.provenance.outputs)
     return join_all(_parsed(call, shape, text) for shape in readable)
 
 

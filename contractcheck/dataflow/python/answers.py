@@ -2,13 +2,10 @@
 
 from typing import Literal
 
-from contractcheck.dataflow.domain.provenance import ProgramLiteral, Step, taints_among
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.dataflow.engine.machine import Machine
-from contractcheck.dataflow.facts import Emission, Misuse
-from contractcheck.english.nouns import STRUCTURE
-from contractcheck.english.words import stems_of
+from contractcheck.dataflow.facts import Emission
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import NONE
 
@@ -21,7 +18,9 @@ def emit(m: Machine, channel: Channel, value: Value, site: Site) -> None:
     if not m.state.alive:
         return
     key, snapshot = (m.context, site, channel), m.freeze(m.opened(value, objects=True), site)
-    m.ledger.emissions[key] = Emission(site, channel, snapshot, m.state.control, m.is_reached)
+    m.recorder.emissions[key] = Emission(
+        site, channel, snapshot, m.state.control, m.is_reached, m.state.ruled_out_by, m.state.guarded_by, bool(m.loops)
+    )
     m.note_anchor(site)
     if channel == "print":
         m.state.printed = frozenset({key})
@@ -32,7 +31,7 @@ def answers_of(m: Machine, end: State) -> list[Emission]:
     for channel in _BY_PRECEDENCE if m.host.answer == "any" else (m.host.answer,):
         found = [
             emission
-            for key, emission in m.ledger.emissions.items()
+            for key, emission in m.recorder.emissions.items()
             if emission.channel == channel and (channel != "print" or key in end.printed)
         ]
         if channel in ("return", "last-expression"):
@@ -47,15 +46,3 @@ def answers_of(m: Machine, end: State) -> list[Emission]:
 
 def _bare_tool_calls(emission: Emission) -> list[Site]:
     return [output.call.site for output in emission.value.provenance.outputs]
-
-
-def blame_answer(m: Machine, answer: Emission) -> None:
-    """What the schema fixed in advance matters once it is the answer, unless it only shows a result's form."""
-    provenance = answer.value.provenance
-    influences = provenance.influences | answer.control
-    labels = " ".join(str(each.value) for each in provenance.of_kind(ProgramLiteral))
-    if answer.channel == "print" and (m.world.is_session or stems_of(labels) & STRUCTURE):
-        shown = {each for each in taints_among(influences) if isinstance(m.ledger.foregone.get(each.site), Misuse)}
-        influences -= shown
-    if answer.is_reached:
-        m.ledger.blame(influences, Step(answer.site, "becomes the answer"))

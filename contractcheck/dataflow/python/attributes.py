@@ -22,8 +22,8 @@ from contractcheck.dataflow.python.catalogue import (
     property_of,
 )
 from contractcheck.dataflow.python.escapes import call_unmodelled, escape
+from contractcheck.dataflow.python.failures import doubt, fail
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
-from contractcheck.dataflow.python.misuse import doubt, fail
 from contractcheck.dataflow.python.names import unbound
 from contractcheck.dataflow.python.subscripts import declared_records, missing_field
 from contractcheck.program.source import Site
@@ -82,7 +82,7 @@ def _attribute(
         return member
     if isinstance(shape, Box) and shape.is_object and shape.declared and (entries := m.entries(shape)):
         if name in entries.fields:
-            m.ledger.uses_results = True
+            m.notes.uses_results = True
             return taken_from(owner, entries.fields[name])
         is_absent = m.has_attribute(shape, name) is False and not name.startswith("_")
         return None if is_absent else unknown(f"what `.{name}` gives is not declared", m.provenance_of(owner))

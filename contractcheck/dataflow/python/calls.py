@@ -11,8 +11,8 @@ from contractcheck.dataflow.facts import ReplacedTool, ToolCall
 from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.classes import instantiate
 from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import iterate, taken_from
-from contractcheck.dataflow.python.misuse import fail
 from contractcheck.dataflow.python.names import read_name, unbound, variable_named
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
 from contractcheck.dataflow.python.targets import remember_in
@@ -43,7 +43,7 @@ def _callee(m: Machine, function: n.Expression) -> Value:
         return m.evaluate(function)
     if (name := n.dotted_name(function)) and m.state.get(variable_named(m, name.partition(".")[0])) is None:
         return unbound(m, name, function.site, is_called=True)
-    m.ledger.resolved.add(function.site)
+    m.recorder.resolve(function.site)
     return read_attribute(
         m, m.evaluate(function.owner), function.name, function.owner.site, function.name_site, is_called=True
     )
@@ -52,7 +52,7 @@ def _callee(m: Machine, function: n.Expression) -> Value:
 def _call_replaced(m: Machine, name: n.Name, callee: Value, arguments: list[Passed], site: Site) -> Value:
     """A tool's name that the program has bound itself. A wrapper that reaches the real tool does no harm."""
     bound_at, how = m.world.replaced[variable_named(m, name.name)]
-    tool, before = m.registry.get(name.name), len(m.ledger.facts)
+    tool, before = m.registry.get(name.name), len(m.recorder.facts)
     is_intact = any(isinstance(s, ToolFunction) or s == Library("host.final_answer") for s in callee.shapes)
     if (
         is_intact
@@ -63,7 +63,7 @@ def _call_replaced(m: Machine, name: n.Name, callee: Value, arguments: list[Pass
     result = None
     if all(isinstance(shape, Closure | Partial | Library) for shape in callee.shapes):
         result = m.call(callee, arguments, site)
-        if tool is None or any(isinstance(fact, ToolCall) and fact.tool is tool for fact in m.ledger.facts[before:]):
+        if tool is None or any(isinstance(fact, ToolCall) and fact.tool is tool for fact in m.recorder.facts[before:]):
             return result
     if not m.stale or not callee.unknown:
         m.record(ReplacedTool(bound_at if bound_at.source is m.program.source else site, name.name, how, site))
@@ -137,6 +137,6 @@ def _call_other(m: Machine, callee: Value, arguments: Sequence[Passed], _: Site)
         return NOTHING if len(callee.shapes) > 1 else m.failure(callee.provenance)
     if is_settled(shape):
         provenance = m.provenance_of(callee, *(argument.value for argument in arguments))
-        m.ledger.consumed |= provenance.influences
+        m.recorder.consume(provenance.influences)
         return Value((shape,), provenance)
     return call_unmodelled(m, shape.reason, arguments, callee)

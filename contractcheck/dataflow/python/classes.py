@@ -12,8 +12,8 @@ from contractcheck.dataflow.engine.binding import bind
 from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
 from contractcheck.dataflow.python.attributes import class_member
 from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.functions import activation
-from contractcheck.dataflow.python.misuse import fail
 from contractcheck.dataflow.python.names import bind_name, peek
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n

@@ -8,17 +8,17 @@ from typing import Any
 from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint, derived
+from contractcheck.dataflow.domain.snapshots import reachable
 from contractcheck.dataflow.domain.values import Value, constant, join_all
 from contractcheck.dataflow.engine.machine import Machine
-from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse
+from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse, ResultUse
 from contractcheck.dataflow.python.catalogue import real_class
+from contractcheck.dataflow.python.failures import fail, foresee
 from contractcheck.dataflow.python.iteration import is_envelope
-from contractcheck.dataflow.python.misuse import fail, foresee
 from contractcheck.dataflow.python.operators import refuse_operands
 from contractcheck.dataflow.python.samples import folded, trial
 from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has
 from contractcheck.dataflow.python.subscripts import declared_records, read_softly
-from contractcheck.english.failure import speaks_of_failure
 from contractcheck.english.words import closest
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import BOOL, NONE, Const, Record, Scalar, Shape, Shapes
@@ -51,6 +51,10 @@ def unanimous(outcomes: Iterable[object]) -> bool | None:
 
 def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value:
     left, right = _comparable(m, left), _comparable(m, right)
+    for guessed, other in ((left, right), (right, left)):
+        for taint in () if guessed.is_placeholder and symbol.endswith("in") else guessed.provenance.of_kind(Taint):
+            parts = reachable(m.state, [other])
+            taint.compared_with.update(s.value for part in parts for s in part.shapes if isinstance(s, Const))
     if symbol in _ORDERINGS:
         return _order(m, symbol, left, right, sites, site)
     positive = _NEGATIONS.get(symbol, symbol)
@@ -109,9 +113,14 @@ def _equals(m: Machine, left: Value, right: Value, sites: Sites, site: Site, pos
     for subject, other, subject_site in ((left, right, sites[0]), (right, left, sites[1])):
         if _is_ruled_out(m, subject, other):
             fact = _constant_test(m, subject, other, subject_site, site, not positive)
-            return constant(False, foresee(m, fact, provenance))
-    m.ledger.varied.add(site)
+            return _never(m, fact, provenance)
+    m.recorder.vary(site)
     return constant(False, provenance)
+
+
+def _never(m: Machine, test: ResultUse, provenance: Provenance, tests_kind: bool = False) -> Value:
+    """The outcome of a test that the schema makes false."""
+    return constant(False, foresee(m, test, provenance, tests_kind))
 
 
 def declared_shapes(value: Value) -> Shapes:
@@ -125,8 +134,8 @@ def _is_ruled_out(m: Machine, subject: Value, other: Value) -> bool:
     declared = declared_shapes(subject)
     if not declared or _overlap(declared, other.shapes):
         return False
-    # A test for nothing, or for a failure, is caution and not a belief about the data.
-    return not all(_is_empty(m, s) or (isinstance(s, Const) and speaks_of_failure(s.value)) for s in other.shapes)
+    # A test for nothing asks whether the value is there, and guesses nothing about it.
+    return not all(_is_empty(m, shape) for shape in other.shapes)
 
 
 def _is_empty(m: Machine, shape: Shape) -> bool:
@@ -147,11 +156,11 @@ def _constant_test(
 
 
 def _note_open(m: Machine, site: Site, *values: Value) -> None:
-    m.ledger.varied.add(site)
+    m.recorder.vary(site)
     if not any(NONE in value.shapes and value.constant for value in values):
         for value in values:
             if value.provenance.copied:
-                m.ledger.discriminated.update(value.provenance.of_kind(Output))
+                m.recorder.discriminate(value.provenance.of_kind(Output))
 
 
 def _contains(m: Machine, owner: Value, key: Value, sites: Sites, site: Site, positive: bool) -> Value:
@@ -178,15 +187,15 @@ def _contains(m: Machine, owner: Value, key: Value, sites: Sites, site: Site, po
         and not key.unknown
         and not all(isinstance(s, Const) for s in key.shapes)
     ):
-        fact = Misuse(site, Mistake.ENVELOPE_AS_ROWS, m.freeze(owner, owner_site), "searched with `in`")
-        return constant(False, foresee(m, fact, provenance))
+        fact = Misuse(site, m.freeze(owner, owner_site), Mistake.ENVELOPE_AS_ROWS, "searched with `in`")
+        return _never(m, fact, provenance)
     if (
         outcome is False
         and not records
         and (impossible := _impossible_member(m, owner, key, sites, site, not positive))
     ):
-        return constant(False, foresee(m, impossible, provenance))
-    m.ledger.varied.add(key_site)
+        return _never(m, impossible, provenance)
+    m.recorder.vary(key_site, key.constant.value if key.constant else None)
     _note_open(m, site, key)
     return truth(outcome, provenance)
 
@@ -222,7 +231,7 @@ def _impossible_member(
     if _is_ruled_out(m, element, key):
         if declared_records(m, element) and key.constant:
             name = key.constant.value
-            return Misuse(site, Mistake.LIST_AS_RECORD, m.freeze(owner, sites[1]), "searched for a key with `in`", name)
+            return Misuse(site, m.freeze(owner, sites[1]), Mistake.LIST_AS_RECORD, "searched for a key with `in`", name)
         return _constant_test(m, element, key, sites[1], site, outcome)
     return _constant_test(m, key, element, sites[0], site, outcome) if _is_ruled_out(m, key, element) else None
 
@@ -261,8 +270,9 @@ def test_instance(m: Machine, subject: Value, classes: tuple[type, ...], subject
         and declared
         and all(is_instance(shape, classes) is False for shape in declared)
     ):
-        return constant(False, foresee(m, ConstantTest(site, m.freeze(subject, subject_site), None, False), provenance))
+        test = ConstantTest(site, m.freeze(subject, subject_site), None, False)
+        return _never(m, test, provenance, tests_kind=True)
     if outcome is not False:
         _note_open(m, site, subject)
-    m.ledger.varied.add(site)
+    m.recorder.vary(site)
     return truth(outcome, provenance)

@@ -4,40 +4,48 @@ from dataclasses import dataclass, field, replace
 
 from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.heap import ITERATOR, Entries, Items
-from contractcheck.dataflow.domain.provenance import NO_ORIGINS, Origins, taints_among
-from contractcheck.dataflow.domain.state import State, merge
-from contractcheck.dataflow.domain.values import NOTHING, Value, join_all
+from contractcheck.dataflow.domain.merging import merge
+from contractcheck.dataflow.domain.provenance import NO_ORIGINS, NO_TAINTS, Absence, Origins, Taints
+from contractcheck.dataflow.domain.state import State
+from contractcheck.dataflow.domain.values import NOTHING, Value, join_all, placeholder, recover
 from contractcheck.dataflow.engine.machine import Loop, Machine, evaluates
-from contractcheck.dataflow.python import syntax
-from contractcheck.dataflow.python.branches import deciders
 from contractcheck.dataflow.python.conditions import split
 from contractcheck.dataflow.python.functions import activation
 from contractcheck.dataflow.python.iteration import iterate
-from contractcheck.dataflow.python.loops import for_each
+from contractcheck.dataflow.python.loops import for_each, range_of
 from contractcheck.dataflow.python.stores import with_entry
 from contractcheck.dataflow.python.targets import assign
 from contractcheck.program import nodes as n
 
-_CLASSES = {"list": list, "set": set, "generator": ITERATOR}
+_CLASSES = {"dict": dict, "list": list, "set": set, "generator": ITERATOR}
 
 
 @dataclass
 class _Collected:
+    # What had ruled the comprehension itself out, or let it run.
+    ruled_out_by: Taints
+    guarded_by: Taints
     keys: list[Value] = field(default_factory=list)
     elements: list[Value] = field(default_factory=list)
     is_exact: bool = True
     at_most: Count = None
-    # What decided which elements there are.
+    # What decided which elements there are, and the guesses that kept some out.
     control: Origins = NO_ORIGINS
+    missed: Taints = NO_TAINTS
 
 
 @evaluates(n.Comprehension)
 def _comprehension(m: Machine, node: n.Comprehension) -> Value:
     first = m.evaluate(node.clauses[0].iterable)
-    collected, outer = _Collected(), m.state.control
+    collected, outer = _Collected(m.state.ruled_out_by, m.state.guarded_by), m.state.control
     with activation(m, node.site, m.scope, node.own_names):
         _run_clause(m, node, 0, first, collected)
     m.state.control = outer
+    if collected.missed and not collected.elements:
+        missing = placeholder(collected.missed)
+        content = Entries(rest_key=missing, rest=missing) if node.kind == "dict" else Items(None, missing)
+        return m.allocate(node.site, _CLASSES[node.kind], content)
+    recover(collected.missed, m.provenance_of(*collected.elements).outputs if collected.missed else [])
     if node.kind != "dict":
         is_exact = collected.is_exact and node.kind != "set"
         items = (
@@ -48,7 +56,7 @@ def _comprehension(m: Machine, node: n.Comprehension) -> Value:
         return m.allocate(node.site, _CLASSES[node.kind], items).under(collected.control)
     entries = Entries()
     for key, element in zip(collected.keys, collected.elements, strict=True):
-        m.ledger.tested |= key.provenance.origins
+        m.recorder.test(key.provenance.origins)
         entries = with_entry(entries, key, element)
     if not collected.is_exact:
         entries = replace(entries, optional=frozenset(entries.fields))
@@ -58,20 +66,20 @@ def _comprehension(m: Machine, node: n.Comprehension) -> Value:
 def _run_clause(m: Machine, node: n.Comprehension, depth: int, iterable: Value, collected: _Collected) -> None:
     clause = node.clauses[depth]
     items = iterate(m, iterable, clause.iterable.site)
-    control = deciders(m, m.opened(iterable))
+    control = range_of(m, iterable, items)
     collected.control |= control
     collected.at_most = None if depth else items.bound
 
     def iteration(element: Value) -> None:
-        m.state.control |= control - taints_among(control)
+        outer = m.state.control = m.state.control | control
         assign(m, clause.target, element, clause.iterable.site, "each element becomes")
         skipped = [_filter(m, test, collected) for test in clause.filters if m.state.alive]
         if m.state.alive and depth + 1 < len(node.clauses):
             _run_clause(m, node, depth + 1, m.evaluate(node.clauses[depth + 1].iterable), collected)
         elif m.state.alive:
-            collected.keys.append(m.opened(m.evaluate(node.key)) if node.key else NOTHING)
-            collected.elements.append(m.evaluate(node.element))
+            _collect(m, node, collected)
         m.state = merge(m.state, skipped)
+        m.state.control = outer
 
     m.loops.append(Loop(clause.site))
     ran_for_each = for_each(m, items, clause.site, iteration)
@@ -79,14 +87,22 @@ def _run_clause(m: Machine, node: n.Comprehension, depth: int, iterable: Value, 
     collected.is_exact &= ran_for_each
 
 
+def _collect(m: Machine, node: n.Comprehension, collected: _Collected) -> None:
+    missed = m.state.ruled_out_by - collected.ruled_out_by
+    key, element = m.opened(m.evaluate(node.key)) if node.key else NOTHING, m.evaluate(node.element)
+    collected.missed |= missed
+    if not missed:
+        collected.keys.append(key)
+        collected.elements.append(element)
+        collected.control |= {taint for taint in m.state.guarded_by - collected.guarded_by if not taint.tests_kind}
+
+
 def _filter(m: Machine, node: n.Expression, collected: _Collected) -> State:
     """Go on in the state that passes the filter, and return the one that does not."""
-    test = split(m, node)
-    control = deciders(m, test.value)
-    if taints_among(control) and syntax.probes_for_failure(node):
-        control -= taints_among(control)
-    collected.control |= control
-    collected.is_exact &= not (test.when_true.alive and test.when_false.alive)
-    m.state = test.when_true
-    m.state.control |= control - taints_among(control)
-    return test.when_false
+    outer = m.state.control
+    _, _, m.state, skipped = split(m, node)
+    collected.control |= {origin for origin in m.state.control - outer if not isinstance(origin, Absence)}
+    collected.is_exact &= not all(
+        each.alive and each.ruled_out_by <= collected.ruled_out_by for each in (m.state, skipped)
+    )
+    return skipped

@@ -6,17 +6,33 @@ from typing import NamedTuple
 from contractcheck.dataflow.domain.callables import Callee, Library, ToolFunction
 from contractcheck.dataflow.domain.control import within
 from contractcheck.dataflow.domain.heap import ITERATOR, Box, Entries, Items
-from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Provenance, Taint, derived, taints_among
+from contractcheck.dataflow.domain.merging import merge, outcome_of_paths
+from contractcheck.dataflow.domain.provenance import (
+    NO_ORIGINS,
+    NO_TAINTS,
+    Absence,
+    Origins,
+    Output,
+    ProgramLiteral,
+    Provenance,
+    Taints,
+    bounded,
+    derived,
+    guesses_among,
+    taints_among,
+    without_guesses,
+)
+from contractcheck.dataflow.domain.snapshots import reachable
 from contractcheck.dataflow.domain.state import State
-from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
+from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant
 from contractcheck.dataflow.engine.machine import Machine, evaluates
 from contractcheck.dataflow.facts import ConstantTest
 from contractcheck.dataflow.python.catalogue import classes_named
-from contractcheck.dataflow.python.comparisons import is_instance, may_equal, truth, unanimous
-from contractcheck.dataflow.python.misuse import foresee
+from contractcheck.dataflow.python.comparisons import compare, is_instance, may_equal, truth, unanimous
+from contractcheck.dataflow.python.failures import foresee
 from contractcheck.dataflow.python.names import peek, variable_named
 from contractcheck.dataflow.python.stores import lookup, surely_has
-from contractcheck.dataflow.python.subscripts import is_sound_result
+from contractcheck.dataflow.python.subscripts import declared_records
 from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import NONE, Const, Shape, Unknown
 
@@ -32,6 +48,8 @@ class Split(NamedTuple):
 def truthiness(m: Machine, shape: Shape) -> bool | None:
     if isinstance(shape, Const):
         return bool(shape.value)
+    if isinstance(shape, Box) and shape.cls is not ITERATOR and m.is_emptied_by_guesses(shape):
+        return False
     if isinstance(shape, Callee) or shape.python_type is ITERATOR:
         return None if isinstance(shape, Library) else True
     content = m.content(shape) if isinstance(shape, Box) and not shape.is_object else None
@@ -67,7 +85,7 @@ def _split(m: Machine, test: n.Expression) -> Split:
         return Split(truth(outcome, tested_provenance(m, inner.value)), outcome, inner.when_false, inner.when_true)
     if isinstance(test, n.Logical):
         return _split_logical(m, test)
-    value = m.evaluate(test)
+    value, absent, absent_when = _evaluated(m, test)
     if isinstance(test, n.Name) and all(
         isinstance(s, ToolFunction) and s.tool.python_name == test.name for s in value.shapes
     ):
@@ -76,75 +94,110 @@ def _split(m: Machine, test: n.Expression) -> Split:
         )
     outcome = outcome_of(m, value)
     if outcome is None:
-        m.ledger.vetted.update(value.provenance.of_kind(ProgramLiteral))
+        m.notes.vetted.update(value.provenance.of_kind(ProgramLiteral))
     when_true, when_false = fork(m, value, outcome)
     for state, assumed in ((when_true, True), (when_false, False)):
         if state.alive:
             m.state = state
+            state.control |= frozenset(map(Absence, absent)) if assumed is absent_when else NO_ORIGINS
             _narrow(m, test, assumed)
     return Split(value, outcome, when_true, when_false)
 
 
+def _evaluated(m: Machine, test: n.Expression) -> tuple[Value, list[Output], bool]:
+    """A test's value; the declared parts whose presence it tests; and its outcome when they are missing or empty."""
+    if not isinstance(test, n.Compare):
+        value = subject = m.evaluate(test)
+        match test:
+            case n.CallExpr(function=n.Name(name="isinstance"), arguments=(n.Arg(value=n.Name(name=name)), _)):
+                subject = peek(m, name) or value
+        is_flag = all(shape.python_type is bool for shape in subject.shapes)
+        return value, [] if is_flag or not subject.provenance.copied else subject.provenance.of_kind(Output), False
+    left, right = m.evaluate(test.left), m.evaluate(test.right)
+    value = compare(m, test.operator, left, right, (test.left.site, test.right.site), test.site)
+    is_positive = test.operator in ("==", "is", "in")
+    if test.operator in ("in", "not in") and left.constant and (records := declared_records(m, right)):
+        return value, [o for each in records for o in lookup(each, left).provenance.of_kind(Output)], not is_positive
+    is_for_none = any(NONE in part.shapes for part in reachable(m.state, [right])) and not right.provenance.has(Output)
+    return value, left.provenance.of_kind(Output) if is_for_none else [], is_positive
+
+
 def fork(m: Machine, value: Value, outcome: bool | None) -> tuple[State, State]:
     """A side that the program's own constants exclude is dead. One that only a schema excludes is still walked."""
+    control = deciders(m, value)
+    taints = NO_TAINTS if outcome is None else guesses_among(control)
     m.state.forks += outcome is None
+    m.state.control = bounded(m.state.control | (without_guesses(control) if taints else control))
     when_true, when_false = m.state, m.state.copy()
     if outcome is not None:
-        excluded = when_false if outcome else when_true
-        if value.provenance.has((Output, Taint)):
-            excluded.off_schema = excluded.off_schema or OFF_SCHEMA
+        taken, excluded = (when_true, when_false) if outcome else (when_false, when_true)
+        if taints or value.provenance.has(Output):
+            rule_out(excluded, taken, taints)
         else:
             excluded.alive = False
     return when_true, when_false
 
 
+def rule_out(excluded: State, taken: State, taints: Taints) -> None:
+    excluded.off_schema = excluded.off_schema or OFF_SCHEMA
+    excluded.ruled_out_by |= taints
+    taken.guarded_by |= taints
+
+
+def deciders(m: Machine, value: Value) -> Origins:
+    """What the outcome of a test depends on. Literals are of no interest there."""
+    influences = tested_provenance(m, value).influences
+    m.recorder.consume(influences)
+    m.recorder.test(influences)
+    return frozenset([origin for origin in influences if type(origin) is not ProgramLiteral])
+
+
 def tested_provenance(m: Machine, value: Value) -> Provenance:
     """Whether a container is empty depends on how it was filled, and not on what its elements hold."""
     contents = [m.content(shape) for shape in value.shapes if isinstance(shape, Box) and not shape.declared]
-    inner = [part.provenance for content in contents for part in content.values()]
+    inner = [part for content in contents for part in content.values()]
     if not inner:
         return derived([value.provenance])
-    filled = derived(inner)
-    return derived([value.provenance, filled.without(taints_among(filled.origins))])
+    filled = derived(
+        part.provenance if part.is_placeholder else part.provenance.without(taints_among(part.provenance.origins))
+        for part in inner
+    )
+    return derived([value.provenance, filled])
 
 
 def _split_logical(m: Machine, test: n.Logical) -> Split:
-    goes_on_when = test.operator == "and"
-    decided, results, operands = m.state.ended(), [], []
+    goes_on_when, outer, guard = test.operator == "and", m.state.control, m.state.guarded_by
+    stopped, paths, outcomes = [], [], []
     for operand in test.operands:
+        chosen_by = m.state.control - outer
         part = split(m, operand)
-        operands.append(part)
         stops, m.state = (part.when_false, part.when_true) if goes_on_when else (part.when_true, part.when_false)
-        is_last = operand is test.operands[-1]
-        kept = [s for s in part.value.shapes if is_last or truthiness(m, s) is not goes_on_when]
-        results.append(part.value.narrowed(kept))
-        decided.absorb(stops)
+        value = part.value.under(chosen_by)
+        if operand is test.operands[-1]:
+            paths.append((stops if stops.is_real or not m.state.alive else m.state, value))
+        else:
+            paths.append((stops, value.narrowed(s for s in value.shapes if truthiness(m, s) is not goes_on_when)))
+        stopped.append(stops)
+        outcomes.append(part.outcome)
         if not m.state.alive:
             break
-    outcomes = [part.outcome for part in operands]
     outcome = (not goes_on_when) if (not goes_on_when) in outcomes else unanimous(outcomes)
-    if (not goes_on_when) in outcomes:
-        results = results[: outcomes.index(not goes_on_when) + 1]
-    value = _result_of(m, test, [part.value for part in operands], join_all(results))
+    # What follows an operand that surely decides is no alternative to it.
+    last = outcomes.index(outcome) if outcome is (not goes_on_when) else len(paths)
+    value = outcome_of_paths([path for at, path in enumerate(paths) if at <= last or path[0].ruled_out_by])
+    decided = merge(stopped[0], stopped[1:])
+    if not value.provenance.taints:
+        decided.guarded_by = m.state.guarded_by = guard
     return Split(value, outcome, *((m.state, decided) if goes_on_when else (decided, m.state)))
 
 
-def _result_of(m: Machine, test: n.Logical, operands: list[Value], result: Value) -> Value:
-    deciding = derived(tested_provenance(m, operand) for operand in operands)
-    foregone = taints_among(deciding.origins)
-    if foregone and test.operator == "or" and any(map(is_sound_result, operands)):
-        m.ledger.excuse(foregone, "a declared alternative backs it up")
-        result = result.with_provenance(result.provenance.without(foregone))
-        return result.under(deciding.without(foregone).influences)
-    provenance = result.provenance.under(deciding.influences - result.provenance.origins)
-    return result.with_provenance(provenance._replace(origins=provenance.origins | foregone))
-
-
 @evaluates(n.Logical)
-def _evaluate_logical(m: Machine, node: n.Logical) -> Value:
-    value, _, m.state, when_false = split(m, node)
-    m.state.absorb(when_false)
-    return value
+def evaluate_test(m: Machine, node: n.Expression) -> Value:
+    outer = m.state.control
+    test = split(m, node)
+    m.state = merge(test.when_true, [test.when_false])
+    m.state.control = outer
+    return test.value
 
 
 def _narrow(m: Machine, test: n.Expression, assumed: bool) -> None:

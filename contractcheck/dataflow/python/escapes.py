@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from contractcheck.dataflow.domain.callables import Closure, Decorated, Namespace, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import Box, Escaped
+from contractcheck.dataflow.domain.merging import absorb
 from contractcheck.dataflow.domain.provenance import Opaque
 from contractcheck.dataflow.domain.state import Scope
 from contractcheck.dataflow.domain.values import Pending, Value, unknown
@@ -27,7 +28,7 @@ def escape(m: Machine, values: Iterable[Value], reason: str) -> list[Value]:
     seen: set[Shape] = set()
     while pending:
         value = pending.pop()
-        m.ledger.consumed |= value.provenance.influences
+        m.recorder.consume(value.provenance.influences)
         for shape in value.shapes:
             if shape in seen:
                 continue
@@ -35,7 +36,7 @@ def escape(m: Machine, values: Iterable[Value], reason: str) -> list[Value]:
             if isinstance(shape, Box):
                 pending += _forget(m, shape, value, reason)
             elif isinstance(shape, Pending):
-                m.ledger.mark_awaited(shape.ticket, unknown_reason=reason)
+                m.recorder.await_coroutine(shape.ticket, unknown_reason=reason)
                 pending.append(shape.result)
             elif isinstance(shape, Partial | Decorated):
                 pending += [shape.function, *(each.value for each in getattr(shape, "arguments", ()))]
@@ -69,7 +70,7 @@ def call_blindly(m: Machine, closure: Closure, reason: str) -> Value:
     result = m.call(Value((closure,)), arguments, site)
     m.repetitions.pop()
     m.stale = stale
-    before.absorb(m.state, widen=True)
+    absorb(before, m.state, widen=True)
     m.state = before
     return result
 

@@ -10,9 +10,9 @@ from contractcheck.dataflow.facts import NeedlessAwait
 from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.calls import as_entries
 from contractcheck.dataflow.python.comparisons import compare
-from contractcheck.dataflow.python.conditions import split
+from contractcheck.dataflow.python.conditions import evaluate_test
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
-from contractcheck.dataflow.python.misuse import fail
 from contractcheck.dataflow.python.names import peek, unbound
 from contractcheck.dataflow.python.operators import WIDE_FORMAT, binary, unary
 from contractcheck.dataflow.python.samples import folded, trial
@@ -52,9 +52,7 @@ def _subscript(m: Machine, node: n.Subscript) -> Value:
 def _unary(m: Machine, node: n.Unary) -> Value:
     if node.operator != "not":
         return unary(m, node.operator, m.evaluate(node.operand), node.operand.site, node.site)
-    value, _, m.state, when_false = split(m, node)
-    m.state.absorb(when_false)
-    return value
+    return evaluate_test(m, node)
 
 
 @evaluates(n.Binary)
@@ -113,7 +111,7 @@ def _dict(m: Machine, node: n.DictDisplay) -> Value:
             entries = entries.updated(as_entries(m, m.evaluate(value), value.site, "spread with `**`"))
         else:
             name = m.opened(m.evaluate(key))
-            m.ledger.tested |= name.provenance.origins
+            m.recorder.test(name.provenance.origins)
             entries = with_entry(entries, name, m.evaluate(value))
     return m.allocate(node.site, dict, entries)
 
@@ -166,6 +164,6 @@ def awaited(m: Machine, value: Value, site: Site) -> Value:
         return value
     for shape in value.shapes:
         if isinstance(shape, Pending):
-            m.ledger.mark_awaited(shape.ticket)
+            m.recorder.await_coroutine(shape.ticket)
     results = (shape.result if isinstance(shape, Pending) else value.narrowed([shape]) for shape in value.shapes)
     return join_all(results).under(value.provenance.control)

@@ -7,16 +7,24 @@ from inspect import _ParameterKind as Kind
 from contractcheck.dataflow.domain.callables import Closure, Passed
 from contractcheck.dataflow.domain.heap import ITERATOR, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Step, Taint
-from contractcheck.dataflow.domain.state import Scope, merge
-from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Pending, Value, join_all, unknown
+from contractcheck.dataflow.domain.state import Scope
+from contractcheck.dataflow.domain.values import (
+    NONE_VALUE,
+    NOTHING,
+    OFF_SCHEMA,
+    Pending,
+    Value,
+    join_all,
+    placeholder,
+    unknown,
+)
 from contractcheck.dataflow.engine.binding import Binding, bind
 from contractcheck.dataflow.engine.machine import Frame, Machine, calls, evaluates, executes
-from contractcheck.dataflow.facts import Coroutine
 from contractcheck.dataflow.python import syntax
 from contractcheck.dataflow.python.answers import emit
 from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
-from contractcheck.dataflow.python.misuse import fail
 from contractcheck.dataflow.python.names import bind_name, variable_named
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n
@@ -52,14 +60,14 @@ def make_closure(m: Machine, node: n.Function) -> Value:
     while scope:
         scope.captured, scope = True, scope.parent
     closure = Closure(node, m.scope.for_closures, defaults)
-    m.ledger.defined.setdefault(node, closure)
+    m.notes.defined.setdefault(node, closure)
     return Value((closure,))
 
 
 @calls(Closure)
 def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site) -> Value:
     function = closure.function
-    m.ledger.entered.add(function)
+    m.notes.entered.add(function)
     if site in m.open_choices:
         # What picks the function out of a table may well depend on the kind of value that it is given.
         other = Value((Unknown("it is passed to one of several functions"),))
@@ -79,26 +87,24 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
     if len(m.frames) > MAX_CALL_DEPTH or sum(frame.function is function for frame in m.frames) >= MAX_RECURSION:
         return _cut_short(m, closure, arguments)
     frame, outer_control, statement = Frame(function), m.state.control, m.statement
-    first_fact = len(m.ledger.facts)
+    first_fact = len(m.recorder.facts)
     m.frames.append(frame)
     with activation(m, (site, function), closure.scope, function.own_names, function.global_names):
         for parameter, default in zip(function.parameters, closure.defaults, strict=True):
             _bind_parameter(m, parameter, default, binding)
         m.execute(function.body)
-        if m.state.alive:
-            frame.result = frame.result.join(NONE_VALUE.under(m.state.control))
-        m.state = merge(m.state, frame.returns)
+        result = m.rejoin([(m.state, NONE_VALUE.under(m.state.control)), *frame.returns])
     if m.frames.pop().recurs:
         m.lift_bounds(first_fact)
     m.state.control, m.statement = outer_control, statement
     if function.is_generator:
         return m.allocate(site, ITERATOR, Items.any_number_of(frame.yielded))
-    return pending(m, function.name, frame.result, site) if function.is_async else frame.result
+    return pending(m, function.name, result, site) if function.is_async else result
 
 
 def pending(m: Machine, name: str, result: Value, site: Site) -> Value:
     if m.state.alive and not m.stale:
-        m.ledger.coroutines.setdefault(site, Coroutine(site, name))
+        m.recorder.start_coroutine(site, name)
         m.note_anchor(site)
     return Value((Pending(site, result),))
 
@@ -137,11 +143,12 @@ def _cut_short(m: Machine, closure: Closure, arguments: Sequence[Passed]) -> Val
     reason, function = f"the recursion of `{closure.function.name}` is not followed further", closure.function
     values = [argument.value for argument in arguments]
     changed = syntax.names_changed_in(function.body)
-    m.ledger.has_cut_recursion = True
+    m.notes.has_cut_recursion = True
     next((frame for frame in m.frames if frame.function is function), m.frames[-1]).recurs = True
     is_failure = any(each.provenance.has(Taint) for each in values)
     # A deeper call may meet the key or the kind that the ones so far did not.
-    m.ledger.varied.update(part.site for part in n.walk(function.body) if not is_failure)
+    for part in () if is_failure else n.walk(function.body):
+        m.recorder.vary(part.site)
     escape(m, [each for each in values if any(shape.python_type is object for shape in each.shapes)], reason)
     outer, m.scope = m.scope, closure.scope
     for name in sorted(changed - function.own_names):
@@ -161,9 +168,10 @@ def _return(m: Machine, node: n.Return) -> None:
     frame = m.frames[-1]
     if frame.function is None:
         emit(m, "return", value, (node.value or node).site)
-    if m.state.alive:
-        frame.result = frame.result.join(value.under(m.state.control))
-        (frame.returns if frame.function else m.exits).append(m.state)
+    if m.state.alive and frame.function:
+        frame.returns.append((m.state, value.under(m.state.control)))
+    elif m.state.alive:
+        m.exits.append(m.state)
     m.state = m.state.ended()
 
 
@@ -176,5 +184,6 @@ def _yield(m: Machine, node: n.Yield) -> Value:
         # The consumer sees it as it is now, whatever the generator does to it next.
         if isinstance(box, Box) and box not in m.state.earlier:
             box.many = True
-    m.frames[-1].yielded = m.frames[-1].yielded.join(value.under(m.state.control))
+    value = placeholder(m.state.ruled_out_by) if m.state.ruled_out_by else value.under(m.state.control)
+    m.frames[-1].yielded = m.frames[-1].yielded.join(value)
     return unknown("what a generator is sent is not modelled")

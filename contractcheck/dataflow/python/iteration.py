@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from contractcheck.dataflow.domain.heap import EMPTY, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import KeyOf, Output, Provenance, Taint, derived
-from contractcheck.dataflow.domain.values import NOTHING, Value, constant, join_all, unknown
+from contractcheck.dataflow.domain.values import NOTHING, Value, constant, join_all, placeholder, unknown
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Mistake, Misuse
-from contractcheck.dataflow.python.misuse import doubt, fail, foresee
+from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.english.words import counted, stems_of
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, rows_inside
-from contractcheck.shapes.shape import AFTER_FAILURE, INT, STR, Const, Scalar, Shape, Unknown
+from contractcheck.shapes.shape import INT, STR, Const, Scalar, Shape, Unknown
 
 MAX_ENVELOPE_FIELDS = 6
 
@@ -27,9 +27,8 @@ def iterate(m: Machine, iterable: Value, site: Site, action: str = "looped over"
     if not options:
         return Items(None, fail(m, iterable, site, action))
     joined = join_items(options)
-    if joined.exact == () and iterable.provenance.has(Taint):
-        # The default of a misspelt `.get`: the loop was meant to run, and its body is still worth checking.
-        return Items(None, Value((AFTER_FAILURE,), iterable.provenance))
+    if joined.exact == () and (missed := iterable.provenance.taints):
+        return Items(None, placeholder(missed))
     return joined
 
 
@@ -45,10 +44,11 @@ def _items_of(m: Machine, shape: Shape, iterable: Value, site: Site, action: str
     if isinstance(shape, Unknown):
         return Items(None, part_of_unknown(shape, iterable, ANY_ELEMENT))
     if isinstance(shape, Box):
-        m.ledger.uses_results |= shape.declared is not None
+        m.notes.uses_results |= shape.declared is not None
         content = m.content(shape)
         if isinstance(content, Items):
-            return content.map(lambda element: taken_from(iterable, element)) if _marks_parts(iterable) else content
+            is_as_it_is = content.ruled_out_by or not _marks_parts(iterable)
+            return content if is_as_it_is else content.map(lambda element: taken_from(iterable, element))
         assert isinstance(content, Entries)
         return _keys_as_rows(m, content, iterable, site, action)
     provenance = derived([iterable.provenance])
@@ -56,7 +56,7 @@ def _items_of(m: Machine, shape: Shape, iterable: Value, site: Site, action: str
         return Items.of(constant(character, provenance) for character in shape.value)
     if shape.python_type is str:
         if isinstance(shape, Scalar) and shape.parsed and len(iterable.shapes) == 1:
-            provenance = foresee(m, Misuse(site, Mistake.UNPARSED_JSON, m.freeze(iterable, site), action), provenance)
+            provenance = foresee(m, Misuse(site, m.freeze(iterable, site), Mistake.UNPARSED_JSON, action), provenance)
         return Items(None, Value((STR,), provenance))
     if shape.python_type is bytes:
         return Items(None, Value((INT,), provenance))
@@ -69,8 +69,8 @@ def _keys_as_rows(m: Machine, entries: Entries, owner: Value, site: Site, action
     """A bare loop over a tool's record yields its keys, which is rarely what was meant."""
     keys = keys_of(entries, owner)
     if entries.declared and len(owner.shapes) == 1:
-        fact = Misuse(site, Mistake.ENVELOPE_AS_ROWS, m.freeze(owner, site), action)
-        m.ledger.loops_over_keys[site] = fact
+        fact = Misuse(site, m.freeze(owner, site), Mistake.ENVELOPE_AS_ROWS, action)
+        m.notes.loops_over_keys[site] = fact
         provenance = keys.element.provenance.adding(KeyOf(site))
         return Items(
             None, keys.element.with_provenance(foresee(m, fact, provenance) if is_envelope(entries) else provenance)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.heap import Box, Items
-from contractcheck.dataflow.domain.provenance import LeakedVariable, Step, taints_among
-from contractcheck.dataflow.domain.state import State, merge
+from contractcheck.dataflow.domain.merging import absorb, merge
+from contractcheck.dataflow.domain.provenance import LeakedVariable, Omission, Origins, without_guesses
+from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import NOTHING, Value
 from contractcheck.dataflow.engine.machine import MAX_STEPS, BudgetSpent, Loop, Machine, executes
 from contractcheck.dataflow.python import syntax
-from contractcheck.dataflow.python.branches import deciders, weigh
-from contractcheck.dataflow.python.conditions import split
+from contractcheck.dataflow.python.conditions import deciders, rule_out, split
 from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.names import variable_named
 from contractcheck.dataflow.python.targets import assign
@@ -27,28 +27,28 @@ def fixpoint(m: Machine, body: Callable[[], None], at_most: Count = None) -> Non
 
     The first pass is also the first iteration, so what raises there before any open test is kept too.
     """
-    head, kept = m.state, len(m.ledger.facts)
+    head, kept = m.state, len(m.recorder.facts)
     m.repetitions.append(at_most)
     try:
         for done in range(MAX_PASSES):
-            unbound_reads, known, forks = m.ledger.unbound_reads, len(head.cells), head.forks
+            unbound_reads, known, forks = m.notes.unbound_reads, len(head.cells), head.forks
             m.state = head.copy()
             body()
             for cell in m.state.cells.keys() - head.cells.keys():
                 if isinstance(cell, Box) and not cell.declared and cell not in head.earlier:
                     cell.many = True
-            grown = head.absorb(m.state, widen=True)
+            grown = absorb(head, m.state, widen=True)
             # A name first bound in the body matters to the next pass only if this one missed it.
-            if not grown and (m.ledger.unbound_reads == unbound_reads or (done and len(head.cells) == known)):
+            if not grown and (m.notes.unbound_reads == unbound_reads or (done and len(head.cells) == known)):
                 m.state = head
                 return
-            m.ledger.facts[kept:] = [
-                f for f in m.ledger.facts[kept:] if not done and m.ledger.forks_before.get(f) == forks
+            m.recorder.facts[kept:] = [
+                f for f in m.recorder.facts[kept:] if not done and m.notes.forks_before.get(f) == forks
             ]
-            kept = len(m.ledger.facts)
+            kept = len(m.recorder.facts)
         raise BudgetSpent("a loop did not settle")
     except (BudgetSpent, RecursionError):
-        del m.ledger.facts[kept:]
+        del m.recorder.facts[kept:]
         raise
     finally:
         m.repetitions.pop()
@@ -56,6 +56,13 @@ def fixpoint(m: Machine, body: Callable[[], None], at_most: Count = None) -> Non
 
 def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]) -> bool:
     """Run `body` for the elements. Returns whether it ran once for each, in order."""
+    if missed := items.ruled_out_by:
+        # The loop was meant to run. Its body is walked to learn what for.
+        real, m.state = m.state, m.state.copy()
+        rule_out(m.state, real, missed)
+        fixpoint(m, lambda: body(items.element))
+        m.state = merge(real, [m.state])
+        return False
     most = min(MAX_UNROLLED, MAX_UNROLLED_IN_A_NEST // m.unrolled) if m.steps < MAX_STEPS // 20 else 1
     if items.exact is None or len(items.exact) > most:
         if items.element.shapes:
@@ -72,11 +79,19 @@ def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]
     return True
 
 
+def range_of(m: Machine, iterable: Value, items: Items) -> Origins:
+    """What decides which elements a loop runs over."""
+    control = deciders(m, m.opened(iterable))
+    return without_guesses(control) if items.ruled_out_by else frozenset(o for o in control if type(o) is not Omission)
+
+
 def mapped(m: Machine, items: Items, site: Site, function: Callable[[Value], Value]) -> Items:
     results: list[Value] = []
     m.loops.append(Loop(site))
     is_exact = for_each(m, items, site, lambda element: results.append(function(element)))
     m.loops.pop()
+    if items.ruled_out_by:
+        return items
     return Items.of(results) if is_exact else Items.any_number_of(results[-1] if results else NOTHING, items.bound)
 
 
@@ -90,18 +105,15 @@ def _leave(m: Machine, loop: Loop, otherwise: n.Block, entry: State) -> None:
     m.execute(otherwise)
     m.state = merge(m.state, loop.breaks)
     has_exited = bool(m.frames[-1].returns or m.exits)
-    m.state.control = m.state.control - taints_among(m.state.control) if has_exited else entry.control
+    m.state.control = without_guesses(m.state.control) if has_exited else entry.control
 
 
 @executes(n.For)
 def _for(m: Machine, node: n.For) -> None:
     iterable = m.evaluate(node.iterable)
     items = iterate(m, iterable, node.iterable.site)
-    control = deciders(m, m.opened(iterable))
-    if (foregone := taints_among(control)) and not syntax.only_reports(node.body):
-        m.ledger.blame(foregone, Step(node.iterable.site, "decides what this loop runs over"))
-        control -= foregone
-    entry, loop, first_fact = m.state.copy(), Loop(node.site), len(m.ledger.facts)
+    control = range_of(m, iterable, items)
+    entry, loop, first_fact = m.state.copy(), Loop(node.site), len(m.recorder.facts)
 
     def iteration(element: Value) -> None:
         m.state.control |= control
@@ -144,9 +156,7 @@ def _while(m: Machine, node: n.While) -> None:
     def iteration() -> None:
         nonlocal finished
         test = split(m, node.test)
-        control = weigh(m, node.test, test, node.body, ())
         m.state, finished = test.when_true, test.when_false
-        m.state.control |= control
         _run_body(m, loop, node.body)
 
     m.loops.append(loop)

@@ -60,8 +60,8 @@ def read_name(m: Machine, node: n.Name, is_called: bool = False) -> Value:
     value = m.state.get(variable)
     if value is None:
         return unbound(m, node.name, node.site, is_called)
-    m.ledger.resolved.add(node.site)
-    m.ledger.names_read.add(node.name)
+    m.recorder.resolve(node.site)
+    m.notes.names_read.add(node.name)
     if m.stale and not _is_code(value) and any(scope.variables.get(node.name) is variable for scope in m.stale):
         escape(m, [value], "a function that may run at any time uses it")
         return unknown(f"`{node.name}` may have changed by the time the function runs", m.provenance_of(value))
@@ -73,10 +73,10 @@ def _is_code(value: Value) -> bool:
 
 
 def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
-    m.ledger.unbound_reads += 1
+    m.notes.unbound_reads += 1
     reason = m.world.hidden_names
     if any(frame.function and (frame.function.is_async or frame.function.is_generator) for frame in m.frames):
-        m.ledger.read_early[site] = variable_named(m, name.partition(".")[0]) if m.scope.local(name) is None else None
+        m.notes.read_early[site] = variable_named(m, name.partition(".")[0]) if m.scope.local(name) is None else None
     is_captured = any(scope.parent and name in scope.variables for scope in m.stale)
     if m.stale and not reason and (not m.is_dormant or m.world.is_session or is_captured):
         reason = "it may be defined by the time the function runs"

@@ -12,8 +12,8 @@ from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint
 from contractcheck.dataflow.domain.values import NOTHING, Value, constant, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.catalogue import real_class
+from contractcheck.dataflow.python.failures import doubt, fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
-from contractcheck.dataflow.python.misuse import doubt, fail
 from contractcheck.dataflow.python.samples import MAX_TEXT, folded, shape_of_result, trial
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import INT, NUMBER, STR, Scalar, Shape, describe
@@ -85,7 +85,7 @@ def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site
         return containers.join(
             Value((shape,), provenance) if shape else unknown(f"`{symbol}` on it is not modelled", provenance)
         )
-    m.ledger.uses_results |= provenance.has(Output)
+    m.notes.uses_results |= provenance.has(Output)
     return containers.join(scalars(results, provenance, may_be_fraction=symbol == "**"))
 
 

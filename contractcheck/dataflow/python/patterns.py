@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from contractcheck.dataflow.domain.control import within
 from contractcheck.dataflow.domain.heap import Box, Items
-from contractcheck.dataflow.domain.provenance import Step
-from contractcheck.dataflow.domain.state import merge
-from contractcheck.dataflow.domain.values import Value, join_all, unknown
+from contractcheck.dataflow.domain.merging import absorb, merge
+from contractcheck.dataflow.domain.provenance import Provenance, Taint, derived
+from contractcheck.dataflow.domain.values import NONE_VALUE, Value, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine, executes
-from contractcheck.dataflow.python import syntax
-from contractcheck.dataflow.python.branches import deciders
 from contractcheck.dataflow.python.catalogue import classes_named
-from contractcheck.dataflow.python.comparisons import compare, is_instance, may_equal
+from contractcheck.dataflow.python.comparisons import compare, is_instance, may_equal, test_instance
 from contractcheck.dataflow.python.conditions import fork, keep, split
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.names import bind_name
 from contractcheck.dataflow.python.stores import lookup
+from contractcheck.dataflow.python.subscripts import read_item, read_softly
 from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT
 from contractcheck.shapes.shape import Shape, Unknown
 
@@ -26,7 +26,6 @@ Captures = list[tuple[n.Name, Value]]
 @executes(n.Match)
 def _match(m: Machine, node: n.Match) -> None:
     subject, outer = m.opened(m.evaluate(node.subject)), m.state.control
-    m.state.control |= deciders(m, subject)
     ends = []
     for case in node.cases:
         matches = {
@@ -37,23 +36,50 @@ def _match(m: Machine, node: n.Match) -> None:
         is_sure = _is_irrefutable(case.pattern) or (
             subject.constant is not None and bool(matches) and isinstance(case.pattern, n.ValuePattern)
         )
-        if isinstance(case.pattern, n.ValuePattern) and not syntax.only_reports(case.body):
-            site = case.pattern.site
-            test = compare(m, "==", subject, m.evaluate(case.pattern.value), (node.subject.site, site), site)
-            m.ledger.blame(test.provenance.origins, Step(site, "decides the work here"))
-        m.state, unmatched = fork(m, subject, True if is_sure else None if matches else False)
+        tested = subject.with_provenance(
+            derived([subject.provenance, *_tests(m, case.pattern, subject, node.subject.site)])
+        )
+        m.state, unmatched = fork(m, tested, True if is_sure else None if matches else False)
         unmatched.alive &= not _is_irrefutable(case.pattern)
         m.state.condition = within(m.state.condition, case.pattern.site, True)
         keep(m, node.subject, lambda shape, matches=matches: shape in matches or shape not in subject.shapes)  # type: ignore[misc]
         _bind(m, case.pattern, [capture for found in matches.values() for capture in found], subject)
         if case.guard and m.state.alive:
             _, _, m.state, refused = split(m, case.guard)
-            unmatched.absorb(refused)
+            absorb(unmatched, refused)
         m.execute(case.body)
         ends.append(m.state)
         m.state = unmatched
     m.state = merge(m.state, ends)
     m.state.control = m.state.control if m.frames[-1].returns else outer
+
+
+def _tests(m: Machine, pattern: n.Pattern, value: Value, site: Site) -> Iterator[Provenance]:
+    """Record the comparisons and the reads that a pattern stands for."""
+    match pattern:
+        case n.ValuePattern(value=expected):
+            yield compare(m, "==", value, m.evaluate(expected), (site, pattern.site), pattern.site).provenance
+        case n.OrPattern(options=options):
+            yield from (each for option in options for each in _tests(m, option, value, site))
+        case n.Capture(pattern=n.Pattern() as inner):
+            yield from _tests(m, inner, value, site)
+        case n.ClassPattern(cls=cls) if classes := classes_named(m, m.evaluate(cls)):
+            yield test_instance(m, value, classes, site, pattern.site).provenance
+        case n.MappingPattern(entries=entries):
+            for key, inner in entries if any(m.entries(shape) or value.unknown for shape in value.shapes) else ():
+                arguments = m, value, m.evaluate(key)
+                part = (
+                    read_item(*arguments, site, key.site)
+                    if value.unknown
+                    else read_softly(*arguments, NONE_VALUE, site, key.site, "in")
+                )
+                yield part.provenance
+                yield from () if part.provenance.has(Taint) else _tests(m, inner, m.opened(part), key.site)
+        case n.SequencePattern(elements=elements):
+            yield test_instance(m, value, (list, tuple), site, pattern.site).provenance
+            lists = [m.content(shape) for shape in value.shapes if isinstance(shape, Box) and shape.declared]
+            element = m.opened(join_all(each.element for each in lists if isinstance(each, Items)))
+            yield from (each for part in elements if element.shapes for each in _tests(m, part, element, part.site))
 
 
 def _is_irrefutable(pattern: n.Pattern) -> bool:

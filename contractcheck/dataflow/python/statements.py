@@ -4,13 +4,15 @@ from typing import Any
 
 from contractcheck.dataflow.domain.control import within
 from contractcheck.dataflow.domain.heap import Box
-from contractcheck.dataflow.domain.provenance import Origins, Output, Provenance
-from contractcheck.dataflow.domain.state import Cell, State, merge
+from contractcheck.dataflow.domain.merging import merge
+from contractcheck.dataflow.domain.provenance import NO_TAINTS, Caught, Origins, Output, Provenance
+from contractcheck.dataflow.domain.state import Cell, State
 from contractcheck.dataflow.domain.values import Pending, Value, unknown
 from contractcheck.dataflow.engine.machine import Machine, executes
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.python.answers import emit
 from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.failures import catches
 from contractcheck.dataflow.python.names import bind_name
 from contractcheck.dataflow.python.targets import assign
 from contractcheck.program import nodes as n
@@ -21,8 +23,10 @@ Journal = list[tuple[Cell[Any], Any]]
 @executes(n.Evaluate)
 def _evaluate(m: Machine, node: n.Evaluate) -> None:
     value = m.evaluate(node.value)
-    m.ledger.discarded.add((node.value.value if isinstance(node.value, n.Await) else node.value).site)
-    m.ledger.misused_coroutines.update(shape.ticket for shape in value.shapes if isinstance(shape, Pending))
+    m.notes.discarded.add((node.value.value if isinstance(node.value, n.Await) else node.value).site)
+    for shape in value.shapes:
+        if isinstance(shape, Pending):
+            m.recorder.misuse_coroutine(shape.ticket)
     if node is m.program.body[-1] or (m.host.answer == "last-expression" and node in _last_expressions(m.program.body)):
         emit(m, "last-expression", value, node.value.site)
 
@@ -42,36 +46,47 @@ def _last_expressions(block: n.Block) -> list[n.Statement]:
 @executes(n.Raise)
 def _raise(m: Machine, node: n.Raise) -> None:
     if node.value:
-        m.ledger.consumed |= m.provenance_of(m.evaluate(node.value)).influences
+        m.recorder.consume(m.provenance_of(m.evaluate(node.value)).influences)
     m.state = m.state.ended()
 
 
 @executes(n.Try)
 def _try(m: Machine, node: n.Try) -> None:
-    entry, first_fact, unbound_reads = m.state.copy(), len(m.ledger.facts), m.ledger.unbound_reads
+    entry, first_fact, unbound_reads = m.state.copy(), len(m.recorder.facts), m.notes.unbound_reads
     journal: Journal = []
-    jumps = [m.frames[-1].returns, *(each for loop in m.loops[-1:] for each in (loop.breaks, loop.continues))]
-    earlier_jumps = [len(states) for states in jumps]
+    returns, earlier_returns = m.frames[-1].returns, len(m.frames[-1].returns)
+    jumps = [each for loop in m.loops[-1:] for each in (loop.breaks, loop.continues)]
+    earlier_jumps, caught_before = [len(states) for states in jumps], m.notes.caught.pop(node, NO_TAINTS)
     m.tries.append(node)
     m.journals.append(journal)
     m.execute(node.body)
     m.journals.pop()
     m.tries.pop()
-    calls = [fact for fact in m.ledger.facts[first_fact:] if isinstance(fact, ToolCall)]
+    missed = m.notes.caught.get(node, NO_TAINTS)
+    m.notes.caught[node] = caught_before | missed
+    if not missed and entry.is_real:
+        m.notes.completed.add(node)
+    # An operation that fails for one kind of value and not for another is how the program tells them apart.
+    for taint in m.notes.caught[node] if node in m.notes.completed else ():
+        if taint.tests_kind and taint.use.raises:
+            m.recorder.vary(taint.site)
+    calls = [fact for fact in m.recorder.facts[first_fact:] if isinstance(fact, ToolCall)]
     raised = interrupted(entry, journal, calls)
     # Whether a call raises is news from that tool, and both ways on depend on it.
     news: Origins = frozenset(call.invocation.output() for call in calls) | _stored_origins(journal)
     raised.forks += 1
     raised.control |= news
+    raised.guarded_by |= missed
     m.state.control |= news
     m.execute(node.otherwise)
     ends = [m.state]
     for handler in node.handlers:
-        if handler.catches != ("NameError",) or m.ledger.unbound_reads > unbound_reads:
+        if handler.catches != ("NameError",) or m.notes.unbound_reads > unbound_reads:
             m.state = raised.copy()
             m.state.condition = within(entry.condition, handler.site, True)
+            m.state.control |= {Caught(call.invocation, catches(handler, "TypeError")) for call in calls}
             if handler.target:
-                bind_name(m, handler.target, unknown("an exception is not modelled", Provenance(news)))
+                bind_name(m, handler.target, unknown("an exception is not modelled", Provenance(news | missed)))
             m.execute(handler.body)
             ends.append(m.state)
     m.state = merge(ends[0], ends[1:])
@@ -86,6 +101,10 @@ def _try(m: Machine, node: n.Try) -> None:
             m.state = states[at]
             m.execute(node.cleanup)
             states[at] = m.state
+    for at in range(earlier_returns, len(returns)) if node.cleanup else ():
+        m.state, value = returns[at]
+        m.execute(node.cleanup)
+        returns[at] = m.state, value
     m.state = onward
 
 

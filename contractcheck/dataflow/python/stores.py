@@ -6,9 +6,9 @@ from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
 from contractcheck.dataflow.engine.machine import Machine
-from contractcheck.dataflow.facts import FieldRead, Mistake
+from contractcheck.dataflow.facts import Mistake
 from contractcheck.dataflow.python.escapes import escape
-from contractcheck.dataflow.python.misuse import fail
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Const
 
@@ -58,15 +58,11 @@ def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: S
     surely, accepted = len(owner.shapes) == 1, False
     if refuse_unhashable(m, owner, key, owner_site):
         return
-    m.ledger.tested |= key.provenance.origins
+    m.recorder.test(key.provenance.origins)
     # A key that the program itself stores is its own, and looking for it first is no mistake.
-    for read in m.ledger.foregone.values() if key.constant else ():
-        if (
-            isinstance(read, FieldRead)
-            and Const(read.key) == key.constant
-            and read.owner.provenance.origins & owner.provenance.origins
-        ):
-            m.ledger.varied.add(read.site)
+    for read in m.recorder.guessed_reads(key.constant.value) if key.constant else ():
+        if read.subject.provenance.origins & owner.provenance.origins:
+            m.recorder.vary(read.site, read.key)
     for shape in owner.shapes:
         content = m.content(shape) if isinstance(shape, Box) else None
         if isinstance(shape, Box) and isinstance(content, Entries):

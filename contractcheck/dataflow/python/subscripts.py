@@ -1,24 +1,37 @@
 """Reading by key, index or slice, and what it means when a key is not declared."""
 
 from collections.abc import Hashable
-from dataclasses import replace
-from typing import Literal
 
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
-from contractcheck.dataflow.domain.provenance import Output, Taint, derived, taints_among
-from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, is_settled, join_all, unknown
+from contractcheck.dataflow.domain.provenance import (
+    NO_TAINTS,
+    Absence,
+    Output,
+    Provenance,
+    Taint,
+    Taints,
+    derived,
+    taints_among,
+)
+from contractcheck.dataflow.domain.values import (
+    NOTHING,
+    OFF_SCHEMA,
+    Value,
+    constant,
+    is_settled,
+    join_all,
+    recover,
+    unknown,
+)
 from contractcheck.dataflow.engine.machine import Machine
-from contractcheck.dataflow.facts import FieldRead, Mistake, Misuse
+from contractcheck.dataflow.facts import Access, FieldRead, Mistake, Misuse
+from contractcheck.dataflow.python.failures import doubt, fail, foresee, raise_from
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
-from contractcheck.dataflow.python.misuse import doubt, fail, foresee, handler_excuse
 from contractcheck.dataflow.python.samples import folded
 from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has, with_entry
-from contractcheck.english.failure import may_explain_failure, speaks_of_failure
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
 from contractcheck.shapes.shape import INT, STR, Const, Shape, Unknown, literal_text
-
-Access = Literal["subscript", "attribute", "get", "in"]
 
 _INDEXABLE = (list, tuple, range)
 
@@ -107,20 +120,24 @@ def _as_tested(m: Machine, owner: Value, key: Value, found: Value) -> Value:
 
 def _chosen_by(m: Machine, key: Value, found: Value) -> Value:
     if key.constant and not key.provenance.has((Output, Taint)):
-        return found.under(key.provenance.control)
+        # If guesses picked this key out of several, it is their fallback.
+        picked_by = taints_among(key.provenance.control) if found.provenance.has(Output) else NO_TAINTS
+        recover(picked_by, found.provenance.outputs)
+        return found.under(key.provenance.control - picked_by)
     # Keys that are used as keys were meant to be keys.
-    as_keys = {o for o in taints_among(key.provenance.origins) if isinstance(m.ledger.foregone.get(o.site), Misuse)}
-    m.ledger.varied.update(origin.site for origin in as_keys)
+    as_keys = {taint for taint in key.provenance.of_kind(Taint) if isinstance(taint.use, Misuse)}
+    for taint in as_keys:
+        m.recorder.vary(taint.site)
     return found.under(key.provenance.influences - as_keys)
 
 
 def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site, access: Access) -> None:
     """Record a read that can succeed: declared, or past what the schema says."""
     if not all(isinstance(shape, Unknown) and is_settled(shape) for shape in owner.shapes):
-        m.ledger.varied.add(key_site)
+        m.recorder.vary(key_site, key.constant.value if key.constant else None)
     if m.state.off_schema or not owner.provenance.has(Output):
         return
-    m.ledger.uses_results = True
+    m.notes.uses_results = True
     name = key.constant.value if key.constant else None
     if not isinstance(name, str):
         doubt(m, owner, owner_site, "indexed")
@@ -144,16 +161,18 @@ def _refuse(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Si
     name = key.constant.value if key.constant else None
     by_name = all(shape.python_type is str for shape in key.shapes)
     action = f"indexed with `{literal_text(name)}`" if key.constant else f"indexed with {m.freeze(key, key_site).kind}"
-    if key.provenance.has(Taint):
+    if key.provenance.has(Taint) or (key.constant and key.provenance.taints and name is None):
         return fail(m, key, key_site, "used as an index")
     if declared_records(m, owner):
         if by_name:
             names = [shape.value for shape in key.shapes if isinstance(shape, Const)]
-            return missing_field(m, owner, names[0], owner_site, key_site, "subscript", key.provenance.trail != ())
+            return missing_field(m, owner, names[0], owner_site, key_site, "subscript")
         if all(shape.python_type is int for shape in key.shapes):
             return fail(m, owner, owner_site, action, key_site, mistake=Mistake.ENVELOPE_AS_ROWS, exception="KeyError")
     if any(m.entries(shape) for shape in owner.shapes):
-        if m.tries or not key.constant:  # A lookup table of the program's own, which it may expect to miss.
+        if (m.tries or not key.constant) and not owner.provenance.has(
+            Taint
+        ):  # A lookup table of the program's own, which it may expect to miss.
             return m.failure(m.provenance_of(owner))
         return fail(m, owner, owner_site, action, key_site, exception="KeyError", key=name)
     is_list = any(shape.python_type in (list, tuple) for shape in owner.shapes)
@@ -161,33 +180,17 @@ def _refuse(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Si
     return fail(m, owner, owner_site, action, key_site, mistake=mistake, key=name)
 
 
-def missing_field(
-    m: Machine,
-    owner: Value,
-    name: Hashable,
-    owner_site: Site,
-    key_site: Site,
-    access: Access,
-    tries_several: bool = False,
-) -> Value:
+def missing_field(m: Machine, owner: Value, name: Hashable, owner_site: Site, key_site: Site, access: Access) -> Value:
     """A read of an undeclared key that raises."""
     if m.state.off_schema:
         return m.failure(owner.provenance)
-    if _reads_failure_reply(m, owner, name):
-        return Value((OFF_SCHEMA,), owner.provenance)
-    exception = "AttributeError" if access == "attribute" else "KeyError"
-    excuse = handler_excuse(
-        m, owner, exception, tries_several or (not key_site.text.startswith(("'", '"')) and access != "attribute")
-    )
-    m.record(FieldRead(key_site, m.freeze(owner, owner_site), name, access, False, raises=True, excuse=excuse))
-    return m.failure(owner.provenance.adding(Taint(key_site)))
+    read = FieldRead(key_site, m.freeze(owner, owner_site), name, access, False, raises=True)
+    return raise_from(m, read, "AttributeError" if access == "attribute" else "KeyError", _in_place_of_part(owner))
 
 
-def _reads_failure_reply(m: Machine, owner: Value, name: Hashable) -> bool:
-    """Schemas describe success. Once the program has looked at a result, it may read why the call failed."""
-    calls = {output.call for output in owner.provenance.of_kind(Output)}
-    has_looked = any(isinstance(origin, Output) and origin.call in calls for origin in m.state.control)
-    return has_looked and may_explain_failure(name)
+def _in_place_of_part(owner: Value) -> Provenance:
+    """What stands in for a missing field depends on the record, and is not made of it."""
+    return Provenance(control=owner.provenance.influences, copied=False, trail=owner.provenance.trail)
 
 
 def read_softly(
@@ -201,37 +204,31 @@ def read_softly(
     found = join_all(taken_from(owner, lookup(entries, key)) for entries in records)
     if found.shapes:
         _note_read(m, owner, key, owner_site, key_site, access)
-        if declared_records(m, owner):
-            # `r.get("order_id", r.get("id"))`: alternatives, of which this one is declared.
-            m.ledger.excuse(absent.provenance.origins, "a declared field is read first")
-            absent = NOTHING if absent.provenance.has(Taint) else absent
-        is_sure = all(surely_has(entries, key) for entries in records)
-        return _chosen_by(m, key, _as_tested(m, owner, key, found if is_sure else found.join(absent)))
+        if all(surely_has(entries, key) for entries in records):
+            recover(absent.provenance.taints, found.provenance.outputs)
+        else:
+            is_fallback = absent.provenance.has(Taint)
+            found = found.join(absent.under(frozenset(map(Absence, found.provenance.outputs if is_fallback else ()))))
+        return _chosen_by(m, key, _as_tested(m, owner, key, found))
     name = key.constant.value if key.constant else None
-    fixed = (
-        absent.with_provenance(derived([absent.provenance, owner.provenance])) if declared_records(m, owner) else absent
-    )
     if not declared_records(m, owner) or not isinstance(name, str):
-        return fixed
+        # In `r.get("a", {}).get("b")`, the second default is still the first guess's doing.
+        missed = m.provenance_of(owner).taints if not owner.provenance.has(Output) else NO_TAINTS
+        return stand_in(m, absent, missed, owner)
     if m.state.off_schema:
         return m.failure(owner.provenance)
-    read = FieldRead(key_site, m.freeze(owner, owner_site), name, access, False)
-    assumes_success = absent.constant == Const(True) and name.lower() in ("ok", "success")
-    if assumes_success or speaks_of_failure(name) or _reads_failure_reply(m, owner, name):
-        m.record(replace(read, excuse="it probes for failure"))
-        return fixed
-    if is_sound_result(absent):
-        m.record(replace(read, excuse="it falls back on a declared value"))
-        return absent
-    return fixed.with_provenance(foresee(m, read, fixed.provenance))
+    read = FieldRead(key_site, m.freeze(owner, owner_site), name, access, False, m.freeze(absent, key_site))
+    return stand_in(m, absent, foresee(m, read, absent.provenance).taints, owner)
 
 
-def is_sound_result(value: Value) -> bool:
-    """A tool's data, as opposed to a constant or the outcome of an impossible read."""
-    is_open = (
-        any(not isinstance(shape, Const) and shape is not OFF_SCHEMA for shape in value.shapes) or len(value.shapes) > 1
-    )
-    return is_open and value.provenance.has(Output) and not value.provenance.has(Taint)
+def stand_in(m: Machine, default: Value, missed: Taints, owner: Value) -> Value:
+    """The default that missed guesses give. If it is a tool's data, they are recovered from."""
+    whole = m.provenance_of(default)
+    if not missed or (whole.has(Output) and not whole.has(Taint)):
+        recover(missed, whole.outputs)
+        return default
+    marked = derived([default.provenance, _in_place_of_part(owner)])
+    return default.with_provenance(marked._replace(origins=marked.origins | missed))
 
 
 def read_slice(m: Machine, owner: Value, bounds: list[Value], owner_site: Site, site: Site) -> Value:

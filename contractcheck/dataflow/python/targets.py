@@ -56,7 +56,7 @@ def _store_slice(m: Machine, owner: Value, added: Items) -> None:
 def _assign(m: Machine, node: n.Assign) -> None:
     value = m.evaluate(node.value)
     if m.is_reached and not value.provenance.copied:
-        m.ledger.assigned[node] = value
+        m.notes.assigned[node] = value
     for target in node.targets:
         assign(m, target, value, node.value.site)
 

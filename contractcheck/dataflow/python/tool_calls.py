@@ -82,6 +82,10 @@ def invoke(
     m: Machine, tool: Tool, arguments: Sequence[Passed], site: Site, wanted: Style | None = None, by_dict: bool = False
 ) -> Value:
     invocation = _invocation(m, tool, site)
+    # A key of a `**` dict that only a path which never runs would have set is not passed.
+    arguments = [
+        each for each in arguments if each.certain or not each.value.is_placeholder or _is_required(tool, each)
+    ]
     form = min(tool.forms, key=lambda form: _faults(m, form, arguments)) if tool.overloads else tool
     binding = _bind(m, form, arguments)
     m.record(_fact(m, invocation, binding, wanted))
@@ -93,6 +97,11 @@ def invoke(
         m.context.made[key] = result.with_provenance(result.provenance.through(Step(site, "produced here")))
     value: Value = m.context.made[key]
     return pending(m, tool.python_name, value, site) if is_async(m, tool) else value
+
+
+def _is_required(tool: Tool, argument: Passed) -> bool:
+    parameter = tool.by_keyword.get(argument.keyword or "")
+    return parameter is not None and parameter.required
 
 
 def is_async(m: Machine, tool: Tool) -> bool | None:
@@ -132,18 +141,15 @@ def _suits(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
 def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wanted: Style | None) -> ToolCall:
     # Once one position is off, the others are too; their types would only repeat the mistake.
     is_shifted = bool(binding.missing or binding.surplus or binding.repeated)
-    is_tentative = invocation.site in m.open_choices or (bool(m.tries) and _is_retried(m, invocation.tool))
-    open_reason = "the program may call another tool here, or try again" if is_tentative and binding.fails else None
+    is_tentative = invocation.site in m.open_choices
+    open_reason = "the program may call another tool here" if is_tentative and binding.fails else None
     if open_reason:
         binding = Binding(binding.bound)
 
     def argument(passed: Passed, parameter: Parameter | None) -> Argument:
         value = m.freeze(m.opened(passed.value, objects=True), passed.site)
         influences = value.provenance.influences
-        m.ledger.consumed |= influences
-        if Taint in map(type, influences) and m.state.alive and not m.state.off_schema:
-            note = f"passed as `{parameter.name}`" if parameter else f"passed to `{invocation.tool.python_name}`"
-            m.ledger.blame(influences, Step(passed.site, note), parameter)
+        m.recorder.consume(influences)
         is_judged = passed.certain and _is_judged(m, value) and not (is_shifted and passed.is_positional)
         return Argument(
             passed.site,
@@ -155,7 +161,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
             is_judged,
             passed.expression is None,
             isinstance(passed.expression, n.Name),
-            is_tentative or (value.constant is not None and not m.ledger.vetted.isdisjoint(value.provenance.origins)),
+            is_tentative or (value.constant is not None and not m.notes.vetted.isdisjoint(value.provenance.origins)),
         )
 
     bound = [argument(passed, parameter) for parameter, passed in binding.bound]
@@ -179,19 +185,19 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         m.state.maybe_called,
         m.state.surely_called,
         m.is_reached,
+        m.state.ruled_out_by,
+        m.state.guarded_by,
         m.state.condition,
         Bound.of(m.repetitions),
     )
 
 
-def _is_retried(m: Machine, tool: Tool) -> bool:
-    """Whether a handler for a wrong signature calls the tool again."""
-    handlers = [handler for statement in m.tries for handler in statement.handlers if "TypeError" in handler.catches]
-    return any(tool.python_name.partition(".")[0] in n.names_in(handler.body) for handler in handlers)
-
-
 def _is_judged(m: Machine, value: Snapshot) -> bool:
-    if value.provenance.has(Taint) or (m.state.off_schema and not value.constant):
+    if (
+        value.provenance.has(Taint)
+        or (value.constant and value.provenance.taints)
+        or (m.state.off_schema and not value.constant)
+    ):
         return False
     is_settled_unknown = not value.constant and any(
         isinstance(shape, Unknown) and is_settled(shape) for shape in value.shapes
