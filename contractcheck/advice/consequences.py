@@ -23,9 +23,11 @@ def judged(
     harmless: Callable[[Sink], bool] | None = None,
 ) -> Outcome:
     """An error if it raises or has a consequence, nothing if the program recovers, and otherwise a hint."""
+    if use.caught_by and not _is_hidden(use) and not use.subject.provenance.has(Output):
+        return passed(use)  # It is about the program's own data, and has a handler written for it.
     consequence = consequence_of(facts, use, harmless)
     if consequence is None and not (use.raises and use.caught_by is None):
-        if is_recovered(use) or (use.caught_by and not use.subject.provenance.has(Output) and not _is_hidden(use)):
+        if is_recovered(use):
             return passed(use)
         if any(sink.how == "omission" and sink.kind != "print" for sink in use.sinks):
             return undecided(use, f"{message}, so what is built from it lacks a part")

@@ -5,7 +5,7 @@ from copy import deepcopy
 import pytest
 
 from contractcheck import load_registry
-from contractcheck.dataflow.facts import Consequential
+from contractcheck.dataflow.facts import ResultUse
 from contractcheck.dataflow.interpreter import Interpreter
 from contractcheck.dataflow.library.pure import TABLE
 from contractcheck.dataflow.python.catalogue import real_object
@@ -74,7 +74,7 @@ def _covers(shape, value):
 
 def analysed(expression):
     analysis = Interpreter(TOOLS, Host()).run(parse(Source(f"{PRELUDE}print({expression})"))).analysis
-    raises = any(isinstance(fact, Consequential) and fact.raises for fact in analysis.facts)
+    raises = any(isinstance(fact, ResultUse) and fact.raises for fact in analysis.facts)
     return raises, analysis.emissions[0].value.shapes
 
 

@@ -104,6 +104,8 @@ def _run_body(m: Machine, loop: Loop, body: n.Block) -> None:
 def _leave(m: Machine, loop: Loop, otherwise: n.Block, entry: State) -> None:
     m.execute(otherwise)
     m.state = merge(m.state, loop.breaks)
+    # What a guess decides within the loop is in the values by now, unless it would have left the function.
+    m.state.guarded_by &= entry.guarded_by.union(*(state.ruled_out_by for state, _ in m.frames[-1].returns))
     has_exited = bool(m.frames[-1].returns or m.exits)
     m.state.control = without_guesses(m.state.control) if has_exited else entry.control
 
