@@ -65,6 +65,8 @@ class ToolCall(Fact):
     arguments: tuple[Argument, ...]
     missing: tuple[Parameter, ...]
     unknown: tuple[Argument, ...]
+    # Unknown keywords that a `**` dict has only on some paths.
+    perhaps_unknown: tuple[Argument, ...]
     surplus: tuple[Argument, ...]
     repeated: tuple[Argument, ...]
     # Why it cannot be told which arguments are given.

@@ -129,6 +129,13 @@ def _unread_variables(m: Machine) -> Iterator[UnreadVariable]:
                 )
 
 
+def _why_uncalled(m: Machine, function: n.Function) -> tuple[str, bool]:
+    """The reason that its arguments are unknown, and whether it may run all the same."""
+    if function in m.notes.hidden or function.name.startswith("__"):
+        return f"no call of `{function.name}` is seen, yet Python or a library may make one", True
+    return f"nothing in the program calls `{function.name}`", False
+
+
 def _analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
     """A function that nothing calls may still be what the host runs."""
     m.is_dormant = True
@@ -139,7 +146,7 @@ def _analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
             if closure.function not in m.notes.entered:
                 m.notes.entered.add(closure.function)
                 m.state = anytime.copy()
-                call_blindly(m, closure, f"nothing in the program calls `{closure.function.name}`")
+                call_blindly(m, closure, *_why_uncalled(m, closure.function))
 
 
 @cache

@@ -62,7 +62,7 @@ class ExpressionLowering:
     def expression(self, node: cst.CSTNode) -> n.Expression:
         lower = getattr(self, type(node).__name__, None)
         site = Site(self.source, node)
-        return lower(node, site) if lower else n.Unmodelled(site, f"`{type(node).__name__}` syntax")
+        return lower(node, site) if lower else n.Unmodelled(site, f"`{type(node).__name__}` syntax", hides_code=True)
 
     def optional(self, node: cst.CSTNode | None) -> n.Expression | None:
         return self.expression(node) if node else None

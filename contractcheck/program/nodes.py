@@ -177,6 +177,8 @@ class Yield(Expression):
 @node
 class Unmodelled(Expression):
     what: str
+    # Whether expressions inside it are left out.
+    hides_code: bool = False
 
 
 @node

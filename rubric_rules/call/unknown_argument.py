@@ -21,7 +21,7 @@ from collections.abc import Iterator
 
 from contractcheck import advice
 from contractcheck.english.words import names
-from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, failed, passed, rule
+from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, failed, passed, rule, undecided
 
 
 @rule("unknown-argument", category="call", item="Every keyword is one that its tool has.")
@@ -29,9 +29,17 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.checked_calls:
         yield passed(call)
         meant = advice.meant_parameters(call)
+        unknown = list(call.unknown)
+        for each in call.perhaps_unknown:
+            # The dict may be a result, or may have the key only when it goes to another tool.
+            is_for_another = any(each.keyword in tool.by_keyword for tool in facts.tools_called)
+            if is_for_another or any(output.path[-1:] == (each.keyword,) for output in each.value.provenance.outputs):
+                yield undecided(each, f"`{call.name}` has no parameter `{each.keyword}`, which `**` may spread")
+            else:
+                unknown.append(each)
         # The keys of one `**` dict share a place, and make one finding.
-        for site in dict.fromkeys(argument.keyword_site or argument.site for argument in call.unknown):
-            here = [argument for argument in call.unknown if (argument.keyword_site or argument.site) is site]
+        for site in dict.fromkeys(argument.keyword_site or argument.site for argument in unknown):
+            here = [argument for argument in unknown if (argument.keyword_site or argument.site) is site]
             keywords = names((argument.keyword for argument in here if argument.keyword), "or")
             message = f"`{call.name}` has no parameter {keywords or 'that takes a keyword'}"
             remedy = "; ".join(_remedy(call, argument, meant.get(argument)) for argument in here)

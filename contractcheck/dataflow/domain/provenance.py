@@ -71,6 +71,11 @@ class Opaque(Origin):
     reason: str
 
 
+@dataclass(frozen=True, slots=True)
+class Untracked(Opaque):
+    """Something that may be, or hold, a tool or its result: what is done with it is left open, never passed."""
+
+
 @dataclass(slots=True, eq=False)
 class Taint(Origin):
     """The mark of a use of a result whose outcome the schema fixes, such as a `.get` of a key that is not declared.
@@ -244,7 +249,8 @@ def bounded(origins: Origins) -> Origins:
     marks = [origin for origin in origins if isinstance(origin, Taint | Omission)]
     if len(marks) > MAX_TAINTS:
         marks = sorted(marks, key=lambda mark: (mark if isinstance(mark, Taint) else mark.taint).site.span)[:MAX_TAINTS]
-    return frozenset([TOO_MANY, *marks, *(origin for _, origin in latest.values())])
+    untracked = sorted((origin for origin in origins if type(origin) is Untracked), key=lambda each: each.reason)
+    return frozenset([TOO_MANY, *untracked[:1], *marks, *(origin for _, origin in latest.values())])
 
 
 def in_order(origins: Iterable[Origin]) -> list[Output]:

@@ -14,6 +14,7 @@ from contractcheck.dataflow.domain.provenance import (
     Provenance,
     Taint,
     Taints,
+    Untracked,
 )
 from contractcheck.shapes.shape import AFTER_FAILURE, NONE, Const, Scalar, Shape, Shapes, Unknown
 
@@ -40,6 +41,10 @@ class Value(NamedTuple):
             if isinstance(shape, Unknown):
                 return shape
         return None
+
+    @property
+    def may_be_a_result(self) -> bool:
+        return self.provenance.has((Output, Untracked))
 
     @property
     def is_placeholder(self) -> bool:
@@ -96,6 +101,11 @@ def unknown(reason: str, provenance: Provenance = NOWHERE) -> Value:
         (Unknown(reason),),
         Provenance(provenance.origins | {Opaque(reason)}, provenance.control, False, provenance.trail),
     )
+
+
+def untracked(reason: str, provenance: Provenance = NOWHERE) -> Value:
+    """An unknown value that may also be a tool, or a tool's result."""
+    return unknown(reason, provenance.adding(Untracked(reason)))
 
 
 def placeholder(marks: Origins) -> Value:

@@ -34,6 +34,8 @@ class Binding(Generic[P]):
     loose: list[Passed] = field(default_factory=list)
     missing: list[P] = field(default_factory=list)
     unknown: list[Passed] = field(default_factory=list)
+    # Keys of a `**` dict that no parameter takes, and that the dict may lack.
+    perhaps_unknown: list[Passed] = field(default_factory=list)
     surplus: list[Passed] = field(default_factory=list)
     repeated: list[tuple[P, Passed]] = field(default_factory=list)
 
@@ -57,7 +59,7 @@ def bind(parameters: Sequence[P], arguments: Sequence[Passed], by_keyword: Mappi
             if parameter is None and (collector := _of_kind(parameters, VAR_KEYWORD)):
                 binding.bound.append((collector, argument))
             elif parameter is None:
-                binding.unknown += [argument] if argument.certain else []
+                (binding.unknown if argument.certain else binding.perhaps_unknown).append(argument)
             elif argument.certain and taken.get(parameter.name):
                 binding.repeated.append((parameter, argument))
             else:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from contractcheck.dataflow.domain.callables import Closure, Passed
+from contractcheck.dataflow.domain.callables import Closure, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.control import Bound, Count
 from contractcheck.dataflow.domain.heap import Box, Content, Definition, Entries, Escaped, Items
 from contractcheck.dataflow.domain.merging import merge, outcome_of_paths
@@ -88,6 +88,8 @@ class Notes:
 
     defined: dict[n.Function, Closure] = field(default_factory=dict)
     entered: set[n.Function] = field(default_factory=set)
+    # The methods of classes that are not modelled.
+    hidden: set[n.Function] = field(default_factory=set)
     names_read: set[str] = field(default_factory=set)
     assigned: dict[n.Assign, Value] = field(default_factory=dict)
     # Expressions that stand as statements.
@@ -263,6 +265,8 @@ class Machine:
         return name in entries.fields or name in entries.declared[1].methods or (False if entries.is_closed else None)
 
     def lacks_methods(self, value: Value, *names: str) -> bool:
+        if value.shapes and all(isinstance(shape, Closure | Partial | ToolFunction) for shape in value.shapes):
+            return True
         if not value.shapes or value.shapes[0].python_type is not object:
             return False
         return all(self.has_attribute(shape, name) is False for shape in value.shapes for name in names)

@@ -23,6 +23,7 @@ def _run(call: LibraryCall) -> Value:
 
 @model("asyncio.gather")
 def _gather(call: LibraryCall) -> Value:
+    call.takes_anything()
     parts = []
     for argument in call.positional:
         if all(
@@ -56,6 +57,7 @@ def _sleep(_: LibraryCall) -> Value:
 
 @model("asyncio.to_thread")
 def _to_thread(call: LibraryCall) -> Value:
+    call.takes_anything()
     return pending(call.m, call.name, call.m.call(call.at(0).value, call.arguments[1:], call.site), call.site)
 
 
@@ -77,6 +79,7 @@ def _pool_map(call: LibraryCall) -> Value:
 
 @model("concurrent.futures.ThreadPoolExecutor.submit")
 def _submit(call: LibraryCall) -> Value:
+    call.takes_anything()
     result = call.m.call(call.at(0).value, call.arguments[1:], call.site)
     return unknown("a future is not modelled", call.m.provenance_of(result))
 

@@ -24,6 +24,7 @@ def _dicts(call: LibraryCall) -> list[tuple[Box, Entries]]:
 
 def _given_entries(call: LibraryCall, index: int) -> Entries:
     """The entries that `dict(...)` and `update(...)` take: a dict or pairs, then keywords."""
+    call.takes_anything()
     m, entries = call.m, Entries()
     if source := call.given(index):
         value = m.opened(source.value)

@@ -44,6 +44,7 @@ def _operator(call: LibraryCall) -> Value:
 
 @model("itemgetter attrgetter", of="operator")
 def _getter(call: LibraryCall) -> Value:
+    call.takes_anything()
     if call.has_spread or not call.arguments:
         raise NotModelled
     return Value((Partial(Value((Library(f"{call.name}.apply"),)), tuple(call.arguments)),))
@@ -51,6 +52,7 @@ def _getter(call: LibraryCall) -> Value:
 
 @model("operator.itemgetter.apply", "operator.attrgetter.apply")
 def _apply_getter(call: LibraryCall) -> Value:
+    call.takes_anything()
     *keys, owner = call.positional
     parts = []
     for key in keys:
@@ -66,6 +68,7 @@ def _apply_getter(call: LibraryCall) -> Value:
 
 @model("functools.partial")
 def _partial(call: LibraryCall) -> Value:
+    call.takes_anything()
     function = call.at(0)
     return Value((Partial(function.value, tuple(argument for argument in call.arguments if argument is not function)),))
 

@@ -14,6 +14,7 @@ from contractcheck.shapes.shape import STR, Const
 
 @model("print", "pprint.pprint", "pprint.pp", "sys.stdout.write")
 def _print(call: LibraryCall) -> Value:
+    call.takes_anything()
     shown = call.positional
     if call.given(None, "file"):
         call.m.recorder.consume(call.provenance.influences)
@@ -27,6 +28,7 @@ def _print(call: LibraryCall) -> Value:
 
 @model("host.final_answer")
 def _final_answer(call: LibraryCall) -> Value:
+    call.takes_anything()
     if len(call.arguments) == 1:
         emit(call.m, "final_answer", call.arguments[0].value, call.arguments[0].site)
     else:
@@ -36,6 +38,7 @@ def _final_answer(call: LibraryCall) -> Value:
 
 @model("exit", "quit", "sys.exit")
 def _exit(call: LibraryCall) -> Value:
+    call.takes_anything()
     call.m.exits.append(call.m.state)
     call.m.state = call.m.state.ended()
     return NONE_VALUE

@@ -49,7 +49,7 @@ def _len(call: LibraryCall) -> Value:
     m, value, site = call.m, call.value(0), call.at(0).site
     doubt(m, value, site, COUNTED)
     sized = [shape for shape in value.shapes if shape.python_type is None or hasattr(shape.python_type, "__len__")]
-    if not sized:
+    if not sized or m.lacks_methods(value, "__len__"):
         return fail(m, value, site, COUNTED, call.site)
     provenance, lengths = tested_provenance(m, value), [_length(call, shape) for shape in sized]
     entries = m.entries(sized[0])
@@ -210,6 +210,7 @@ def _top(call: LibraryCall) -> Value:
 
 @model("min", "max")
 def _extreme(call: LibraryCall) -> Value:
+    call.takes_anything()
     if len(call.positional) == 1 and not call.has_spread:
         items = call.items(0)
     elif call.positional:

@@ -70,6 +70,7 @@ def _pop(call: LibraryCall) -> Value:
 @model("list.remove", "collections.deque.remove", "collections.deque.rotate")
 @model("remove discard difference_update intersection_update", of="set")
 def _remove(call: LibraryCall) -> Value:
+    call.takes_anything()
     control = call.provenance.influences | call.m.state.control
     return _change(call, lambda items: items.some().map(lambda element: element.under(control)))
 
@@ -97,12 +98,14 @@ def _copy(call: LibraryCall) -> Value:
 
 @model("list.index", "list.count", "tuple.index", "tuple.count")
 def _position(call: LibraryCall) -> Value:
+    call.takes_anything()
     return call.gives(INT)
 
 
 @model("issubset issuperset isdisjoint", of="set")
 @model("issubset issuperset isdisjoint", of="frozenset")
 def _relation(call: LibraryCall) -> Value:
+    call.takes_anything()
     return call.gives(BOOL)
 
 

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contractcheck.dataflow.domain.callables import Library, Passed
 from contractcheck.dataflow.domain.heap import ITERATOR, Box, Content, Items
 from contractcheck.dataflow.domain.provenance import Provenance
-from contractcheck.dataflow.domain.values import Value, unknown
+from contractcheck.dataflow.domain.values import Value, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine, calls
+from contractcheck.dataflow.facts import Gap
+from contractcheck.dataflow.python.catalogue import may_call_tools
 from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.loops import mapped
 from contractcheck.program.source import Site
@@ -25,6 +28,8 @@ class LibraryCall:
         self.m, self.name, self.arguments, self.site = m, name, arguments, site
         self.positional = [argument for argument in arguments if argument.is_positional]
         self._allocations = 0
+        # The arguments that the model has looked at. It vouches for those, and the others are left open.
+        self.seen: set[int] = set()
 
     @property
     def short_name(self) -> str:
@@ -43,8 +48,16 @@ class LibraryCall:
             if any(argument.stars for argument in self.positional[: index + 1]):
                 raise NotModelled
             if index < len(self.positional):
-                return self.positional[index]
-        return next((argument for argument in self.arguments if keyword and argument.keyword == keyword), None)
+                return self._see(self.positional[index])
+        return next((self._see(each) for each in self.arguments if keyword and each.keyword == keyword), None)
+
+    def takes_anything(self) -> None:
+        """The function reads no field of any argument, or the model has checked them all."""
+        self.seen.update(map(id, self.arguments))
+
+    def _see(self, argument: Passed) -> Passed:
+        self.seen.add(id(argument))
+        return argument
 
     def at(self, index: int, keyword: str | None = None) -> Passed:
         if (argument := self.given(index, keyword)) is None:
@@ -63,7 +76,7 @@ class LibraryCall:
         return self.items_of(self.at(index, keyword))
 
     def items_of(self, argument: Passed) -> Items:
-        return iterate(self.m, argument.value, argument.site, f"passed to `{self.short_name}`")
+        return iterate(self.m, self._see(argument).value, argument.site, f"passed to `{self.short_name}`")
 
     def boxes(self) -> list[tuple[Box, Content]]:
         """The receiver's containers, each with its content."""
@@ -130,17 +143,32 @@ def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site
     found = _MODELS.get(name) or _MODULE_MODELS.get(name.rpartition(".")[0])
     if found:
         try:
-            return found(LibraryCall(m, name, arguments, site))
+            result = found(call := LibraryCall(m, name, arguments, site))
         except NotModelled:
             pass
+        else:
+            for argument in (each for each in arguments if id(each) not in call.seen):
+                leave_open(m, argument, f"passed to `{call.short_name}`", "what that reads of it is not modelled")
+            return result
+    if may_call_tools(name):
+        m.record(Gap(site, f"`{name}` is in a module that is not analysed, so it may call tools"))
+        return untracked(
+            f"`{name}` is not analysed", call_unmodelled(m, f"`{name}` is not analysed", arguments).provenance
+        )
     return call_unmodelled(m, f"`{name}` is not modelled", arguments)
 
 
-@module_model(
-    "logging", "warnings", "traceback", "time", "uuid", "hashlib", "decimal", "fractions", "zoneinfo", "typing"
-)
-@model("input", "id", "hash", "open", "slice", "object", "bytes", "complex", "decimal.Decimal.from_float")
+@module_model("time", "uuid", "hashlib", "decimal", "fractions", "zoneinfo", "typing")
+@model("input", "hash", "open", "slice", "bytes", "complex", "decimal.Decimal.from_float")
 def harmless(call: LibraryCall) -> Value:
     """The result is not modelled, but the arguments stay as they are."""
     call.m.recorder.consume(call.provenance.influences)
     return unknown(f"`{call.name}` is not modelled", call.provenance)
+
+
+@module_model("logging", "warnings", "traceback")
+@model("id", "object")
+def indifferent(call: LibraryCall) -> Value:
+    """As `harmless`, for a function that takes any kind of value."""
+    call.takes_anything()
+    return harmless(call)

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Partial, Super
 from contractcheck.dataflow.domain.heap import Box, Definition, Entries
-from contractcheck.dataflow.domain.provenance import NOWHERE, derived
-from contractcheck.dataflow.domain.values import NONE_VALUE, Value, unknown
+from contractcheck.dataflow.domain.provenance import NOWHERE, Untracked, derived
+from contractcheck.dataflow.domain.values import NONE_VALUE, Value, is_settled, unknown
 from contractcheck.dataflow.facts import Gap, Mistake, Misuse
-from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model, module_model
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, indifferent, model, module_model
 from contractcheck.dataflow.python.attributes import attribute_if_any, read_attribute
 from contractcheck.dataflow.python.catalogue import classes_named
 from contractcheck.dataflow.python.classes import new_class
@@ -41,6 +41,7 @@ def _issubclass(call: LibraryCall) -> Value:
 
 @model("type")
 def _type(call: LibraryCall) -> Value:
+    call.takes_anything()
     subject = call.m.opened(call.at(0).value, objects=True)
     classes = [class_of(shape) for shape in subject.shapes]
     if len(call.arguments) > 1 or not all(
@@ -126,6 +127,7 @@ def _field(call: LibraryCall) -> Value:
 
 @model("dataclasses.asdict", "dataclasses.astuple", "dataclasses.replace")
 def _read_object(call: LibraryCall) -> Value:
+    call.takes_anything()
     return harmless(call)
 
 
@@ -163,7 +165,7 @@ def _dynamic(call: LibraryCall) -> Value:
     *(name for name, value in vars(builtins).items() if isinstance(value, type) and issubclass(value, BaseException))
 )
 def _exception(call: LibraryCall) -> Value:
-    return harmless(call)
+    return indifferent(call)
 
 
 @module_model("unknown")
@@ -183,7 +185,13 @@ def _method_of_unknown(call: LibraryCall) -> Value:
         )
     doubt(m, owner.value, owner.site, f"asked for the method `.{name}()`")
     arguments = [argument.value for argument in call.arguments[1:]]
-    if name in CHANGING_METHODS or name == "sort" or not any(hasattr(cls, name) for cls in (str, dict, list, set)):
+    is_builtin = any(hasattr(cls, name) for cls in (str, dict, list, set))
+    names_tool = any(each.constant and m.registry.get(str(each.constant.value)) for each in arguments[:1])
+    if not is_builtin and not is_settled(shape) and (names_tool or owner.value.provenance.has(Untracked)):
+        m.record(Gap(call.site, f"`.{name}()` may call a tool: {shape.reason}"))
+    if is_builtin and name not in ("format", "format_map"):
+        call.takes_anything()
+    if name in CHANGING_METHODS or name == "sort" or not is_builtin:
         provenance = call.provenance
         results = escape(m, arguments, f"`.{name}()` of an unknown value is not modelled")
         return Value((shape,), provenance.join(m.provenance_of(*results)))

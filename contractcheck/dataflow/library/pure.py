@@ -79,7 +79,9 @@ def check_arguments(call: LibraryCall, function: Callable[..., object]) -> Value
     m, action = call.m, f"passed to `{call.short_name}`"
     if call.has_spread or not all(argument.certain for argument in call.arguments):
         return None
-    if trial(m, _by_position(call, function), [argument.value for argument in call.arguments]) != []:
+    if (accepted := trial(m, _by_position(call, function), [argument.value for argument in call.arguments])) != []:
+        if accepted:
+            call.takes_anything()
         return None
 
     def suspicion(argument: Passed) -> tuple[bool, bool, bool, bool]:

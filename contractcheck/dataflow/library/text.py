@@ -24,6 +24,7 @@ from contractcheck.shapes.shape import INT, NONE, STR, Scalar, Shape, Unknown
     "str", "repr", "ascii", "pprint.pformat", "textwrap.dedent", "textwrap.fill", "textwrap.shorten", "str.translate"
 )
 def _as_text(call: LibraryCall) -> Value:
+    call.takes_anything()
     if call.name == "str" and len(call.arguments) == 1 and not call.has_spread:
         value = call.m.opened(call.arguments[0].value)
         if all(shape.python_type is str for shape in value.shapes):

@@ -11,18 +11,20 @@ from contractcheck.dataflow.domain.callables import (
     ToolFunction,
 )
 from contractcheck.dataflow.domain.heap import Box, Items
-from contractcheck.dataflow.domain.values import Pending, Value, constant, join_all, unknown
+from contractcheck.dataflow.domain.provenance import NOWHERE, Untracked
+from contractcheck.dataflow.domain.values import Pending, Value, constant, is_settled, join_all, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
-from contractcheck.dataflow.facts import Gap, Mistake
+from contractcheck.dataflow.facts import FieldRead, Gap, Mistake, Misuse
 from contractcheck.dataflow.python.catalogue import (
     belongs_to_namesake,
     is_third_party,
     member_of,
     method_of,
     property_of,
+    real_object,
 )
 from contractcheck.dataflow.python.escapes import call_unmodelled, escape
-from contractcheck.dataflow.python.failures import doubt, fail
+from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.names import unbound
 from contractcheck.dataflow.python.subscripts import declared_records, missing_field
@@ -30,6 +32,7 @@ from contractcheck.program.source import Site
 from contractcheck.shapes.paths import rows_inside
 from contractcheck.shapes.shape import Shape, Unknown
 
+_HOLD_GLOBALS = ("builtins", "__main__")
 # Attributes that newer Pythons have, and the one that runs the checker may lack.
 _NEWER = {(int, "is_integer"), (bool, "is_integer"), (float, "from_number")}
 
@@ -42,6 +45,10 @@ def read_attribute(m: Machine, owner: Value, name: str, owner_site: Site, site: 
     if found.shapes:
         if not is_called:
             doubt(m, owner, owner_site, f"asked for `.{name}`")
+        if not is_called and hasattr(dict, name) and _is_key_of_dict(m, owner, name):
+            # It is the dict's method of that name, so nothing raises until it is taken for the field.
+            misuse = Misuse(site, m.freeze(owner, owner_site), Mistake.WRONG_KIND, f"asked for `.{name}`", name)
+            return found.with_provenance(foresee(m, misuse, NOWHERE))
         return found
     action = f"asked for the method `.{name}()`" if is_called else f"asked for `.{name}`"
     records = declared_records(m, owner)
@@ -53,6 +60,11 @@ def read_attribute(m: Machine, owner: Value, name: str, owner_site: Site, site: 
     elif any(shape.python_type is list for shape in owner.shapes) and (hasattr(dict, name) or not is_called):
         mistake = Mistake.LIST_AS_RECORD
     return fail(m, owner, owner_site, action, site, mistake=mistake, exception="AttributeError", key=name)
+
+
+def _is_key_of_dict(m: Machine, owner: Value, name: str) -> bool:
+    is_dict = all(shape.python_type is dict for shape in owner.shapes)
+    return is_dict and any(name in entries.fields for entries in declared_records(m, owner))
 
 
 def attribute_if_any(
@@ -68,6 +80,8 @@ def _attribute(
 ) -> Value | None:
     owner = whole if len(whole.shapes) == 1 else whole.narrowed([shape])
     if isinstance(shape, Unknown):
+        if m.registry.get(name) and not is_settled(shape) and not _is_plain_method(owner, name, is_called):
+            m.record(Gap(site, f"`.{name}` may be the tool of that name"))
         if not is_called:
             return part_of_unknown(shape, owner, name)
         return Value((Partial(Value((Library(f"unknown.{name}"),)), (Passed(owner, owner_site),)),))
@@ -83,6 +97,8 @@ def _attribute(
     if isinstance(shape, Box) and shape.is_object and shape.declared and (entries := m.entries(shape)):
         if name in entries.fields:
             m.notes.uses_results = True
+            m.recorder.vary(site, name)
+            m.record(FieldRead(site, m.freeze(owner, owner_site), name, "attribute", True))
             return taken_from(owner, entries.fields[name])
         is_absent = m.has_attribute(shape, name) is False and not name.startswith("_")
         return None if is_absent else unknown(f"what `.{name}` gives is not declared", m.provenance_of(owner))
@@ -100,6 +116,12 @@ def _attribute(
     # All the dicts that the owner may be are read together, since a key is undeclared only if none has it.
     receiver = whole.narrowed(each for each in whole.shapes if each.python_type is cls)
     return Value((Partial(function, (Passed(receiver, owner_site),)),)) if is_bound else function
+
+
+def _is_plain_method(owner: Value, name: str, is_called: bool) -> bool:
+    """A tool may share its name with a field of a result, or with a method of text or of a container."""
+    is_builtin = any(hasattr(cls, name) for cls in (str, dict, list, set))
+    return not owner.provenance.has(Untracked) and (is_builtin or not is_called)
 
 
 def _member(
@@ -120,8 +142,12 @@ def _member(
     if isinstance(shape, Namespace):
         return unbound(m, dotted, site, is_called=True)
     if isinstance(shape, ToolFunction):
-        return unknown(f"`{dotted}` is the host's to define")
-    if is_called and is_third_party(prefix) and m.registry.get(name):
+        return untracked(f"`{dotted}` is the host's to define")
+    if (
+        m.registry.get(name)
+        and not hasattr(real_object(prefix), name)
+        and (is_third_party(prefix) or prefix in _HOLD_GLOBALS)
+    ):
         m.record(Gap(site, f"`{dotted}` may be the tool `{name}`"))
     return None if belongs_to_namesake(prefix, name) else member_of(prefix, name)
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Closure, Library, Namespace, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import Box, Entries
+from contractcheck.dataflow.domain.provenance import Untracked
 from contractcheck.dataflow.domain.values import NOTHING, Value, is_settled, unknown
 from contractcheck.dataflow.engine.machine import Machine, calls, evaluates
-from contractcheck.dataflow.facts import ReplacedTool, ToolCall
+from contractcheck.dataflow.facts import Gap, ReplacedTool, ToolCall
 from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.classes import instantiate
 from contractcheck.dataflow.python.escapes import call_unmodelled
@@ -129,7 +130,7 @@ def _call_box(m: Machine, box: Box, arguments: Sequence[Passed], site: Site) -> 
 
 
 @calls(Value)
-def _call_other(m: Machine, callee: Value, arguments: Sequence[Passed], _: Site) -> Value:
+def _call_other(m: Machine, callee: Value, arguments: Sequence[Passed], site: Site) -> Value:
     shape = callee.unknown
     if any(each.python_type is type for each in callee.shapes):
         return call_unmodelled(m, "calling a computed class is not modelled", arguments)
@@ -139,4 +140,6 @@ def _call_other(m: Machine, callee: Value, arguments: Sequence[Passed], _: Site)
         provenance = m.provenance_of(callee, *(argument.value for argument in arguments))
         m.recorder.consume(provenance.influences)
         return Value((shape,), provenance)
+    if callee.provenance.has(Untracked):
+        m.record(Gap(site, f"what is called here may be a tool: {shape.reason}"))
     return call_unmodelled(m, shape.reason, arguments, callee)

@@ -10,7 +10,7 @@ from typing import Any, get_origin
 from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import Box, Items
 from contractcheck.dataflow.domain.provenance import derived
-from contractcheck.dataflow.domain.values import Value, constant, join_all, unknown
+from contractcheck.dataflow.domain.values import Value, constant, join_all, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.samples import folded, is_small, shape_of_result
 from contractcheck.shapes.shape import INT, Const
@@ -20,6 +20,11 @@ _INSPECTED = frozenset(
     | {"string", "textwrap", "urllib.parse", "posixpath"}
 )
 _CLASS_MODULES = frozenset({"collections.abc", "numbers", "typing"})
+_COMPUTING_PACKAGES = frozenset(
+    """arrow attr attrs babel bs4 dateutil humanize jinja2 matplotlib more_itertools networkx numpy pandas pendulum
+    polars pydantic pytz rapidfuzz regex rich scipy sklearn sympy tabulate tenacity toolz tqdm typing_extensions
+    yaml""".split()
+)
 _CANONICAL = {"os.path": "posixpath", "builtins": ""}
 _DATE_PARTS = frozenset("year month day hour minute second microsecond days seconds microseconds".split())
 
@@ -54,12 +59,17 @@ def predefined(name: str) -> Value:
         return Value((Library(name),))
     if callable(getattr(math, name, None)) and not hasattr(builtins, name):
         return Value((Library(f"math.{name}"),))
-    return unknown(f"`{name}` is the host's to define")
+    return untracked(f"`{name}` is the host's to define")
 
 
 def is_third_party(name: str) -> bool:
     top = name.partition(".")[0]
     return top not in sys.stdlib_module_names and not hasattr(builtins, top)
+
+
+def may_call_tools(name: str) -> bool:
+    """Whether a function is in a module that the analysis cannot see, and that is not known to just compute."""
+    return is_third_party(name) and name.partition(".")[0] not in _COMPUTING_PACKAGES
 
 
 def belongs_to_namesake(prefix: str, name: str) -> bool:

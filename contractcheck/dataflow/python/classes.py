@@ -7,7 +7,7 @@ from typing import Literal
 
 from contractcheck.dataflow.domain.callables import Library, Partial, Passed
 from contractcheck.dataflow.domain.heap import Box, Definition, Entries, Items
-from contractcheck.dataflow.domain.values import NOTHING, Value, join_all, unknown
+from contractcheck.dataflow.domain.values import NOTHING, Value, join_all, unknown, untracked
 from contractcheck.dataflow.engine.binding import bind
 from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
 from contractcheck.dataflow.python.attributes import class_member
@@ -58,7 +58,8 @@ def _class(m: Machine, node: n.Class) -> Value:
         or not _HOOKS.isdisjoint(members)
         or _is_intricate(node)
     ):
-        return unknown(f"the class `{node.name}` builds on something that is not modelled")
+        m.notes.hidden.update(part for part in n.walk(node.body) if isinstance(part, n.Function))
+        return untracked(f"the class `{node.name}` builds on something that is not modelled")
     kind: Literal["plain", "dataclass", "namedtuple"] = (
         "namedtuple" if "NamedTuple" in known else parents[0].kind if parents else "plain"
     )

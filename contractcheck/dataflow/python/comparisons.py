@@ -13,7 +13,7 @@ from contractcheck.dataflow.domain.values import Value, constant, join_all
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse, ResultUse
 from contractcheck.dataflow.python.catalogue import real_class
-from contractcheck.dataflow.python.failures import fail, foresee
+from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.dataflow.python.iteration import is_envelope
 from contractcheck.dataflow.python.operators import refuse_operands
 from contractcheck.dataflow.python.samples import folded, trial
@@ -83,6 +83,8 @@ def _order(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, sit
         return truth(unanimous(results), provenance)
     if trial(m, _ORDERINGS[symbol], [left, right]) == []:
         return refuse_operands(m, symbol, left, right, sites, site)
+    for operand, operand_site in zip((left, right), sites, strict=True):
+        doubt(m, operand, operand_site, f"compared with `{symbol}`")
     # Comparing unknowns may give an array or a query, not a boolean.
     return Value((left.unknown or right.unknown or BOOL,), provenance)
 
@@ -175,6 +177,7 @@ def _contains(m: Machine, owner: Value, key: Value, sites: Sites, site: Site, po
         if any(shape.python_type is str for shape in owner.shapes):
             return fail(m, key, key_site, "looked for in a string", site)
         return fail(m, owner, owner_site, "searched with `in`", site)
+    doubt(m, owner, owner_site, "searched with `in`")
     outcome = unanimous(each for each in outcomes if each != "raises")
     records = declared_records(m, owner)
     if records and outcome is False and key.constant:

@@ -5,21 +5,25 @@ from collections.abc import Iterable, Sequence
 from contractcheck.dataflow.domain.callables import Closure, Decorated, Namespace, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import Box, Escaped
 from contractcheck.dataflow.domain.merging import absorb
-from contractcheck.dataflow.domain.provenance import Opaque
+from contractcheck.dataflow.domain.provenance import Opaque, Untracked
 from contractcheck.dataflow.domain.state import Scope
-from contractcheck.dataflow.domain.values import Pending, Value, unknown
+from contractcheck.dataflow.domain.values import Pending, Value, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Gap
+from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.shapes.shape import Shape
 
 _IMMUTABLE = (tuple, frozenset, range)
 
 
 def call_unmodelled(m: Machine, reason: str, arguments: Sequence[Passed], *more: Value) -> Value:
+    """The default for whatever has no model: what it is given is left open, and what it gives is unknown."""
+    for argument in arguments:
+        leave_open(m, argument, "handed to other code", reason)
     values = [*more, *(argument.value for argument in arguments)]
     provenance = m.provenance_of(*values)
     results = escape(m, values, reason)
-    return unknown(reason, provenance.join(m.provenance_of(*results)))
+    return (untracked if results else unknown)(reason, provenance.join(m.provenance_of(*results)))
 
 
 def escape(m: Machine, values: Iterable[Value], reason: str) -> list[Value]:
@@ -54,15 +58,20 @@ def _forget(m: Machine, box: Box, value: Value, reason: str) -> Iterable[Value]:
     # No part of a result that was never looked into can be held by a variable.
     inner = m.content(box).values() if box.is_unfolded or not box.declared else ()
     if box.cls not in _IMMUTABLE:
-        m.store(box, Escaped(reason, m.provenance_of(value).adding(Opaque(reason))))
+        # An object's own methods may run there, and store anything in it.
+        mark = Untracked(reason) if box.definition else Opaque(reason)
+        m.store(box, Escaped(reason, m.provenance_of(value).adding(mark)))
     return inner
 
 
-def call_blindly(m: Machine, closure: Closure, reason: str) -> Value:
-    """Analyse a function that may be called at any time, any number of times, with anything."""
+def call_blindly(m: Machine, closure: Closure, reason: str, is_run: bool = True) -> Value:
+    """Analyse a function that may be called at any time, any number of times, with anything.
+
+    Unless it `is_run`, nothing in the program calls it, so that no result is passed to it.
+    """
     if any(frame.function is closure.function for frame in m.frames):
         return unknown(reason)
-    anything, site = unknown(reason), closure.function.site
+    anything, site = (untracked if is_run else unknown)(reason), closure.function.site
     arguments = [Passed(anything, site, stars=1), Passed(anything, site, stars=2)]
     before, stale = m.state.copy(), m.stale
     m.stale = stale | _enclosing(closure.scope)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
+from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import Entries, Items
 from contractcheck.dataflow.domain.provenance import ProgramLiteral, Provenance, derived
 from contractcheck.dataflow.domain.values import NONE_VALUE, Pending, Value, constant, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine, evaluates
-from contractcheck.dataflow.facts import NeedlessAwait
+from contractcheck.dataflow.facts import Gap, NeedlessAwait
 from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.calls import as_entries
 from contractcheck.dataflow.python.comparisons import compare
 from contractcheck.dataflow.python.conditions import evaluate_test
+from contractcheck.dataflow.python.escapes import call_unmodelled
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
 from contractcheck.dataflow.python.names import peek, unbound
@@ -31,7 +33,12 @@ def _constant(m: Machine, node: n.Constant) -> Value:
 
 @evaluates(n.Unmodelled, n.Slice, n.Starred)
 def _unmodelled(m: Machine, node: n.Expression) -> Value:
-    return unknown(f"{node.what if isinstance(node, n.Unmodelled) else 'this syntax'} is not modelled")
+    reason = f"{node.what if isinstance(node, n.Unmodelled) else 'this syntax'} is not modelled"
+    if isinstance(node, n.Slice):
+        return call_unmodelled(m, reason, [Passed(m.evaluate(bound), bound.site) for bound in node.bounds if bound])
+    if not isinstance(node, n.Unmodelled) or node.hides_code:
+        m.record(Gap(node.site, reason))
+    return unknown(reason)
 
 
 @evaluates(n.Attribute)

@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.callables import Callee, Library, Namespace, 
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.provenance import Opaque, Provenance, Step
 from contractcheck.dataflow.domain.state import Variable
-from contractcheck.dataflow.domain.values import Value, constant, unknown
+from contractcheck.dataflow.domain.values import Value, constant, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
 from contractcheck.dataflow.facts import ModuleImport, Rebinding, ReplacedTool, UnboundName
 from contractcheck.dataflow.python.catalogue import member_of, predefined
@@ -46,7 +46,7 @@ def _ambient(m: Machine, name: str) -> Value | None:
     if name == "__name__":
         return constant("__main__")
     if name.startswith("__") and name.endswith("__"):
-        return unknown(f"`{name}` is the host's to set")
+        return untracked(f"`{name}` is the host's to set")
     return Value((Library(name),)) if hasattr(builtins, name) or name in ("exit", "quit") else None
 
 
@@ -64,7 +64,9 @@ def read_name(m: Machine, node: n.Name, is_called: bool = False) -> Value:
     m.notes.names_read.add(node.name)
     if m.stale and not _is_code(value) and any(scope.variables.get(node.name) is variable for scope in m.stale):
         escape(m, [value], "a function that may run at any time uses it")
-        return unknown(f"`{node.name}` may have changed by the time the function runs", m.provenance_of(value))
+        return (unknown if m.is_dormant else untracked)(
+            f"`{node.name}` may have changed by the time the function runs", m.provenance_of(value)
+        )
     return value
 
 
@@ -80,13 +82,16 @@ def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
     is_captured = any(scope.parent and name in scope.variables for scope in m.stale)
     if m.stale and not reason and (not m.is_dormant or m.world.is_session or is_captured):
         reason = "it may be defined by the time the function runs"
-    if not any("NameError" in handler.catches for statement in m.tries for handler in statement.handlers):
+    handlers = [handler for statement in m.tries for handler in statement.handlers if "NameError" in handler.catches]
+    if handlers and is_called and not any(map(m.registry.get, n.names_in(*handlers))):
+        reason, handlers = reason or "the program is prepared for that", []
+    if not handlers:
         is_local = m.scope.local(name) is not None
         latest = islice(chain(reversed(m.state.cells), reversed(m.state.earlier)), 300)
         variables = (cell for cell in latest if isinstance(cell, Variable))
         nearby = tuple(each.name for each in variables if not is_called or "." in name or _may_be_called(m, each))
         m.record(UnboundName(site, name, is_called, is_local, nearby, reason))
-    return unknown(reason) if reason else _NOT_KEPT
+    return untracked(reason) if reason else _NOT_KEPT
 
 
 def _may_be_called(m: Machine, variable: Variable) -> bool:

@@ -135,7 +135,7 @@ def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site:
     """Record a read that can succeed: declared, or past what the schema says."""
     if not all(isinstance(shape, Unknown) and is_settled(shape) for shape in owner.shapes):
         m.recorder.vary(key_site, key.constant.value if key.constant else None)
-    if m.state.off_schema or not owner.provenance.has(Output):
+    if m.state.off_schema or not (owner.provenance.has(Output) or (owner.unknown and owner.may_be_a_result)):
         return
     m.notes.uses_results = True
     name = key.constant.value if key.constant else None

@@ -118,11 +118,17 @@ def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:
 def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parameter]:
     binding = bind(tool.parameters, arguments, tool.by_keyword)
     if not tool.lists_parameters:
-        return replace(binding, loose=[*binding.loose, *binding.unknown, *binding.surplus], unknown=[], surplus=[])
+        return replace(
+            binding,
+            loose=[*binding.loose, *binding.unknown, *binding.surplus],
+            unknown=[],
+            perhaps_unknown=[],
+            surplus=[],
+        )
     if not tool.by_keyword and all(parameter.kind is not VAR_KEYWORD for parameter in tool.parameters):
         binding.unknown += [passed for passed in binding.loose if passed.stars == 2 and not passed.value.unknown]
     if m.host.unknown_keywords == "ignore" and not binding.missing:
-        return replace(binding, unknown=[])
+        return replace(binding, unknown=[], perhaps_unknown=[])
     return binding
 
 
@@ -145,12 +151,14 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
     open_reason = "the program may call another tool here" if is_tentative and binding.fails else None
     if open_reason:
         binding = Binding(binding.bound)
+    elif unsure := [each.name for each, passed in binding.bound if each.required and not passed.certain]:
+        open_reason = f"what `**` spreads may lack `{unsure[0]}`"
 
     def argument(passed: Passed, parameter: Parameter | None) -> Argument:
         value = m.freeze(m.opened(passed.value, objects=True), passed.site)
         influences = value.provenance.influences
         m.recorder.consume(influences)
-        is_judged = passed.certain and _is_judged(m, value) and not (is_shifted and passed.is_positional)
+        is_judged = _is_judged(m, value) and not (is_shifted and passed.is_positional)
         return Argument(
             passed.site,
             value,
@@ -175,6 +183,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         (*bound, *loose, *unknown, *surplus),
         tuple(binding.missing),
         tuple(unknown),
+        tuple(argument(passed, None) for passed in binding.perhaps_unknown),
         tuple(surplus),
         tuple(repeated),
         open_reason or (_open_reason(invocation.tool, loose) if loose else None),
