@@ -1,10 +1,13 @@
-"""How the time of a warm check grows with the lines of a program, the steps of a session and the tools of a registry.
+"""How the time and the memory of a warm check grow with a program, a session and a registry.
 
 python benchmarks/growth.py
 """
 
+import gc
 import json
+import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import process_time
@@ -23,11 +26,19 @@ for order in list_orders(customer_{n}["customer_id"])["orders"]:
     total_{n} += order["{field}"] if order["status"] != "cancelled" else 0
 print(f"{{customer_{n}['name']}}: {{total_{n}:.2f}}")
 """
+# Lines that each add to what is known of one value, or of the path: what to start with, the line, and what to end with.
+ACCUMULATIONS = {
+    "additions to one sum": ("total = 0\n", 'total += get_order("A-{n}")["total"]\n', "print(total)"),
+    "calls that each have a guard": ("", 'if get_order("A-{n}")["total"] < 0:\n    raise ValueError\n', "print(0)"),
+    "additions to one list": ("orders = []\n", 'orders.append(get_order("A-{n}"))\n', 'print(orders[0]["total"])'),
+}
+SUMMING_STEP = 'orders.append({element})\nprint(sum(order["total"] for order in orders))'
 VERBS = ("get", "list", "create", "delete", "update", "search", "send", "convert")
 
 
 def seconds(action: Callable[[], object], repeats: int = 3) -> float:
     def once() -> float:
+        gc.collect()
         start = process_time()
         action()
         return process_time() - start
@@ -41,7 +52,33 @@ def blocks(count: int, field: str = "total") -> list[str]:
 
 def tenfold(what: str, sizes: tuple[int, int], run: Callable[[int], object]) -> str:
     small, large = (seconds(lambda size=size: run(size)) for size in sizes)  # type: ignore[misc]
-    return f"{sizes[1]:,} {what} against {sizes[0]:,}: {large / small:.1f} times the time ({large:.2f} s)"
+    least, most = (peak_bytes(lambda size=size: run(size)) for size in sizes)  # type: ignore[misc]
+    return (
+        f"{sizes[1]:,} {what} against {sizes[0]:,}: {large / small:.1f} times the time ({large:.2f} s), "
+        f"{most / least:.1f} times the memory ({most / 1e6:.0f} MB)"
+    )
+
+
+def peak_bytes(action: Callable[[], object]) -> int:
+    tracemalloc.start()
+    action()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def accumulating(checker: Checker, shape: tuple[str, str, str], count: int) -> None:
+    first, line, last = shape
+    report = checker.check(first + "".join(line.format(n=n) for n in range(count)) + last)
+    assert report.coverage.tool_calls == count, "the analysis did not get to the end"
+
+
+def summing_session(checker: Checker, element: str, count: int) -> None:
+    session = checker.session(TASK)
+    session.record("orders = []", "")
+    for n in range(count):
+        session.check(step := SUMMING_STEP.format(element=element.replace("N", str(n))))
+        session.record(step, "12.5")
 
 
 def padded(tools: list[Any], size: int) -> Checker:
@@ -79,5 +116,9 @@ if __name__ == "__main__":
     print(tenfold("lines", (500, 5000), lambda lines: store.check("".join(blocks(lines // 5)), TASK)))
     print(tenfold("faulty lines", (500, 5000), lambda lines: store.check("".join(blocks(lines // 5, "sum")), TASK)))
     print(tenfold("steps", (50, 500), in_steps))
+    for what, shape in ACCUMULATIONS.items():
+        print(tenfold(what, (800, 8000), partial(accumulating, store, shape)))
+    for what, element in (("results", 'get_order("A-N")'), ("own records", '{"total": get_order("A-N")["total"]}')):
+        print(tenfold(f"steps that sum a growing list of {what}", (50, 500), partial(summing_session, store, element)))
     print(tenfold("programs", (50, 500), lambda count: [store.check(code, TASK) for code in blocks(count)]))
     print(many_tools())

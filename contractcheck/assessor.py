@@ -55,7 +55,8 @@ class Options:
 
     def judged(self, facts: Facts, learned: Facts | None, waivers: Waivers, rubric: Rubric | None = None) -> Assessment:
         """`learned` is the same step as it would be if the learned shapes were true."""
-        first = run_rules(facts, self.rules_with(rubric), waivers)
+        rules = self.rules_with(rubric)
+        first = run_rules(facts, rules, waivers, has_rubric=len(rules) > len(self.rules))
         if learned is None:
             return first
         second = run_rules(learned, self.rules, waivers)

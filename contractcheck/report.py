@@ -49,6 +49,20 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """What was checked, counted by places in the program."""
+
+    tool_calls: int = 0
+    # Reads of a field of a result.
+    reads: int = 0
+    # The calls that may be a tool's, and the uses of a result, that could not be checked.
+    open_calls: int = 0
+    open_uses: int = 0
+    # Whether a rubric's items were judged too. Only they can say whether the program does its task.
+    rubric: bool = False
+
+
+@dataclass(frozen=True)
 class Report:
     id: Any = None
     findings: list[Finding] = field(default_factory=list)
@@ -58,6 +72,7 @@ class Report:
     # Why the grader gave no usable answer; its items then stay undecided.
     grader_error: str | None = None
     code: str = field(default="", repr=False)
+    coverage: Coverage = Coverage()
 
     @property
     def verdict(self) -> Verdict:
@@ -110,6 +125,7 @@ class Report:
             "verdict": self.verdict,
             "score": self.score,
             "rating": self.rating,
+            "coverage": {**vars(self.coverage)},
             "findings": findings,
             "items": items,
         } | errors

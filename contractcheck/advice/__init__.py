@@ -6,8 +6,6 @@ from contractcheck.advice.arguments import is_tool_output as is_tool_output
 from contractcheck.advice.arguments import is_unspread as is_unspread
 from contractcheck.advice.arguments import judge_fit as judge_fit
 from contractcheck.advice.arguments import meant_parameters as meant_parameters
-from contractcheck.advice.consequences import consequence_of as consequence_of
-from contractcheck.advice.consequences import empty_siblings as empty_siblings
 from contractcheck.advice.consequences import is_only_a_look as is_only_a_look
 from contractcheck.advice.consequences import is_recovered as is_recovered
 from contractcheck.advice.consequences import judged as judged

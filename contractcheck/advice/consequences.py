@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from contractcheck.dataflow.domain.provenance import Absence, Output, ProgramLiteral, Step
+from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Step
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import BROAD, COUNTED, Emission, Failure, Misuse, ResultUse, Sink, ToolCall
 from contractcheck.english.failure import claims_success
@@ -145,14 +145,7 @@ def _only_confirms(facts: Facts) -> bool:
 
 def _is_last_resort(use: ResultUse, node: ToolCall | Emission) -> bool:
     """Whether the path is only taken when a declared field beside the guessed one is empty too."""
-    return bool(empty_siblings(use, node.control))
-
-
-def empty_siblings(use: ResultUse, control: Iterable[object]) -> list[Output]:
-    """The declared fields, of the record that `use` guesses at, that were found missing or empty on a path."""
-    owners = {(output.call, output.path) for output in use.subject.provenance.outputs}
-    empty = (origin.output for origin in control if isinstance(origin, Absence))
-    return [output for output in empty if output.path and (output.call, output.path[:-1]) in owners]
+    return bool(use.taint and use.taint.empty_siblings(node.control))
 
 
 def _shows_form(facts: Facts, sink: Sink) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.graph import CallGraph
+from contractcheck.linter.coverage import coverage_of
 from contractcheck.linter.waivers import Waivers
 from contractcheck.program.source import Site, Span
 from contractcheck.report import Finding, Item, Report, TraceStep
@@ -20,6 +21,8 @@ class Assessment:
     facts: Facts = field(repr=False)
     # By rule: what only the grader sees.
     hints: dict[str, list[Outcome]] = field(repr=False)
+    # By rule: the places that leave its item undecided.
+    doubts: dict[str, list[Outcome]] = field(repr=False)
     waivers: Waivers = field(repr=False)
     learned_facts: Facts | None = field(default=None, repr=False)
 
@@ -27,12 +30,18 @@ class Assessment:
     def graph(self) -> CallGraph:
         return self.facts.graph
 
+    @property
+    def open_places(self) -> list[tuple[str, Span]]:
+        """Each rule that is left undecided, with each place where it is."""
+        places = ((rule, _span(self.facts, each.site)) for rule, doubts in self.doubts.items() for each in doubts)
+        return list(dict.fromkeys(places))
+
     def hint_lines(self, *rules: str) -> list[str]:
         return _located(self.facts, (hint for rule in rules or self.hints for hint in self.hints.get(rule, ())))
 
 
-def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers) -> Assessment:
-    items, hints, has_waivers = [], {}, bool(waivers)
+def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric: bool = False) -> Assessment:
+    items, hints, doubts, has_waivers = [], {}, {}, bool(waivers)
     findings: list[Finding] = []
     for rule in rules:
         if not (outcomes := _outcomes(facts, rule)):
@@ -42,12 +51,15 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers) -> Assessme
         strengths = {outcome.strength for outcome in outcomes}
         if "hint" in strengths:
             hints[rule.id] = [outcome for outcome in outcomes if outcome.strength == "hint"]
+        if "undecided" in strengths:
+            doubts[rule.id] = [outcome for outcome in outcomes if outcome.strength == "undecided" and outcome.site]
         if strengths != {"hint"}:
             items.append(_item(facts, rule, outcomes, strengths))
         if "error" in strengths or "warning" in strengths:
             findings += map(waivers.noted, _findings(facts, rule, outcomes))
     findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
-    return Assessment(Report(None, findings, items, code=facts.analysis.source.text), facts, hints, waivers)
+    report = Report(None, findings, items, code=facts.analysis.source.text, coverage=coverage_of(facts, has_rubric))
+    return Assessment(report, facts, hints, doubts, waivers)
 
 
 def _outcomes(facts: Facts, rule: Rule) -> list[Outcome]:
@@ -61,7 +73,7 @@ def _outcomes(facts: Facts, rule: Rule) -> list[Outcome]:
 def _unless_waived(facts: Facts, rule: Rule, outcome: Outcome, waivers: Waivers) -> Outcome:
     if facts.refusal or outcome.site is None or outcome.strength in ("pass", "hint"):
         return outcome
-    reason = waivers.reason_for(rule.id, _span(facts, outcome.site))
+    reason = waivers.reason_for(rule.id, _span(facts, outcome.site), is_open=outcome.strength == "undecided")
     return Outcome("pass", outcome.site, reason) if reason else outcome
 
 

@@ -17,19 +17,20 @@ class Waivers:
     def __init__(self, source: Source, allow_comments: bool) -> None:
         self.comments, self.allow_comments = ignore_comments(source), allow_comments
         self._used: set[tuple[IgnoreComment, str]] = set()
-        self._accepted: set[tuple[str, Span]] = set()
+        self._accepted: set[tuple[str, Span, bool]] = set()
 
     def __bool__(self) -> bool:
         return bool(self.comments or self._accepted)
 
-    def accept(self, findings: Iterable[Finding]) -> None:
-        self._accepted.update((finding.rule, _span_of(finding)) for finding in findings)
+    def accept(self, places: Iterable[tuple[str, Span, bool]]) -> None:
+        """Each is a rule, its place, and whether it is only undecided there."""
+        self._accepted.update(places)
 
-    def reason_for(self, rule: str, span: Span) -> str | None:
+    def reason_for(self, rule: str, span: Span, is_open: bool) -> str | None:
         if self.allow_comments and (comments := self._covering(rule, span)):
             self._used.update((comment, rule) for comment in comments)
             return "ignored by a comment"
-        return "accepted in the baseline" if (rule, span) in self._accepted else None
+        return "accepted in the baseline" if (rule, span, is_open) in self._accepted else None
 
     def noted(self, finding: Finding) -> Finding:
         """A finding that stands, with a word for the author who tried to switch it off."""

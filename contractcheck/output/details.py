@@ -36,6 +36,8 @@ class Detailed(Report):
     record_line: int | None = None
     # Whether the report makes the run fail, which depends on `--fail-on`.
     shuts_gate: bool = False
+    # Whether text shows every reason why an item is undecided.
+    is_verbose: bool = False
     task: str | None = None
     fixes: tuple[Suggestion, ...] = ()
     graph: Diagram | None = None

@@ -15,9 +15,15 @@ def verdict_tally(verdicts: Counter[str]) -> str:
 
 
 def report_tally(report: Report) -> str:
-    severities = Counter(finding.severity for finding in report.findings)
-    verdicts = Counter(item.verdict for item in report.items)
-    parts = [counted(number, severity) for severity, number in sorted(severities.items())]
-    parts.append(f"{verdicts['pass']} of {counted(len(report.items), 'item')} hold")
-    parts += [f"{verdicts['undecided']} undecided"] if verdicts["undecided"] else []
-    return f"{', '.join(parts)}; {report.rating}/10"
+    """What was found, and what was checked."""
+    severities, coverage = Counter(finding.severity for finding in report.findings), report.coverage
+    parts = [", ".join(counted(number, severity) for severity, number in sorted(severities.items()))]
+    if report.verdict != "fail" or coverage.tool_calls or coverage.reads:
+        left_open = coverage.open_calls + coverage.open_uses
+        checked = f"{counted(coverage.tool_calls, 'tool call')} and {counted(coverage.reads, 'read')} checked"
+        parts.append(checked + (f", {left_open} left open" if left_open else ""))
+    if report.verdict != "fail" and not coverage.rubric:
+        parts.append("no rubric, so not whether it does the task")
+    elif report.verdict == "pass":
+        parts.append("the rubric holds")
+    return "; ".join(filter(None, parts))

@@ -10,12 +10,16 @@ from typing import NamedTuple
 
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, parse_record, read_text, write_atomically
+from contractcheck.linter.engine import Assessment
 from contractcheck.output import fingerprints
+from contractcheck.output.places import span_of
+from contractcheck.program.source import Span
 from contractcheck.project.candidate import Candidate
-from contractcheck.report import Finding, Report
 from contractcheck.rule import Rule
 
 VERSION = 1
+# Starts the fingerprint of an undecided place, so that accepting it never accepts an error there.
+OPEN_MARK = "undecided:"
 _STDIN = "-"
 
 
@@ -90,16 +94,23 @@ class Comparison:
         self.unmatched, self.accepted = known - self.dormant, BaselineEntries()
         self._accept_all = accept_all
 
-    def accepted_in(self, report: Report, rules: Collection[Rule]) -> Iterator[Finding]:
-        for finding, fingerprint in zip(report.findings, fingerprints.fingerprints(report), strict=True):
-            entry = BaselineEntry(finding.rule, fingerprint)
-            if any(rule.id == finding.rule and not rule.ignorable for rule in rules):
-                # The program was not analysed, so it may have any of its old findings still.
-                self.dormant, self.unmatched = self.dormant + self.unmatched, BaselineEntries()
-            elif self._accept_all or self.unmatched[entry]:
-                self.unmatched -= BaselineEntries([entry])
-                self.accepted[entry] += 1
-                yield finding
+    def accepted_in(self, assessment: Assessment, rules: Collection[Rule]) -> Iterator[tuple[str, Span, bool]]:
+        """The findings and the undecided places that the baseline holds; the latter are marked as open."""
+        report, open_places = assessment.report, assessment.open_places
+        if any(not rule.ignorable and rule.id == each.rule for each in report.findings for rule in rules):
+            # The program was not analysed, so it may have any of its old findings still.
+            self.dormant, self.unmatched = self.dormant + self.unmatched, BaselineEntries()
+            return
+        findings = [(finding.rule, span_of(finding)) for finding in report.findings]
+        for places, mark in ((findings, ""), (open_places, OPEN_MARK)):
+            for (rule, span), fingerprint in zip(
+                places, fingerprints.fingerprints_of(places, report.code), strict=True
+            ):
+                entry = BaselineEntry(rule, mark + fingerprint)
+                if self._accept_all or self.unmatched[entry]:
+                    self.unmatched -= BaselineEntries([entry])
+                    self.accepted[entry] += 1
+                    yield rule, span, bool(mark)
 
 
 def _read(path: Path) -> dict[ProgramKey, BaselineEntries]:

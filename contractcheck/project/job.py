@@ -154,7 +154,7 @@ class Job:
             return steps
         result.comparison = Comparison(setup.baseline, candidate, setup.rules_off, self.options.update_baseline)
         for step in steps:
-            step.waivers.accept(result.comparison.accepted_in(step.report, options.rules))
+            step.waivers.accept(result.comparison.accepted_in(step, options.rules))
         return [options.judged_again(step) if step.waivers else step for step in steps]
 
     def _report(self, candidate: Candidate, setup: Setup, steps: list[Assessment]) -> Detailed:

@@ -126,10 +126,14 @@ def _reads_failure_reply(read: FieldRead) -> bool:
         return False
     replies = [each for each in read.subject.provenance.outputs if not {..., "*"}.intersection(each.path)]
     tested = [origin for origin in read.control if isinstance(origin, Output) and origin.is_within(replies)]
-    return bool(advice.empty_siblings(read, read.control)) or any(
+    return _stands_in_for_empty_field(read) or any(
         output in replies or (... not in output.path and (names_failure(read.key) or _is_a_flag(output)))
         for output in tested
     )
+
+
+def _stands_in_for_empty_field(read: FieldRead) -> bool:
+    return bool(read.taint and read.taint.empty_siblings(read.control))
 
 
 def _is_a_flag(output: Output) -> bool:
@@ -138,9 +142,7 @@ def _is_a_flag(output: Output) -> bool:
 
 def _is_unneeded_fallback(read: FieldRead) -> bool:
     """A read that raises, but only stands in for a declared field when that is empty."""
-    return (
-        read.raises and not read.sinks and bool(advice.empty_siblings(read, read.control)) and advice.is_recovered(read)
-    )
+    return read.raises and not read.sinks and _stands_in_for_empty_field(read) and advice.is_recovered(read)
 
 
 def _falls_back_on_what_was_asked(facts: Facts, read: FieldRead) -> bool:

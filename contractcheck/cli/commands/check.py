@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_rubric(parser)
     add("--exclude", action="append", default=[], metavar="PATTERN", help="leave these files of a folder out")
     add("--format", choices=FORMATS, default="text")
+    add("-v", "--verbose", action="store_true", help="list every reason why an item is undecided")
     add("--statistics", action="store_true", help="count the findings by rule, in place of the text report")
     add("--fail-on", choices=get_args(FailOn), help="the least that shuts the gate (default: error)")
     flags.add_fixing(parser)
@@ -88,7 +89,7 @@ def run(options: Namespace) -> Status:
             results = stages.enter_context(closing(shown))
         if (first := next(results, None)) is None:
             raise InputError(f"{listing(map(name_of, files))}: no program to check")
-        reports = _reports(chain([first], results), tally)
+        reports = _reports(chain([first], results), tally, options.verbose)
         if only_statistics:
             deque(reports, maxlen=0)
         else:
@@ -118,7 +119,7 @@ def _prepare(options: Namespace, files: list[str], setups: Setups) -> None:
         raise InputError("--update-baseline needs --baseline, or `baseline` in the settings")
 
 
-def _reports(results: Iterable[JobResult], tally: Tally) -> Iterator[Report]:
+def _reports(results: Iterable[JobResult], tally: Tally, is_verbose: bool) -> Iterator[Report]:
     for result in results:
         report = result.report
         if isinstance(result.output, bytes):
@@ -133,7 +134,7 @@ def _reports(results: Iterable[JobResult], tally: Tally) -> Iterator[Report]:
             say(f"error: {report.error}")
         elif report.grader_error:
             say(f"grader error on {report.id}: {report.grader_error}")
-        yield Detailed.of(report, shuts_gate=tally.add(result))
+        yield Detailed.of(report, shuts_gate=tally.add(result), is_verbose=is_verbose)
 
 
 def _speaks(result: JobResult) -> bool:

@@ -54,11 +54,7 @@ def run(options: Namespace) -> Status:
     code, numbers = read_program(options.path) if options.path else None, count()
 
     def show_progress(latest: Round) -> None:
-        verdict = (
-            f"rejected, as {latest.rejected}"
-            if latest.rejected
-            else f"{latest.report.verdict}, {latest.report.rating}/10"
-        )
+        verdict = f"rejected, as {latest.rejected}" if latest.rejected else latest.report.verdict
         say(
             f"round {next(numbers)} ({latest.written_by}): {verdict}; {counted(len(latest.report.findings), 'finding')}"
         )

@@ -11,7 +11,7 @@ from typing import Any
 
 from contractcheck.dataflow.domain.control import in_common
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
-from contractcheck.dataflow.domain.provenance import Omission, Origins, Output, Taint, Taints, bounded
+from contractcheck.dataflow.domain.provenance import Absence, Omission, Origin, Origins, Output, Taint, Taints, bounded
 from contractcheck.dataflow.domain.snapshots import whole_provenance
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import Value, is_settled, join_all, placeholder, recover
@@ -40,7 +40,7 @@ def absorb(state: State, other: State, widen: bool = False) -> bool:
         absorb(state, former, widen)
         return True
     contrast = _Contrast(state, other) if state.is_real and not other.is_real else None
-    grown = False
+    grown, only_mine, only_theirs = False, _absences(state, other), _absences(other, state)
     differing = [(cell, theirs) for cell, theirs in other.cells.items() if state.cells.get(cell) is not theirs]
     differing += [(cell, other.get(cell)) for cell in state.cells.keys() - other.cells.keys()]
     for cell, theirs in differing:
@@ -49,8 +49,11 @@ def absorb(state: State, other: State, widen: bool = False) -> bool:
         if contrast and (kept := contrast.held(mine := state.get(cell), theirs)) is not None:
             state.cells[cell] = kept
             grown |= mine is not None and kept is not mine
-        else:
-            grown |= state.absorb_cell(cell, theirs, widen)
+            continue
+        if (only_mine or only_theirs) and isinstance(theirs, Value) and isinstance(mine := state.get(cell), Value):
+            state.cells[cell] = _unless_replaced(mine, theirs, only_mine)
+            theirs = _unless_replaced(theirs, mine, only_theirs)
+        grown |= state.absorb_cell(cell, theirs, widen)
     if contrast:
         state.guarded_by -= other.ruled_out_by
     else:
@@ -65,6 +68,19 @@ def absorb(state: State, other: State, widen: bool = False) -> bool:
     state.printed |= other.printed
     state.maybe_called |= other.maybe_called
     return grown
+
+
+def _absences(state: State, other: State) -> list[Origin]:
+    return [origin for origin in state.control - other.control if type(origin) is Absence]
+
+
+def _unless_replaced(value: Value, other: Value, control: list[Origin]) -> Value:
+    """What a missed guess left is no longer its doing if it only stays where a declared field beside it is empty."""
+    if not control or value.provenance.has(Output) or other.provenance.taints:
+        return value
+    replaced = frozenset(taint for taint in value.provenance.taints if taint.empty_siblings(control))
+    recover(replaced, [output for taint in replaced for output in taint.empty_siblings(control)])
+    return value.with_provenance(value.provenance.without(replaced)) if replaced else value
 
 
 def outcome_of_paths(paths: Sequence[tuple[State, Value]]) -> Value:
@@ -116,7 +132,7 @@ class _Contrast:
                 return mine
         elif (
             (mine.unknown and not is_settled(mine.unknown) and self._is_guessed(theirs))
-            or (self._is_a_guessed_key(theirs) and all(shape.python_type is str for shape in mine.shapes))
+            or (self._is_a_guessed_key(theirs) and any(shape.python_type is str for shape in mine.shapes))
             or (self._only_tests_kind and not self._is_empty(mine))
         ):
             return mine

@@ -101,6 +101,12 @@ class Taint(Origin):
         """Whether it is about where the data is, so that other data can stand in; a comparison is about its value."""
         return self.key is not None or self.tests_kind
 
+    def empty_siblings(self, control: Iterable[Origin]) -> list[Output]:
+        """The declared fields, of the record that is guessed at, that a path has found missing or empty."""
+        records = {(output.call, output.path) for output in self.use.subject.provenance.outputs}
+        empty = (origin.output for origin in control if isinstance(origin, Absence))
+        return [output for output in empty if output.path and (output.call, output.path[:-1]) in records]
+
 
 @dataclass(frozen=True, slots=True)
 class Omission(Origin):

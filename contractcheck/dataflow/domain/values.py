@@ -19,10 +19,13 @@ from contractcheck.dataflow.domain.provenance import (
 from contractcheck.shapes.shape import AFTER_FAILURE, NONE, Const, Scalar, Shape, Shapes, Unknown
 
 MAX_CONSTANTS = 24
+MAX_SHAPES = 128
 _CONSTANTS_KEPT_IN_A_LOOP = 3
 
 # What a value is on a path that the schemas rule out. It gives way to any real shape when paths meet.
 OFF_SCHEMA = Unknown("the schema rules this path out")
+# Stands for all the shapes of a union past the limit, so that a growing list does not make each use of it slower.
+_TOO_VARIED = Unknown("it is one of too many values to follow")
 
 
 class Value(NamedTuple):
@@ -147,8 +150,10 @@ def _union(left: Shapes, right: Shapes, widen: bool) -> Shapes:
     if left[0] is OFF_SCHEMA and len(left) == 1 and right[0] is not OFF_SCHEMA:
         return right
     added = [shape for shape in right if not _covers(left, shape)]
-    if not added:
+    if not added or left[0] is _TOO_VARIED:
         return left
+    if len(left) + len(added) > MAX_SHAPES or _TOO_VARIED in added:
+        return (_TOO_VARIED, left[0])
     shapes = [*left, *added]
     for cls in dict.fromkeys(shape.python_type for shape in added if isinstance(shape, Const | Scalar)):
         if cls is None or cls is type(None):

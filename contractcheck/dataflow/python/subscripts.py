@@ -119,13 +119,13 @@ def _as_tested(m: Machine, owner: Value, key: Value, found: Value) -> Value:
 
 
 def _chosen_by(m: Machine, key: Value, found: Value) -> Value:
-    if key.constant and not key.provenance.has((Output, Taint)):
+    if all(isinstance(shape, Const) for shape in key.shapes) and not key.provenance.has((Output, Taint)):
         # If guesses picked this key out of several, it is their fallback.
         picked_by = taints_among(key.provenance.control) if found.provenance.has(Output) else NO_TAINTS
         recover(picked_by, found.provenance.outputs)
         return found.under(key.provenance.control - picked_by)
     # Keys that are used as keys were meant to be keys.
-    as_keys = {taint for taint in key.provenance.of_kind(Taint) if isinstance(taint.use, Misuse)}
+    as_keys = {taint for taint in key.provenance.of_kind(Taint) if isinstance(taint.use, Misuse) and not key.unknown}
     for taint in as_keys:
         m.recorder.vary(taint.site)
     return found.under(key.provenance.influences - as_keys)
@@ -141,6 +141,7 @@ def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site:
     name = key.constant.value if key.constant else None
     if not isinstance(name, str):
         doubt(m, owner, owner_site, "indexed")
+        _doubt_key(m, owner, key, owner_site, key_site)
         return
     records = [entries for shape in owner.shapes if (entries := m.entries(shape))]
     is_declared = any(name in entries.fields or not entries.rest.unknown for entries in records)
@@ -151,6 +152,18 @@ def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site:
             return
         reason = shape.reason if shape else "the schema allows keys that it does not list"
     m.record(FieldRead(key_site, m.freeze(owner, owner_site), name, access, is_declared, unknown_reason=reason))
+
+
+def _doubt_key(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site) -> None:
+    """Record a key that is not known, where only certain ones will do."""
+    is_computed = any(not isinstance(shape, Const) for shape in key.shapes) and not (
+        key.unknown and is_settled(key.unknown)
+    )
+    records = [m.entries(shape) for shape in owner.shapes]
+    is_closed = all(entries and entries.declared and entries.is_closed for entries in records)
+    if is_computed and (is_closed or (key.unknown and all(shape.python_type is str for shape in owner.shapes))):
+        subject = m.freeze(owner, owner_site)
+        m.record(Misuse(key_site, subject, Mistake.WRONG_KIND, "indexed", unknown_reason="the key is not known"))
 
 
 def declared_records(m: Machine, owner: Value) -> list[Entries]:

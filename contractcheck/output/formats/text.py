@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from contractcheck.output.details import Detailed
 from contractcheck.output.diagnostics import diagnostic
-from contractcheck.output.summary import MEANING_OF_PASS, report_tally, verdict_tally
+from contractcheck.output.summary import report_tally, verdict_tally
 from contractcheck.output.terminal import Paint, printable
 from contractcheck.report import Report
 
-REASONS_SHOWN = 3
 _STYLES = {"pass": "pass", "undecided": "warning", "fail": "error", "error": "error"}
 
 
@@ -20,8 +20,6 @@ def write(reports: Iterable[Report], out: TextIO) -> None:
         print("\n".join(report_lines(report, paint)), file=out)
     if verdicts.total() > 1:
         print(f"\n{verdict_tally(verdicts)}", file=out)
-    if verdicts["pass"]:
-        print(MEANING_OF_PASS, file=out)
 
 
 def report_lines(report: Report, paint: Paint) -> Iterator[str]:
@@ -34,7 +32,11 @@ def report_lines(report: Report, paint: Paint) -> Iterator[str]:
     warned = {finding.rule for finding in report.findings}
     for item in report.items:
         if item.verdict == "undecided" and item.id not in warned and report.verdict == "undecided":
-            yield f"  undecided[{item.id}]: {printable(item.text)}"
-            yield from (f"    {printable(reason)}" for reason in item.reasons[:REASONS_SHOWN])
-            if len(item.reasons) > REASONS_SHOWN:
-                yield "    and more; `--format json` lists them"
+            first, *others = item.reasons or [item.text]
+            if Detailed.of(report).is_verbose:
+                yield f"  undecided[{item.id}]: {printable(item.text)}"
+                yield from (f"    {printable(reason)}" for reason in item.reasons)
+            else:
+                more = f" (and {len(others)} more; --verbose lists them)" if others else ""
+                is_placed = first.startswith(("line", "cell"))
+                yield f"  undecided[{item.id}]: {printable(first if is_placed else item.text)}{more}"

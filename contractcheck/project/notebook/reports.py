@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import TypeVar
 
 from contractcheck.project.notebook.cells import NotebookCell
-from contractcheck.report import Finding, Item, Report, TraceStep
+from contractcheck.report import Coverage, Finding, Item, Report, TraceStep
 
 Placed = TypeVar("Placed", Finding, TraceStep)
 
@@ -32,7 +32,11 @@ def joined(cells: Sequence[NotebookCell], reports: Sequence[Report]) -> Report:
             item = replace(item, reasons=[f"cell {cell.number}, {reason}" for reason in item.reasons])
             items[item.id] = _worse(items[item.id], item) if item.id in items else item
     grader_error = next((report.grader_error for report in reports if report.grader_error), None)
-    return Report(None, findings, list(items.values()), grader_error=grader_error, code=cells[0].file.text)
+    calls, reads, open_calls, open_uses, rubrics = map(
+        sum, zip(*(astuple(report.coverage) for report in reports), strict=True)
+    )
+    coverage = Coverage(calls, reads, open_calls, open_uses, bool(rubrics))
+    return Report(None, findings, list(items.values()), None, grader_error, cells[0].file.text, coverage)
 
 
 def _unreported(report: Report, earlier: list[Finding]) -> Iterator[Finding]:

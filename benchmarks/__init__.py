@@ -1,0 +1,1 @@
+"""Measurements, and the comparison of revisions. Each module is a command."""
