@@ -9,6 +9,7 @@ from contractcheck.dataflow.domain.provenance import Invocation
 from contractcheck.dataflow.facts import Gap, ToolCall
 from contractcheck.english.failure import EXCEPTION, REFUSAL
 from contractcheck.grounding.observed import Observed
+from contractcheck.grounding.printed import data_in, keys_in
 from contractcheck.grounding.writes import identity_of, may_undo
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.tool import Tool
@@ -46,10 +47,9 @@ class History:
     has_gaps: bool = False
 
     def after(self, code: str, output: str | None, failure: StepFailure | None, analysis: Analysis) -> "History":
-        may_have_printed = analysis.emissions or analysis.program is None
         return History(
             (*self.steps, (code, output)),
-            self.observed.after(output) if output is not None or may_have_printed else self.observed,
+            self._observed_after(code, output, analysis),
             {**self.calls, **{call.invocation: call for call in analysis.calls}},
             tuple(dict.fromkeys([*self.tools, *(call.tool for call in analysis.calls)])),
             self._completed_after(output, failure, analysis),
@@ -58,7 +58,16 @@ class History:
 
     def after_task(self, task: str | None) -> "History":
         """Values may still be taken from the finished task, and the next may ask for the same write again."""
-        return replace(self, steps=(), completed={}, observed=self.observed.after(task) if task else self.observed)
+        observed = self.observed.after(task, keys_in(task, "")) if task else self.observed
+        return replace(self, steps=(), completed={}, observed=observed)
+
+    def _observed_after(self, code: str, output: str | None, analysis: Analysis) -> Observed:
+        if output is None:
+            return self.observed.after(None) if analysis.emissions or analysis.program is None else self.observed
+        data = data_in(output, code)
+        # The keys of a dict that the program put together say nothing about a tool's.
+        own = {step for shown in analysis.emissions for path, _ in shown.value.parts() for step in path}
+        return self.observed.after(data, keys_in(data, code) - own)
 
     def _completed_after(
         self, output: str | None, failure: StepFailure | None, analysis: Analysis

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from copy import copy
 from itertools import islice
 
@@ -10,9 +11,6 @@ from contractcheck.english.numbers import MAX_COMBINED, follows_from
 from contractcheck.english.text import Text
 
 _TOKEN = re.compile(r"[^\W_]+")
-_KEY = re.compile(r"""['"]([^'"\n]{1,80})['"]\s*:|\b(\w{1,80})=""")
-# A list of nothing but names is how a program prints a record's keys.
-_KEY_LIST = re.compile(r"""\[((?:\s*['"]\w{1,80}['"],?)++)\s*\]""")
 
 
 class Observed:
@@ -26,7 +24,7 @@ class Observed:
         self._numbers: dict[float, int] = {}
         self._by_token: defaultdict[str, list[tuple[int, Text]]] = defaultdict(list)
 
-    def after(self, output: str | None) -> "Observed":
+    def after(self, output: str | None, keys: Iterable[str] = ()) -> "Observed":
         later = copy(self)
         if output is None:
             later.has_gaps = True
@@ -34,8 +32,7 @@ class Observed:
         text = Text(output)
         later.count += 1
         later.has_dates |= ANY_DATE.search(output) is not None
-        listed = [key for keys in _KEY_LIST.findall(output) for key in re.findall(r"\w+", keys)]
-        for key in [*(quoted or bare for quoted, bare in _KEY.findall(output)), *listed]:
+        for key in keys:
             self._keys.setdefault(key, self.count)
         for number in text.numbers:
             self._numbers.setdefault(number, self.count)
