@@ -16,6 +16,7 @@ from contractcheck.registry.contracts import FROM_TASK, Contract, read_overlay
 from contractcheck.registry.declarations import check_contracts, producer_of, with_overlay
 from contractcheck.registry.dialects import RegistrySource, tools_in
 from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, check_tool_count
+from contractcheck.registry.ordering import with_chance_orders_trusted
 from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
 from contractcheck.registry.registry import Registry, distinct, in_namespace
 from contractcheck.registry.sources import open_data, open_file, split_prefix
@@ -80,7 +81,7 @@ def _read(given: PathOrData, report: Reporter) -> tuple[str, list[Tool]]:
 
 def _tools_of(source: RegistrySource) -> list[Tool]:
     try:
-        tools = list(islice(tools_in(source), MAX_TOOLS + 1))
+        tools = with_chance_orders_trusted(list(islice(tools_in(source), MAX_TOOLS + 1)))
     except RecursionError:
         raise InputError(f"{source.name}: nested too deeply to read") from None
     check_tool_count(len(tools), source.name)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from contractcheck.errors import InputError
@@ -9,6 +10,7 @@ from contractcheck.registry.contracts import KEYWORD, Contract, read_contract
 from contractcheck.registry.declarations import contracts_in_schema
 from contractcheck.registry.dialects import RegistrySource
 from contractcheck.registry.limits import MAX_NAME
+from contractcheck.registry.ordering import has_sorted_parameters
 from contractcheck.registry.problems import Problem, ProblemKind
 from contractcheck.registry.references import Targets
 from contractcheck.registry.schema_reader import Json, SchemaReader, Translation
@@ -106,7 +108,8 @@ def tool_from_schemas(entry: Entry, input_key: str, output_key: str, may_omit_in
     contract = entry.contract(inputs, output, input_key, output_key)
     parameters = tuple(parameters_of(inputs))
     entry.source.budget.spend(len(parameters) / 2)
-    return Tool(entry.name, entry.description, parameters, inputs, output, None, entry.annotations(), listed, contract)
+    tool = Tool(entry.name, entry.description, parameters, inputs, output, None, entry.annotations(), listed, contract)
+    return replace(tool, order="sorted") if has_sorted_parameters(tool) else tool
 
 
 def tool_without_schema(entry: Entry) -> Tool:

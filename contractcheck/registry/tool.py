@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import Parameter as PythonParameter
 from inspect import _ParameterKind
-from typing import Any
+from typing import Any, Literal
 
 from contractcheck.registry.contracts import Contract
 from contractcheck.registry.effects import Effect, effect_of
@@ -73,6 +73,8 @@ class Tool:
     overloads: tuple[tuple[Parameter, ...], ...] = ()
     # A prompt may list one of Python's own functions, such as `min`, under a simpler signature.
     may_be_builtin: bool = False
+    # Keys that were sorted when the schema was saved say nothing about positions. A few may be so by chance.
+    order: Literal["given", "sorted", "maybe sorted"] = "given"
 
     @cached_property
     def forms(self) -> tuple["Tool", ...]:

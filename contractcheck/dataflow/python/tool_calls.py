@@ -16,6 +16,7 @@ from contractcheck.dataflow.engine.machine import Machine, calls
 from contractcheck.dataflow.facts import Argument, ToolCall
 from contractcheck.dataflow.python.calls import spread_keywords
 from contractcheck.dataflow.python.functions import pending
+from contractcheck.dataflow.python.positions import bind_in_any_order
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
@@ -117,6 +118,9 @@ def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:
 
 def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parameter]:
     binding = bind(tool.parameters, arguments, tool.by_keyword)
+    if tool.order != "given" and m.host.arguments != "python":
+        is_borne_out = tool.order == "maybe sorted" and not any(_faults(m, tool, arguments))
+        binding = binding if is_borne_out else bind_in_any_order(m, tool, arguments)
     if not tool.lists_parameters:
         return replace(
             binding,
@@ -217,6 +221,8 @@ def _is_judged(m: Machine, value: Snapshot) -> bool:
 def _open_reason(tool: Tool, loose: list[Argument]) -> str | None:
     if all(not argument.is_judged for argument in loose):
         return None
+    if tool.order != "given" and not any(argument.is_spread for argument in loose):
+        return "the registry's keys are sorted, so it does not say which position is which; pass them by keyword"
     return "what `*` or `**` spreads is not known" if tool.lists_parameters else "the tool's schema lists no parameters"
 
 
