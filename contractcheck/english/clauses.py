@@ -36,6 +36,9 @@ _OBJECT_START = re.compile(
 _ASKS_IF_FOLLOWED_BY = re.compile(r"(?:me|us|the|its|their|how|whether|if)\b")
 _PREPOSITIONS = frozenset("with using for of in on at by from".split())
 _IDIOM = re.compile(r"(?:me|us|up|sure|together)\b")
+_PRONOUN = re.compile(
+    r"""(?:it|them|that|this|these|those|each|both)(?:$| (?:to|into|with|using|by|from|one)\b)|"|\d|$"""
+)
 _AMBIGUOUS = stems_of("tell give return get check")
 
 
@@ -56,6 +59,11 @@ class Clause:
     def is_idiom(self) -> bool:
         """As "make sure" and "add up" are."""
         return _IDIOM.match(self.rest) is not None
+
+    @property
+    def names_no_object(self) -> bool:
+        """As "reverse them" and `decode "abc"` name none."""
+        return _PRONOUN.match(self.rest) is not None
 
     def has_target_of(self, name: str) -> bool:
         """`add_to_cart`, and a clause that goes on "... to my cart"."""

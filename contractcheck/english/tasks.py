@@ -1,8 +1,10 @@
 """What a task's words say, whatever the tools are."""
 
 import re
+from typing import Literal
 
 from contractcheck.english.clauses import Clause, normalised, sentences_of
+from contractcheck.english.verbs import KNOWN_VERBS
 from contractcheck.english.words import content_stems, stem, stems_of, whole_words, words_of
 from contractcheck.lazy import lazy
 
@@ -35,6 +37,34 @@ _FORBIDDEN = re.compile(
     r"\b(?:don't|do not|never|without)\s+(?:actually\s+)?(\w+)(?:\s+(?:anything|it|them))?(?:\s+yet)?\s*(?:[.,;!]|$)"
 )
 _REPETITION = whole_words(r"twice|thrice|times|again|two|three|four|five|both|another|separate|compound\w*|[2-9] \w+s")
+_CALENDAR = whole_words(
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|yesterday|\d{4}-\d\d"
+)
+_RECURRENCE = whole_words(
+    r"twice|thrice|times|again|another|one more|identical|separate\w*|instal+ments|daily|weekly|monthly"
+    r"|quarter\w*|q[1-4]|(?:day|week|month|year)s|(?:each|every|per) (?:day|week|month|year)"
+)
+_DISTRIBUTION = whole_words("each|every|all|per|same|too|also|as well|likewise")
+
+_LEAST = "min minimum least lowest smallest cheapest shortest lightest fewest earliest oldest slowest nearest closest"
+_MOST = "max maximum most highest largest biggest greatest dearest longest heaviest latest newest fastest farthest top"
+_EXTREMES = (stems_of(_LEAST), stems_of(_MOST))
+_ANY_EXTREME = whole_words(r"\w{2,}est|best|worst|first|last|minimi[sz]\w+|maximi[sz]\w+|not|except|without")
+
+# What stands before an answer that the task itself gives.
+_DICTATION = re.compile(
+    r"\b(?:answer|reply|respond|response|say|print|output|return|report|write|finish|end|conclude|confirm|tell|line)"
+    r"(?:\W+(?:with|by|exactly|just|only|simply|literally|back|me|out|the|a|single|exact|literal|fixed|final|word|words"
+    r"|text|string|phrase|sentence|message|number|integer|value|code|token|json|object|list|following|this|must|should"
+    r"|be|is|read|reads|as|of))*",
+    re.IGNORECASE,
+)
+_ILLUSTRATION = whole_words(r"examples?|e\.g|such as|like|for instance|format|form")
+_OTHERWISE = whole_words("or|otherwise|else|if not")
+_UNDER_CONDITION = whole_words("if|unless|whether")
+_SENTENCE_END = re.compile(r"[.!?]\s+(?=[A-Z])|\n\n")
+_LONGEST_SENTENCE = 400
 
 
 def asks_for_several(question: str) -> bool:
@@ -49,6 +79,31 @@ class TaskText:
 
     def says(self, stems: frozenset[str]) -> bool:
         return not self.stems.isdisjoint(stems)
+
+    def prefers(self, wanted: frozenset[str], other: frozenset[str]) -> bool:
+        """Whether the words name opposite extremes, and the task speaks of the wanted one alone."""
+        for own, opposite in (_EXTREMES, _EXTREMES[::-1]):
+            if wanted <= own and other <= opposite and wanted <= self.stems and not self.says(opposite):
+                rest = {stem(word) for word in _ANY_EXTREME.findall(self._lower)}
+                return all(word in own or word[:3] in own for word in rest)
+        return False
+
+    def dictation_of(self, answer: str) -> Literal["always", "on a condition", "among others"] | None:
+        """Whether the task says to give this very answer, as in `reply with "done"`."""
+        words = words_of(answer)
+        for cue in _DICTATION.finditer(self._task) if words else ():
+            before = _SENTENCE_END.split(self._task[max(cue.start() - _LONGEST_SENTENCE, 0) : cue.start()])[-1]
+            after = self._task[cue.start() : cue.start() + _LONGEST_SENTENCE + len(answer)]
+            said, lead = words_of(after), len(words_of(cue[0]))
+            # The answer may itself start with a word that could have led in to it.
+            if any(said[at : at + len(words)] == words for at in range(1, lead + 1)) and not _ILLUSTRATION.search(
+                before
+            ):
+                around = f"{before} {_SENTENCE_END.split(after.replace(answer, ''))[0]}"
+                if _OTHERWISE.search(around) or "otherwise" in self._lower:
+                    return "among others"
+                return "on a condition" if _UNDER_CONDITION.search(around) else "always"
+        return None
 
     def spells(self, name: str) -> bool:
         """Whether a command is a tool's whole name and no more, as "List the open orders" is."""
@@ -76,6 +131,22 @@ class TaskText:
     @lazy
     def asks_for_repetition(self) -> bool:
         return _REPETITION.search(self._lower) is not None
+
+    @lazy
+    def speaks_of_recurrence(self) -> bool:
+        """Whether the same thing may be due on several occasions."""
+        return bool(_RECURRENCE.search(self._lower)) or len(set(_CALENDAR.findall(self._lower))) > 1
+
+    @lazy
+    def is_about_one_thing(self) -> bool:
+        """Whether it is a few plain commands, with no plural, list or repeated value that could stand for several."""
+        if self.asks_for_repetition or self.speaks_of_recurrence or _DISTRIBUTION.search(self._lower):
+            return False
+        if any(word.endswith("s") and stem(word) != word for word in words_of(self._lower)):
+            return False
+        goes_on = any(not each.rest or (each.is_detail and each.text.startswith("and ")) for each in self.clauses)
+        verbs = [clause.verb for clause in self.clauses if not clause.is_detail and not clause.asks_for_data]
+        return not goes_on and len(set(verbs)) == len(verbs) and KNOWN_VERBS.issuperset(verbs)
 
     @lazy
     def wants_answer(self) -> bool:

@@ -47,6 +47,12 @@ ADDING, EDITING, UNDOING = _writes("adds"), _writes("edits"), _writes("undoes")
 LIGHT_WRITES = _writes("light")
 STRONG_WRITES = _writes("strong") | stems_of("erase email")
 SESSION = _writes("signs in") | stems_of("auth connect disconnect session navigate select cd chdir")
+# These choose what later calls act on, so that one call may mean something else after them.
+SWITCHING = SESSION | stems_of("checkout switch use activate open enter go goto next advance focus")
+# These end a piece of work, which may need them though no task says so.
+FINISHING = SWITCHING | stems_of(
+    "apply close commit complete confirm publish push reload release reset restart restore save stop submit unlock"
+)
 # These compute as often as they write ("add two numbers"), so alone they say nothing.
 MAY_COMPUTE = stems_of("add apply make")
 
@@ -78,6 +84,7 @@ fill put add top refill
 login authenticate""".splitlines()
 ]
 _VERBS = READ_VERBS | WRITE_VERBS
+KNOWN_VERBS = _VERBS.union(*_RELATED)
 # In `post_get` or `comment_delete`, the first word is the noun.
 _NEVER_NOUNS = stems_of("get fetch retrieve create delete remove")
 # After the first sentence, these describe the signature and not the work.

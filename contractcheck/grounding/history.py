@@ -74,10 +74,10 @@ class History:
     ) -> dict[Hashable, ToolCall]:
         completed = dict(self.completed)
         for call in analysis.calls:
+            if call.is_reached and may_undo(call):
+                completed.clear()
             if call.tool.effect is not Effect.WRITE or not call.is_reached:
                 continue
-            if may_undo(call):
-                completed.clear()
             line = call.site.span.end_line if call.site.source is analysis.source else None
             has_ended = failure is None or (line is not None and failure.line is not None and line < failure.line)
             was_refused = output is not None and failure is None and REFUSAL.search(output)

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from contractcheck.english.clauses import Clause
 from contractcheck.english.tasks import TaskText
-from contractcheck.english.verbs import LIGHT_WRITES, STRONG_WRITES, related
+from contractcheck.english.verbs import FILLERS, LIGHT_WRITES, STRONG_WRITES, related
 from contractcheck.english.words import stems_of
 from contractcheck.grounding.verbs import VerbIndex, index_of, objects_of, verbs_of
 from contractcheck.lazy import lazy
@@ -57,7 +57,14 @@ class Wording(TaskText):
     @lazy
     def steps(self) -> list[Command]:
         """The commands whose verb is particular enough to start the name of a tool that does not write."""
-        return [_request(clause, self._index.steps[clause.verb]) for clause in self._commands(self._index.steps)]
+        options = [
+            (each, [tool for tool in self._index.steps[each.verb] if _takes_object_of(tool, each)])
+            for each in self._commands(self._index.steps)
+        ]
+        return [_request(clause, tools) for clause, tools in options if tools]
+
+    def stems_outside(self, command: Command) -> frozenset[str]:
+        return frozenset().union(*(stems_of(each.text) for each in self.clauses if each.text != command.clause))
 
     @lazy
     def plain_change(self) -> str | None:
@@ -97,6 +104,12 @@ _wording = lru_cache(maxsize=64)(Wording)
 
 def wording_of(task: str, registry: Registry) -> Wording:
     return _wording(task, index_of(registry))
+
+
+def _takes_object_of(tool: Tool, clause: Clause) -> bool:
+    """A shared verb is not enough: "record these expenses" is no request for `record_payment`."""
+    objects = stems_of(tool.name) - {clause.verb} - FILLERS
+    return not clause.is_idiom and (not objects or clause.names_no_object or bool(objects & stems_of(clause.rest)))
 
 
 def _request(clause: Clause, tools: list[Tool]) -> Command:

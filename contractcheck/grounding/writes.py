@@ -4,8 +4,10 @@ from collections.abc import Hashable
 
 from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.english.verbs import ADDING, UNDOING
+from contractcheck.english.verbs import ADDING, EDITING, SWITCHING, UNDOING, WRITE_VERBS
+from contractcheck.english.words import stems_of
 from contractcheck.grounding.verbs import verbs_of
+from contractcheck.registry.effects import Effect
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
 
 
@@ -41,11 +43,21 @@ def identity_of(call: ToolCall) -> Hashable | None:
 
 def accumulates(call: ToolCall) -> bool:
     """Whether doing it again does it twice. Setting a value again, or moving on again, is no repetition."""
-    if isinstance(idempotent := call.tool.annotations.get("idempotentHint"), bool):
-        return not idempotent
-    return bool(verbs_of(call.tool) & ADDING) or call.tool.contract.effect is not None
+    verbs, idempotent = verbs_of(call.tool), call.tool.annotations.get("idempotentHint")
+    if verbs & ADDING:
+        return idempotent is not True
+    # Servers write the hint's default, false, on any tool.
+    is_declared = idempotent is False or (idempotent is None and call.tool.contract.effect is not None)
+    return is_declared and not verbs & EDITING and not _switches(call)
 
 
 def may_undo(call: ToolCall) -> bool:
+    """Whether an earlier write may be due again after this call: it may be undone, or now act on something else."""
+    if call.tool.effect is not Effect.WRITE:
+        return call.tool.effect is not Effect.READ and _switches(call)
     verbs = verbs_of(call.tool)
-    return bool(verbs & UNDOING) or not (verbs & ADDING or accumulates(call))
+    return bool(verbs & UNDOING) or not (verbs & ADDING or (accumulates(call) and not verbs & WRITE_VERBS))
+
+
+def _switches(call: ToolCall) -> bool:
+    return bool(stems_of(call.tool.name) & SWITCHING)

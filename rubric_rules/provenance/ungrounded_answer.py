@@ -2,8 +2,8 @@
 
 Why it matters: a number typed in, or recalled from general knowledge, looks like any other answer.
 Stays quiet: without a task, on a confirmation or a remark that states no figure, when a result decides which answer
-is given, and when an earlier step printed the value. An answer that the program works out by itself from the task's
-own values is only a hint.
+is given, when an earlier step printed the value, and when the task dictates the answer. An answer that the program
+works out by itself from the task's own values is only a hint; so is one that repeats what the task had it write.
 
 Caught:
 ```py
@@ -60,14 +60,25 @@ def check(facts: Facts) -> Iterator[Outcome]:
         return
     literals = [each.value for each in answer.value.provenance.of_kind(ProgramLiteral)]
     is_worked_out = any(not part.provenance.copied and len(literals) > 1 for _, part in answer.value.parts())
-    if facts.history.steps and (facts.history.observed.has_gaps or not _is_new_figure(facts, literals)):
+    written = str(answer.value.constant.value) if answer.value.constant else answer.value.site.text
+    dictation = facts.wording.dictation_of(written)
+    # A write that fails raises, so the answer for success may be the only one that is left to give.
+    may_be_dictated = (
+        dictation == "on a condition" or bool(dictation and facts.writes) or _repeats_a_write(facts, answer)
+    )
+    was_shown = facts.history.steps and (facts.history.observed.has_gaps or not _is_new_figure(facts, literals))
+    if dictation == "always" or was_shown:
         yield passed()
-    elif is_worked_out and not _is_new_figure(facts, literals, everywhere=True):
+    elif may_be_dictated or (is_worked_out and not _is_new_figure(facts, literals, everywhere=True)):
         yield hinted(answer, _MESSAGE)
     else:
         yield warned(
             answer, _MESSAGE, help="compute the answer from what the tools return", label="written into the program"
         )
+
+
+def _repeats_a_write(facts: Facts, answer: Emission) -> bool:
+    return any(answer.value.is_same_as(each.value) for call in facts.writes for each in call.arguments)
 
 
 def _states_something(facts: Facts, answer: Emission) -> bool:

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 
 from contractcheck.advice import nodes
 from contractcheck.english.tasks import CONDITIONAL
-from contractcheck.english.verbs import related
+from contractcheck.english.verbs import LIGHT_WRITES, related
 from contractcheck.english.words import names, stems_of
 from contractcheck.grounding import verbs
 from contractcheck.grounding.wording import Command
@@ -74,8 +74,11 @@ def _may_do(facts: Facts, tool: Tool, request: Command, is_unexplained: bool) ->
         return True
     if not is_unexplained or verbs.opens_a_session(tool):
         return False
-    # A write that is named for something else which the task mentions is there for that.
     assert facts.wording
+    # Only the verb is shared: "transfer the notes" is no request for `transfer_funds`.
+    if wanted and not wanted & (facts.wording.stems | objects) and verbs.verbs_of(tool) & LIGHT_WRITES:
+        return True
+    # A write that is named for something else which the task mentions is there for that.
     if (
         objects
         and wanted

@@ -2,7 +2,8 @@
 
 Why it matters: a retried step books, pays or sends a second time.
 Stays quiet: on a retry in a handler, after the earlier call itself raised, when something in between may have undone
-it, on writes that only set a value, and when the task asks for it more than once.
+it or changed what it acts on, and on writes that only set a value or go somewhere. When the task may be asking for it
+more than once, or a program makes other writes between the two, this is only a hint.
 
 Caught:
 ```py
@@ -27,15 +28,16 @@ except TimeoutError:
 from collections.abc import Iterator
 
 from contractcheck.grounding import writes
-from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned
+from contractcheck.rule import Effect, Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned
 
 
 @rule("repeated-write", category="routing", item="No write is made twice.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
     here: dict[object, ToolCall] = {}
-    may_be_undone = False
-    for call in facts.writes:
-        key = writes.identity_of(call) if writes.accumulates(call) else None
+    may_be_undone, previous = False, None
+    for call in facts.reached_calls:
+        is_write = call.tool.effect is Effect.WRITE
+        key = writes.identity_of(call) if is_write and writes.accumulates(call) else None
         earlier = here.get(key)
         if not (
             earlier and call.surely_follows(earlier) and earlier.site is not call.site and not _is_retry(call, earlier)
@@ -46,17 +48,25 @@ def check(facts: Facts) -> Iterator[Outcome]:
             may_be_undone = True
         if key:
             here[key] = call
-        if earlier is None or _is_retry(call, earlier):
+        if earlier and not _is_retry(call, earlier):
+            yield _judge(facts, call, earlier, is_next=earlier is previous)
+        elif is_write:
             yield passed(call)
-            continue
-        message = f"`{call.name}` has already been called with the same arguments"
-        if facts.wording and facts.wording.asks_for_repetition and earlier.site.source is call.site.source:
-            yield hinted(call, message)
-        else:
-            remedy = "remove this call, and use the result of the first"
-            yield warned(
-                call, message, help=remedy, label="made again here", before=[Step(earlier.site, "first made here")]
-            )
+        if call.tool.effect is not Effect.READ:
+            previous = call
+
+
+def _judge(facts: Facts, call: ToolCall, earlier: ToolCall, is_next: bool) -> Outcome:
+    message, wording = f"`{call.name}` has already been called with the same arguments", facts.wording
+    if earlier.site.source is call.site.source:
+        # What one program spells out twice is seldom a slip.
+        may_be_meant = not (is_next and wording and wording.is_about_one_thing)
+    else:
+        may_be_meant = bool(wording and wording.speaks_of_recurrence)
+    if may_be_meant:
+        return hinted(call, message)
+    remedy = "unless it is to happen twice, use the result of the first call in its place"
+    return warned(call, message, help=remedy, label="made again here", before=[Step(earlier.site, "first made here")])
 
 
 def _is_retry(call: ToolCall, earlier: ToolCall) -> bool:

@@ -1,8 +1,9 @@
 """The task names a step that a tool is named for, and the program neither calls that tool nor does the step itself.
 
 Why it matters: the value skips a stage, or goes through a look-alike tool, and nothing raises.
-Stays quiet: on general verbs such as "find" and "check". When the program computes anything on the way that could be
-the step, this is only a hint.
+Stays quiet: on general verbs such as "find" and "check", and when the tool is named for another thing than the task
+speaks of. When the program computes or calls anything that could be the step, this is only a hint. So is a tool with
+a similar name, unless the task spells that name, or asks for the opposite extreme.
 
 Caught:
 ```py
@@ -22,9 +23,10 @@ print(barcode(" box-7 ".strip().upper()))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.english.verbs import GENERAL
+from contractcheck.english.verbs import GENERAL, related
 from contractcheck.english.words import stems_of
 from contractcheck.grounding import verbs
+from contractcheck.grounding.wording import Command
 from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, warned
 
 
@@ -41,8 +43,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if near := _look_alike(facts, tool):
             call = next(call for call in facts.reached_calls if call.tool is tool)
             message = f"the task speaks of what `{near.python_name}` is named for, and not of `{call.name}`"
-            yield warned(call, message, help=f"call `{near.signature}`", label="a look-alike")
-            return
+            if _is_surely_meant(facts, near, tool):
+                yield warned(call, message, help=f"call `{near.signature}`", label="a look-alike")
+                return
+            yield hinted(call, message)
     covered = {word for tool in facts.tools_called for word in stems_of(tool.name)}
     for request in facts.wording.steps:
         # `get_translation` may translate.
@@ -50,13 +54,32 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield passed()
             continue
         message = f'the task says "{request.clause}", but the program never calls `{request.tools[0].python_name}`'
-        if advice.may_do_it_itself(facts, request.tools[0]):
+        if advice.may_do_it_itself(facts, request.tools[0]) or any(
+            _may_take(facts, each, request) for each in facts.tools_called
+        ):
             yield hinted(facts.last_site, message)
         else:
             yield warned(
                 facts.last_site, message, help=f"call `{request.tools[0].signature}`", label="the program ends here"
             )
             return
+
+
+def _may_take(facts: Facts, tool: Tool, step: Command) -> bool:
+    """Whether a tool that is called may be doing the step: it says so, or nothing else in the task accounts for it."""
+    assert facts.wording
+    if related(frozenset({step.verb})) & stems_of(f"{tool.name} {tool.description.partition('.')[0]}"):
+        return True
+    if tool.effect is Effect.WRITE:
+        return not any(tool in request.tools for request in facts.wording.requests)
+    return not (stems_of(tool.name) - GENERAL) & facts.wording.stems_outside(step)
+
+
+def _is_surely_meant(facts: Facts, near: Tool, called: Tool) -> bool:
+    """Otherwise the task may have its own word for the tool that is called, or name the other only to rule it out."""
+    assert facts.wording
+    theirs, mine = stems_of(near.name) - stems_of(called.name), stems_of(called.name) - stems_of(near.name)
+    return not (theirs and mine) or facts.wording.prefers(theirs, mine)
 
 
 def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
