@@ -37,7 +37,7 @@ def records(path: Path) -> list[Case]:
 def fixed(case: Case, folder: Path) -> Fixed:
     host_file = folder / "host.json"
     host = case.get("host") or (json.loads(host_file.read_text(encoding="utf-8")) if host_file.exists() else None)
-    return fix(Checker(registry_at(folder / case["registry"]), host=host), case["code"], case["task"], unsafe=True)
+    return fix(Checker(registry_at(folder / case["registry"]), host=host), case["code"], case.get("task"), unsafe=True)
 
 
 def last_line(code: str, family: str, suite: Path) -> str | None:

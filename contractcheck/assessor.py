@@ -114,7 +114,7 @@ class Assessor:
         options = self.options
         with _collector_paused():
             analysis = self._interpreted(step).analysis
-            facts = Facts(analysis, options.registry, options.host, self._task, self._history)
+            facts = Facts(analysis, options.registry, options.host, self._task, self._history, self._interpreter.watch)
             learned = self._second_opinion.facts(facts, self._learner.registry)
             return options.judged(facts, learned, Waivers(analysis.source, options.allow_ignore_comments), rubric)
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from contractcheck.english.words import clipped
+
 Category = Literal["call", "shape", "routing", "provenance", "program"]
 Severity = Literal["error", "warning"]
 ItemVerdict = Literal["pass", "fail", "undecided"]
@@ -17,6 +19,9 @@ class TraceStep:
     end_line: int
     end_column: int
     note: str
+
+    def __post_init__(self) -> None:
+        vars(self).update(note=clipped(self.note))
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,9 @@ class Finding:
     trace: list[TraceStep] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     decided_by: Decider = "static"
+
+    def __post_init__(self) -> None:
+        vars(self).update(message=clipped(self.message), help=clipped(self.help), notes=list(map(clipped, self.notes)))
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,13 @@ from types import GeneratorType
 
 from contractcheck.dataflow.domain.callables import Closure, Partial, ToolFunction
 from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.program import editing, usage
+from contractcheck.program.editing import Edits
+from contractcheck.rule.remedies import Help, Remedy
 from contractcheck.shapes.paths import Path, descendants
 from contractcheck.shapes.shape import Array, Const, Scalar, Shape
+
+_COLLECT = "collect it, with `list(...)`"
 
 
 def unserialisable_parts(value: Snapshot, path: Path = ()) -> Iterator[tuple[Path, str, str, bool]]:
@@ -23,7 +28,7 @@ def unserialisable_parts(value: Snapshot, path: Path = ()) -> Iterator[tuple[Pat
 def _no_json_form(shape: Shape) -> tuple[str, str, bool] | None:
     cls = shape.python_type
     if cls is GeneratorType:
-        return "an iterator", "collect it, with `list(...)`", True
+        return "an iterator", _COLLECT, True
     if cls is type:
         return "a class", "answer with its `.__name__`", True
     if isinstance(shape, Closure | Partial | ToolFunction):
@@ -33,3 +38,11 @@ def _no_json_form(shape: Shape) -> tuple[str, str, bool] | None:
     if isinstance(shape, Const | Scalar) and cls not in (str, int, float, bool, type(None), Exception):
         return Scalar(cls or object).describe(), "convert it to text", False
     return None
+
+
+def for_unserialisable(answer: Snapshot, path: Path, help: str) -> Help:
+    def edits() -> Edits:
+        site = usage.written_at(answer.site, path, follows=False)
+        return editing.pass_through(site, "list") if site else ()
+
+    return Remedy(help, edits, (answer.site,)) if help == _COLLECT else help

@@ -10,6 +10,7 @@ from contractcheck.english.nouns import STRUCTURE
 from contractcheck.english.words import stems_of
 from contractcheck.registry.effects import Effect
 from contractcheck.rule import Facts, Outcome, failed, hinted, passed, undecided
+from contractcheck.rule.remedies import Help
 
 
 def judged(
@@ -17,7 +18,7 @@ def judged(
     use: ResultUse,
     message: str,
     *,
-    help: str,
+    help: Help,
     label: str,
     notes: Iterable[str] = (),
     harmless: Callable[[Sink], bool] | None = None,

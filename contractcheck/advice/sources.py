@@ -5,14 +5,18 @@ from itertools import islice
 from contractcheck.advice.fields import place_in_results
 from contractcheck.advice.unbound import MOST_COMPARED
 from contractcheck.dataflow.domain.provenance import ProgramLiteral, Step
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument
 from contractcheck.dataflow.python import syntax
 from contractcheck.english.text import is_mentioned
 from contractcheck.grounding import stated
 from contractcheck.grounding.literals import PassedLiteral
+from contractcheck.program import editing, usage
+from contractcheck.program.editing import Edits
 from contractcheck.registry.effects import Effect
 from contractcheck.rule.facts import Facts
 from contractcheck.rule.outcomes import Outcome, warned
+from contractcheck.rule.remedies import Remedy
 from contractcheck.shapes.shape import literal_text
 
 
@@ -46,3 +50,13 @@ def changed_from(facts: Facts, argument: Argument) -> str | float | None:
         or stated.is_restated(value.value, given)
     )
     return None if is_explained else given
+
+
+def use_variable(value: Snapshot, name: str, help: str) -> Remedy:
+    """It is a fix where one variable stands for another, in code that runs once."""
+
+    def edits() -> Edits:
+        is_plain = name.isidentifier() and value.site.text.isidentifier() and not usage.may_run_again(value.site)
+        return editing.replace(value.site, name) if is_plain else ()
+
+    return Remedy(help, edits)

@@ -13,6 +13,7 @@ from contractcheck.dataflow.facts import Emission, Gap, UnreadVariable
 from contractcheck.dataflow.python.answers import answers_of
 from contractcheck.dataflow.python.escapes import call_blindly
 from contractcheck.dataflow.python.statements import Journal, interrupted
+from contractcheck.dataflow.reaching import Reaching, Watcher
 from contractcheck.discovery import modules_in
 from contractcheck.hosts.host import Host
 from contractcheck.program import nodes as n
@@ -46,6 +47,25 @@ class Interpreter:
             end = interrupted(start, journal, analysis.calls)
         self._world.cells.update(end.cells)
         self._world.called = (end.maybe_called, end.surely_called)
+
+    def watch(self, program: n.Module) -> tuple[Reaching, Reaching]:
+        """What is seen to reach each expression; and what may, if callers that are not seen count too."""
+        m = Watcher(replace(self._world, replaced=dict(self._world.replaced)), program)
+        start, journal = m.state.copy(), Journal()
+        m.journals.append(journal)
+        seen = Reaching()
+        try:
+            _run_top_level(m)
+            _analyse_uncalled(m, start, journal)
+            seen = m.so_far()
+            if m.may_miss_callers:
+                anytime = interrupted(start, journal, [])
+                for closure in list(m.notes.defined.values()):
+                    m.state = anytime.copy()
+                    call_blindly(m, closure, "code that is not seen may call it")
+        except (BudgetSpent, RecursionError):
+            return seen, Reaching()
+        return seen, m.so_far()
 
     def run(self, program: n.Module | Refusal) -> Interpretation:
         world = replace(self._world, replaced=dict(self._world.replaced))

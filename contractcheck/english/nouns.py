@@ -73,5 +73,11 @@ def senses_of(name: str) -> frozenset[object]:
     return frozenset({*stems, *(group for group in _SYNONYMS if stems & group)})
 
 
+def are_opposed(name: str, other: str) -> bool:
+    """Whether they name the two ends of a transfer, as `sender` and `recipient` do."""
+    mine, theirs = (senses_of(each).intersection(_DIRECTIONS) for each in (name, other))
+    return bool(mine and theirs) and mine != theirs
+
+
 def has_direction(name: str) -> bool:
     return not senses_of(name).isdisjoint(_DIRECTIONS)

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import accumulate
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])s)$")
 _INFLECTED = re.compile(r"[^s]s$|\w{3}ing$|[^e]ed$")
 _DOUBLED_END = re.compile(r"(?<=\w\w)([b-df-hj-np-rtv-z])\1$")
 _LONGEST_NAME, _LONGEST_PHRASE = 80, 200
+_MOST_LISTED, _LONGEST_LIST = 12, 240
+# The most characters in a message, a help or a note.
+LONGEST_TEXT = 400
 _CLOSE = 0.75
 
 
@@ -68,7 +72,7 @@ def _likeness(left: str, right: str) -> float:
     return matcher.ratio() if matcher.real_quick_ratio() >= _CLOSE and matcher.quick_ratio() >= _CLOSE else 0.0
 
 
-def listing(parts: Iterable[str], conjunction: str = "and", most: int = 12) -> str:
+def listing(parts: Iterable[str], conjunction: str = "and", most: int = _MOST_LISTED) -> str:
     """`a, b and c`; a long list ends with the number left out."""
     shown = list(parts)
     if len(shown) > most:
@@ -77,7 +81,9 @@ def listing(parts: Iterable[str], conjunction: str = "and", most: int = 12) -> s
 
 
 def names(parts: Iterable[object], conjunction: str = "and") -> str:
-    return listing((f"`{part}`" for part in parts), conjunction)
+    shown = [f"`{shortened(str(part), _LONGEST_NAME)}`" for part in parts]
+    fitting = sum(length <= _LONGEST_LIST for length in accumulate(map(len, shown[:_MOST_LISTED])))
+    return listing(shown, conjunction, fitting)
 
 
 def counted(number: int, noun: str) -> str:
@@ -86,6 +92,17 @@ def counted(number: int, noun: str) -> str:
 
 def shortened(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def clipped(text: str) -> str:
+    """A long quotation is cut first, so that the sentence around it survives."""
+    if len(text) <= LONGEST_TEXT:
+        return text
+    text = re.sub(r"`([^`]*)`", lambda quoted: f"`{shortened(quoted[1], _LONGEST_NAME)}`", text)
+    if len(text) <= LONGEST_TEXT:
+        return text
+    cut = shortened(text, LONGEST_TEXT - 1)
+    return cut + "`" * (cut.count("`") % 2)
 
 
 def is_inflected(word: str) -> bool:

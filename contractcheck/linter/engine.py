@@ -1,16 +1,19 @@
 """Runs rules over facts, and turns their outcomes into items and findings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.graph import CallGraph
+from contractcheck.english.words import clipped
 from contractcheck.linter.coverage import coverage_of
 from contractcheck.linter.waivers import Waivers
 from contractcheck.program.source import Site, Span
-from contractcheck.report import Finding, Item, Report, TraceStep
+from contractcheck.report import Finding, Item, Report, Severity, TraceStep
 from contractcheck.rule import Facts, Outcome, Rule
 from contractcheck.rule.outcomes import Strength
+
+_ONLY_FOR_THIS = "other values reach this code too, and must go on as they do; for this one alone, "
 
 
 @dataclass(frozen=True)
@@ -90,21 +93,28 @@ def _item(facts: Facts, rule: Rule, outcomes: list[Outcome], strengths: set[Stre
 
 def _located(facts: Facts, outcomes: Iterable[Outcome]) -> list[str]:
     places = {(_span(facts, outcome.site).line if outcome.site else 0, outcome.message) for outcome in outcomes}
-    return [f"line {line}: {message}" if line else message for line, message in sorted(places)]
+    return [clipped(f"line {line}: {message}" if line else message) for line, message in sorted(places)]
 
 
 def _findings(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Iterable[Finding]:
     """One for each place, however many calls or iterations reach it."""
-    by_place: dict[Span, Finding] = {}
+    for span, same in by_place(facts, outcomes).items():
+        first = same[0]
+        trace, earlier = _trace(facts, first)
+        remedies = [each.remedy for each in same if each.remedy and each.help == first.help]
+        help = _ONLY_FOR_THIS * facts.serves_others(remedies) + first.help
+        severity: Severity = "error" if first.strength == "error" else "warning"
+        yield Finding(rule.id, rule.category, severity, *span, first.message, help, trace, [*first.notes, *earlier])
+
+
+def by_place(facts: Facts, outcomes: Sequence[Outcome]) -> dict[Span, list[Outcome]]:
+    """The errors at each place, and then its warnings."""
+    places: dict[Span, list[Outcome]] = {}
     for strength in ("error", "warning"):
         for outcome in outcomes:
-            if outcome.strength == strength and (span := _span(facts, outcome.site)) not in by_place:
-                trace, earlier = _trace(facts, outcome)
-                notes = [*outcome.notes, *earlier]
-                by_place[span] = Finding(
-                    rule.id, rule.category, strength, *span, outcome.message, outcome.help, trace, notes
-                )
-    return by_place.values()
+            if outcome.strength == strength:
+                places.setdefault(_span(facts, outcome.site), []).append(outcome)
+    return places
 
 
 def _trace(facts: Facts, outcome: Outcome) -> tuple[list[TraceStep], list[str]]:

@@ -22,7 +22,7 @@ def sections(**parts: str | None) -> str:
 
 
 def tools_as_text(tools: Iterable[Tool]) -> str:
-    entries = [{"call": ("await " if tool.is_async else "") + tool.signature, **tool.as_json()} for tool in tools]
+    entries = [{"call": ("await " if tool.is_async else "") + tool.full_signature, **tool.as_json()} for tool in tools]
     return "\n".join(json.dumps(entry, ensure_ascii=False, default=str) for entry in entries)
 
 

@@ -6,12 +6,13 @@ A rewrite gives no edits where the code at the site is not of the form that it n
 import keyword
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
 from contractcheck.program.source import LINE_END, Site, Source
+from contractcheck.program.usage import ancestry, continues, literal_of, parent_of
 
 # What can stand before `[...]` without brackets.
 _PRIMARY = (cst.Name, cst.Attribute, cst.Subscript, cst.Call, cst.Dict, cst.List)
@@ -58,62 +59,46 @@ def extent(site: Site) -> tuple[int, int]:
     return site.source.offset_of(span.line, span.column), site.source.offset_of(span.end_line, span.end_column)
 
 
-def enclosing_call(site: Site) -> Site:
-    """The call whose function is named at `site`; failing that, the site itself."""
-    calls = (parent for _, parent in _ancestry(site) if isinstance(parent, cst.Call))
-    return site if isinstance(site.node, cst.BinaryOperation) else Site(site.source, next(calls, site.span))
+def replace(site: Site, text: str) -> Edits:
+    return (Edit(*extent(site), text),)
 
 
-def may_be_caught(site: Site) -> bool:
-    """Whether a handler may catch what is raised here. A function may be called under any handler of the program."""
-    in_function = False
-    for child, parent in _ancestry(site):
-        in_function |= isinstance(parent, cst.FunctionDef | cst.Lambda)
-        if isinstance(parent, cst.Try | cst.TryStar | cst.With) and child is parent.body and _catches(parent):
-            return True
-    pending: list[cst.CSTNode] = [site.source.module] if in_function and site.source.module else []
-    while pending:
-        if _catches(node := pending.pop()):
-            return True
-        pending += node.children
-    return False
+def rewrite_literal(site: Site, value: object) -> Edits:
+    if literal_of(site.node) is None:
+        return ()
+    quote = site.node.quote[0] if isinstance(site.node, cst.SimpleString) else '"'
+    text = _quoted(site, value, quote) if isinstance(value, str) else repr(value)
+    return replace(site, text) if text else ()
 
 
-def is_top_level(site: Site) -> bool:
-    return not any(isinstance(parent, cst.FunctionDef) for _, parent in _ancestry(site))
-
-
-def is_discarded(site: Site) -> bool:
-    return isinstance(_parent(site), cst.Expr)
-
-
-def is_changed_in_place(site: Site, changing_methods: Iterable[str]) -> bool:
-    """Whether the value, or a part of it, is stored into, deleted from or changed by one of the methods."""
-    for child, parent in _ancestry(site):
-        if isinstance(parent, cst.Attribute) and parent.attr.value in changing_methods:
-            return True
-        if not _continues(child, parent):
-            return getattr(parent, "target", None) is child
-    return False
+def swap(first: Site, second: Site) -> Edits:
+    one, other, text = _outer_extent(first), _outer_extent(second), first.source.text
+    return Edit(*one, text[slice(*other)]), Edit(*other, text[slice(*one)])
 
 
 def rename_callee(site: Site, old: str, new: str) -> Edits:
     """`old` may have dots, or the hyphens that make Python read it as a subtraction."""
-    if isinstance(parent := _parent(site), cst.Attribute) and parent.attr is site.node:
+    if isinstance(parent := parent_of(site), cst.Attribute) and parent.attr is site.node:
         site = Site(site.source, parent)
     pattern = r"[ \t]*".join(map(re.escape, re.split(r"([.-])", old)))
     found = re.compile(rf"\b{pattern}\b").search(site.source.text, *extent(site))
     return (Edit(*found.span(), new),) if found else ()
 
 
-def rename_key(site: Site, new: str) -> Edits:
-    """For a string literal, or for the `k` of `r.k`, which becomes a subscript."""
+def rename_key(site: Site, new: str, as_attribute: bool = False) -> Edits:
+    """For the string of `r["k"]` or `r.get("k")`, or for the `k` of `r.k`."""
+    attribute, literal = parent_of(site), _quoted(site, new)
     if isinstance(node := site.node, cst.SimpleString):
-        literal = _quoted(site, new, node.quote[0])
-        return (Edit(*extent(site), literal),) if literal else ()
-    attribute, literal = _parent(site), _quoted(site, new)
+        if not as_attribute:
+            return rewrite_literal(site, new)
+        read = next((parent for _, parent in ancestry(site) if isinstance(parent, cst.BaseExpression)), None)
+        if not isinstance(read, cst.Subscript) or not _is_name(new):
+            return ()
+        return (Edit(_outer_extent(Site(site.source, read.value))[1], extent(Site(site.source, read))[1], f".{new}"),)
     if not isinstance(attribute, cst.Attribute) or attribute.attr is not node or not literal:
         return ()
+    if as_attribute:
+        return replace(site, new) if _is_name(new) else ()
     if isinstance(call := site.source.parent_of(attribute), cst.Call) and call.func is attribute:
         return ()
     dot = site.source.text.index(".", extent(Site(site.source, attribute.dot.whitespace_before))[1])
@@ -129,7 +114,7 @@ def rename_dict_key(site: Site, old: str, new: str) -> Edits:
 
 
 def rename_keyword(site: Site, new: str) -> Edits:
-    argument = _parent(site)
+    argument = parent_of(site)
     if not isinstance(argument, cst.Arg) or not isinstance(argument.equal, cst.AssignEqual):
         return ()
     if _is_name(new):
@@ -149,33 +134,140 @@ def pass_by_keyword(site: Site, name: str) -> Edits:
     return _wrap(site, f"**{{{literal}: {opening}", closing + "}") if literal else ()
 
 
-def spread(site: Site) -> Edits:
+def pass_by_position(keyword_site: Site, stars: str) -> Edits:
+    if not isinstance(argument := parent_of(keyword_site), cst.Arg) or argument.keyword is not keyword_site.node:
+        return ()
+    return (Edit(extent(keyword_site)[0], _outer_extent(Site(keyword_site.source, argument.value))[0], stars),)
+
+
+def pass_inside(keyword_site: Site, holder: str) -> Edits:
+    """`k=v` becomes `holder={"k": v}`."""
+    argument = parent_of(keyword_site)
+    literal = _quoted(keyword_site, keyword_site.text)
+    if not isinstance(argument, cst.Arg) or not argument.keyword or not literal or not _is_name(holder):
+        return ()
+    start, end = _outer_extent(Site(keyword_site.source, argument.value))
+    return Edit(extent(keyword_site)[0], start, f"{holder}={{{literal}: "), Edit(end, end, "}")
+
+
+def pass_as_dict(site: Site, keys: Sequence[str], through: tuple[str, str] | None) -> Edits:
+    """All the arguments in one dict, the positional ones under `keys`. `through` is a dispatcher and a tool's name."""
+    call, source = site.node, site.source
+    if not isinstance(call, cst.Call) or any(isinstance(each.value, cst.GeneratorExp) for each in call.args):
+        return ()
+    positional = [each for each in call.args if not each.keyword and each.star != "**"]
+    is_dict_already = not keys and len(positional) == len(call.args) == 1
+    if any(each.star for each in positional) or not (is_dict_already or len(positional) == len(keys)):
+        return ()
+    opening = extent(Site(source, call.whitespace_before_args))[1]
+    lead = f"{_quoted(site, through[1])}, " if through else ""
+    edits = list(replace(Site(source, call.func), through[0])) if through else []
+    if is_dict_already or not call.args:
+        return (*edits, Edit(opening, opening, lead + "{}" * (not call.args)))
+    names = iter(keys)
+    for argument in call.args:
+        start, end = _outer_extent(Site(source, argument.value))
+        brace = f"{lead}{{" if argument is call.args[0] else ""
+        if argument.star:
+            edits.append(Edit(opening, opening, brace))
+        else:
+            key = _quoted(site, argument.keyword.value if argument.keyword else next(names))
+            first = extent(Site(source, argument.keyword))[0] if argument.keyword else start
+            edits.append(Edit(first, start, f"{brace}{key}: "))
+    return (*(edit for edit in edits if edit.text), Edit(end, end, "}"))
+
+
+def spread(site: Site, stars: str = "*") -> Edits:
     opening, closing = _brackets(site, isinstance(site.node, cst.GeneratorExp | cst.NamedExpr))
-    return _wrap(site, "*" + opening, closing) if _is_positional(site) else ()
+    return _wrap(site, stars + opening, closing) if _is_positional(site) else ()
 
 
-def descend(site: Site, keys: Iterable[str]) -> Edits:
-    """`r` becomes `r["a"]["b"]`."""
-    literals = [_quoted(site, key) for key in keys]
-    if not isinstance(site.node, cst.BaseExpression) or not all(literals):
-        return ()
+def descend(site: Site, steps: Iterable[tuple[str, bool]]) -> Edits:
+    """`r` becomes `r["a"].b`. Each step is a name, and whether it is an attribute's."""
+    suffix = ""
+    for name, is_attribute in steps:
+        if not (written := (name if _is_name(name) else None) if is_attribute else _quoted(site, name)):
+            return ()
+        suffix += f".{written}" if is_attribute else f"[{written}]"
+    return append(site, suffix)
+
+
+def append(site: Site, suffix: str) -> Edits:
     opening, closing = _brackets(site, not isinstance(site.node, _PRIMARY))
-    return _wrap(site, opening, closing + "".join(f"[{literal}]" for literal in literals))
+    return _wrap(site, opening, closing + suffix) if isinstance(site.node, cst.BaseExpression) else ()
 
 
-def pass_through(site: Site, function: str) -> Edits:
-    """`r` becomes `function(r)`."""
-    if not isinstance(site.node, cst.BaseExpression):
+def read_other_key(read: Site, new: str) -> Edits:
+    """For the whole of `r["k"]` or `r.k`."""
+    if isinstance(node := read.node, cst.Attribute):
+        return rename_key(Site(read.source, node.attr), new, as_attribute=True)
+    key = getattr(node.slice[0].slice, "value", None) if isinstance(node, cst.Subscript) else None
+    return rewrite_literal(Site(read.source, key), new) if key else ()
+
+
+def drop_read(owner: Site) -> Edits:
+    """`r["k"]` or `r.k` becomes `r`."""
+    read = parent_of(owner)
+    if not isinstance(read, cst.Subscript | cst.Attribute) or read.value is not owner.node:
         return ()
-    start, end = extent(site)
-    return Edit(start, start, f"{function}("), Edit(end, end, ")")
+    user = owner.source.parent_of(read)
+    if getattr(user, "func", None) is read or getattr(user, "target", None) is read:
+        return ()
+    return (Edit(_outer_extent(owner)[1], extent(Site(owner.source, read))[1], ""),)
+
+
+def pass_through(site: Site, function: str, first: str = "") -> Edits:
+    """`r` becomes `function(r)`."""
+    opening, closing = _brackets(
+        site, isinstance(site.node, cst.Tuple) or (bool(first) and isinstance(site.node, cst.GeneratorExp))
+    )
+    is_bracketed = isinstance(site.node, cst.Tuple | cst.GeneratorExp)
+    start, end = _outer_extent(site) if is_bracketed else extent(site)
+    edits = Edit(start, start, f"{function}({first}{opening}"), Edit(end, end, f"{closing})")
+    return edits if isinstance(site.node, cst.BaseExpression) else ()
+
+
+def put_in_list(site: Site) -> Edits:
+    return _wrap(site, "[", "]") if isinstance(site.node, cst.BaseExpression) else ()
+
+
+def unwrap(call: Site, argument: Site) -> Edits:
+    """`function(r)` becomes `r`."""
+    if not isinstance(node := call.node, cst.Call) or [each.value for each in node.args] != [argument.node]:
+        return ()
+    (start, end), (first, last) = extent(call), _outer_extent(argument)
+    stands_alone = isinstance(parent_of(call), cst.Assign | cst.Arg | cst.Return | cst.Expr)
+    is_whole = isinstance(argument.node, _PRIMARY) or (stands_alone and isinstance(argument.node, cst.Await))
+    if is_whole and "\n" not in call.source.text[start:end]:
+        return Edit(start, first, ""), Edit(last, end, "")
+    return (
+        replace(Site(call.source, node.func), "")
+        if not node.args[0].keyword and "," not in call.source.text[last:end]
+        else ()
+    )
+
+
+def drop_await(site: Site) -> Edits:
+    if not isinstance(site.node, cst.Await):
+        return ()
+    return (Edit(extent(site)[0], _outer_extent(Site(site.source, site.node.expression))[0], ""),)
+
+
+def drop_import(site: Site) -> Edits:
+    """For an import that has its lines to itself."""
+    line = parent_of(site)
+    if not isinstance(site.node, cst.ImportFrom) or not isinstance(line, cst.SimpleStatementLine) or line.body[1:]:
+        return ()
+    source, span = site.source, site.span
+    end = source.offset_of(span.end_line, 1) + len(source.lines[span.end_line - 1]) + 1
+    return (Edit(source.offset_of(span.line, 1), min(end, len(source.text)), ""),)
 
 
 def add_await(site: Site) -> Edits:
     if not isinstance(site.node, cst.Call) or not _may_await(site):
         return ()
     start, end = extent(site)
-    top, holder = next((child, parent) for child, parent in _ancestry(site) if not _continues(child, parent))
+    top, holder = next((child, parent) for child, parent in ancestry(site) if not continues(child, parent))
     if top is site.node:
         return () if isinstance(holder, cst.Await) else (Edit(start, start, "await "),)
     if isinstance(holder, cst.Await) and not getattr(top, "lpar", ()):
@@ -186,7 +278,7 @@ def add_await(site: Site) -> Edits:
     return Edit(start, start, f"{opening}await "), Edit(end, end, closing)
 
 
-def add_import(source: Source, module: str) -> Edits:
+def add_import(source: Source, statement_text: str) -> Edits:
     """Below the docstring and `__future__` imports, and above the comment that belongs to the next statement."""
     assert source.module is not None
     preamble_end, lines = 0, source.excerpt.code.split("\n")
@@ -199,7 +291,7 @@ def add_import(source: Source, module: str) -> Edits:
                 line -= 1
             offset = source.offset_of(line, source.column_of(line, 1))
             margin = source.text[source.offset_of(line, 1) : offset]
-            return (Edit(offset, offset, f"import {module}\n{margin if margin.isspace() else ''}"),)
+            return (Edit(offset, offset, f"{statement_text}\n{margin if margin.isspace() else ''}"),)
         preamble_end = source.span_of(statement).end_line
     return ()
 
@@ -211,32 +303,8 @@ def _is_preamble(statement: cst.CSTNode) -> bool:
     return False
 
 
-def _parent(site: Site) -> cst.CSTNode | None:
-    return site.source.parent_of(site.node) if site.node else None
-
-
-def _ancestry(site: Site) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
-    """Each node with its parent, from the site outwards."""
-    child = site.node
-    while child and (parent := site.source.parent_of(child)):
-        yield child, parent
-        child = parent
-
-
-def _continues(child: cst.CSTNode, parent: cst.CSTNode) -> bool:
-    """Whether `parent` is `child[...]`, `child.name` or `child(...)`."""
-    if isinstance(parent, cst.Call):
-        return parent.func is child
-    return isinstance(parent, cst.Subscript | cst.Attribute) and parent.value is child
-
-
-def _catches(node: cst.CSTNode) -> bool:
-    # A context manager may swallow the exception, as `suppress` does.
-    return isinstance(node, cst.With) or (isinstance(node, cst.Try | cst.TryStar) and bool(node.handlers))
-
-
 def _may_await(site: Site) -> bool:
-    for child, parent in _ancestry(site):
+    for child, parent in ancestry(site):
         # An `await` would turn a generator expression into an asynchronous one, which `sum` or `list` cannot read.
         if isinstance(parent, cst.Lambda | cst.GeneratorExp | cst.ClassDef):
             return False
@@ -250,12 +318,12 @@ def _is_name(text: str) -> bool:
 
 
 def _is_positional(site: Site) -> bool:
-    return isinstance(argument := _parent(site), cst.Arg) and not argument.keyword and not argument.star
+    return isinstance(argument := parent_of(site), cst.Arg) and not argument.keyword and not argument.star
 
 
 def _quoted(site: Site, text: str, preferred: str = '"') -> str | None:
     """A literal that is valid at `site`. Before Python 3.12, an f-string cannot hold its own quote or a backslash."""
-    taken = [parent.quote for _, parent in _ancestry(site) if isinstance(parent, cst.FormattedString)]
+    taken = [parent.quote for _, parent in ancestry(site) if isinstance(parent, cst.FormattedString)]
     if text.isprintable() and "\\" not in text and not any(quote[0] in text for quote in taken):
         for quote in (preferred, '"', "'"):
             if quote not in taken and quote not in text:

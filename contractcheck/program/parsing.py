@@ -19,7 +19,7 @@ from contractcheck.stack import on_a_large_stack
 
 # A program no deeper than this parses on the smallest stack.
 _SHALLOW = 20
-_RESERVED_ARGUMENT = re.compile(rf"[(,]\s*({'|'.join(keyword.kwlist)})\s*=(?!=)")
+RESERVED_ARGUMENT = re.compile(rf"[(,]\s*({'|'.join(keyword.kwlist)})\s*=(?!=)")
 _STRING_OR_DELIMITER = re.compile(r"'''|\"\"\"|\\\n|^[ \t]*+(?P<delimiter>```|</code>|End Action)", re.MULTILINE)
 _SENTENCE = re.compile(r"[A-Z][a-z',]*+(?: [A-Za-z',]++){2}")
 _GIVE_A_BLOCK = "give the program in a fenced code block, or alone"
@@ -110,7 +110,7 @@ def _explained(source: Source, error: Exception) -> Refusal:
 
 def _advice(source: Source, line: int) -> str | None:
     text = "".join(source.lines[line - 1 : line])
-    if reserved := _RESERVED_ARGUMENT.search(f",{text}"):
+    if reserved := RESERVED_ARGUMENT.search(f",{text}"):
         return f'`{reserved[1]}` is a Python keyword; pass it as `**{{"{reserved[1]}": ...}}`'
     return _GIVE_A_BLOCK if _SENTENCE.match(text) else None
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -75,6 +76,19 @@ class Source:
 
     def parent_of(self, node: cst.CSTNode) -> cst.CSTNode | None:
         return self._parents.get(node)
+
+    @property
+    def nodes(self) -> Iterable[cst.CSTNode]:
+        return self._parents.keys()
+
+    @cached_property
+    def mentions(self) -> dict[str, list[cst.Name]]:
+        """Every name as it stands in the code, but for those of attributes and keywords."""
+        found: dict[str, list[cst.Name]] = {}
+        for node, parent in self._parents.items():
+            if isinstance(node, cst.Name) and node not in (getattr(parent, "attr", 0), getattr(parent, "keyword", 0)):
+                found.setdefault(node.value, []).append(node)
+        return found
 
     @property
     def is_editable(self) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import Parameter as PythonParameter
 from inspect import _ParameterKind
+from itertools import accumulate
 from typing import Any, Literal
 
 from contractcheck.registry.contracts import Contract
@@ -21,6 +22,8 @@ POSITIONAL_OR_KEYWORD = PythonParameter.POSITIONAL_OR_KEYWORD
 VAR_POSITIONAL = PythonParameter.VAR_POSITIONAL
 KEYWORD_ONLY = PythonParameter.KEYWORD_ONLY
 VAR_KEYWORD = PythonParameter.VAR_KEYWORD
+
+_LONGEST_SIGNATURE = 240
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +120,19 @@ class Tool:
 
     @property
     def signature(self) -> str:
+        """For a message. A long one has its required parameters, and the first of the others."""
+        if len(whole := self.full_signature) <= _LONGEST_SIGNATURE:
+            return whole
+        ranked = sorted(self.parameters, key=lambda each: not each.required)
+        lengths = accumulate(len(each.name) + len("=..., ") for each in ranked)
+        kept = {each for each, length in zip(ranked, lengths, strict=True) if length <= _LONGEST_SIGNATURE}
+        shown = replace(self, parameters=tuple(each for each in self.parameters if each in kept)).full_signature
+        return (
+            whole if len(kept) == len(ranked) else f"{shown[:-1]}{', ' * bool(kept)}... {len(ranked) - len(kept)} more)"
+        )
+
+    @property
+    def full_signature(self) -> str:
         parts: list[str] = []
         for parameter in self.parameters:
             if parameter.kind is KEYWORD_ONLY and not any(part.startswith("*") for part in parts):

@@ -1,24 +1,25 @@
-"""Tries the proposed fixes, and keeps those that a new check bears out."""
+"""Tries the remedies that findings come with, and keeps those that a new check bears out."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from types import ModuleType
+from functools import cached_property
 from typing import NamedTuple
 
 from contractcheck.assessor import Assessor
 from contractcheck.checker import Checker
-from contractcheck.discovery import modules_in
+from contractcheck.english.words import clipped
 from contractcheck.errors import InputError
-from contractcheck.linter.engine import Assessment
-from contractcheck.program.editing import Edits, apply_edits, extent, may_be_caught, moved
-from contractcheck.repair.proposal import Proposal
+from contractcheck.linter.engine import Assessment, by_place
+from contractcheck.program.editing import Edits, apply_edits, moved
+from contractcheck.program.usage import may_be_caught
+from contractcheck.report import Finding
+from contractcheck.rule import Outcome, Rule
 
 # Each trial is a whole check, so a long program gets fewer of them.
 MAX_TRIALS = 400
 MAX_CHARACTERS_CHECKED = 1_000_000
-# How many fixes deep an unsafe fix may rely on further ones to clear what it brings up.
-MAX_CHAIN = 3
+# How often in a row further fixes may clear the errors that a fix uncovers.
+MAX_CHAIN = 32
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Fixed:
 
 
 def fix(checker: Checker, code: str, task: str | None = None, *, unsafe: bool = False) -> Fixed:
-    """Mend the errors that have one evident remedy. Runs nothing and calls no model."""
+    """Mend the findings whose help spells out the one replacement. Runs nothing and calls no model."""
     if not isinstance(code, str):
         raise InputError("fix: `code` must be text")
     assessor = Assessor(checker.options, task, in_steps=False)
@@ -48,90 +49,112 @@ def fix(checker: Checker, code: str, task: str | None = None, *, unsafe: bool = 
 
 def fix_step(assessor: Assessor, assessment: Assessment, *, unsafe: bool) -> tuple[Fixed, Assessment]:
     """`assessment` is one that `assessor` has just made. The assessment of the fixed code comes back with it."""
-    draft = Draft(assessment)
+    draft = Draft(assessment, assessor.options.rules)
     trials = Trials(assessor, draft)
-    while together := trials.attempt_together(draft, draft.offered(unsafe)):
+    while len(offered := draft.offered(unsafe)) > 1 and (together := trials.attempt(draft, offered, unsafe)):
         draft = together
     # A refused fix waits until the others are through, since one of them may clear its way.
-    refused: set[_Error] = set()
+    refused: set[_Fault] = set()
     is_stale = False
     while trials.left > 0:
-        error = next((error for error in draft.offered(unsafe) if error not in refused), None)
-        if error is None:
+        fault = next((fault for fault in draft.offered(unsafe) if fault not in refused), None)
+        if fault is None:
             if not (refused and is_stale):
                 break
             refused, is_stale = set(), False
-        elif mended := trials.attempt(draft, error):
+        elif mended := trials.attempt(draft, [fault], unsafe):
             refused, is_stale = {each for old in refused for each in mended.successors(old, draft)}, True
             draft = mended
         else:
-            refused.add(error)
+            refused.add(fault)
     withheld = [
-        draft.as_fix(error, proposal)
-        for error, proposal in draft.proposals.items()
-        if not (unsafe or proposal.safe) and trials.attempt(draft, error)
+        draft.as_fix(fault, replace(proposal, safe=False))
+        for fault, proposal in draft.proposals.items()
+        if not unsafe and trials.attempt(draft, [fault], unsafe=True)
     ]
     return Fixed(draft.code, sorted(draft.applied(), key=lambda each: each.line), withheld), draft.assessment
 
 
-class _Error(NamedTuple):
+class _Fault(NamedTuple):
     offset: int
     rule: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    edits: Edits
+    description: str
+    safe: bool
+    # True for a safe fix that rests on no value, such as an import: it only makes the code mean what it says.
+    is_literal: bool
 
 
 @dataclass
 class Draft:
     assessment: Assessment
-    # The fixes that led here, each with the error that it answered, as it was placed at the time.
-    history: tuple[tuple[_Error, Proposal], ...] = ()
+    rules: Sequence[Rule]
+    # The fixes that led here, each with the fault that it answered, as it was placed at the time.
+    history: tuple[tuple[_Fault, Proposal], ...] = ()
 
     @property
     def code(self) -> str:
         return self.assessment.facts.analysis.source.as_given
 
     @cached_property
-    def errors(self) -> list[_Error]:
-        source = self.assessment.facts.analysis.source
-        findings = (finding for finding in self.assessment.report.findings if finding.severity == "error")
-        return [_Error(source.offset_of(finding.line, finding.column), finding.rule) for finding in findings]
+    def faults(self) -> dict[_Fault, Finding]:
+        source, findings = self.assessment.facts.analysis.source, self.assessment.report.findings
+        return {_Fault(source.offset_of(each.line, each.column), each.rule): each for each in findings}
 
     @cached_property
-    def proposals(self) -> dict[_Error, Proposal]:
-        """For each error, the rewrite on which all fixes agree, however many calls reach the place."""
-        facts = self.assessment.facts
-        if not self.errors or facts.refusal or not facts.analysis.source.is_editable:
+    def proposals(self) -> dict[_Fault, Proposal]:
+        facts, reported = self.assessment.facts, {fault.rule for fault in self.faults}
+        source = facts.analysis.source
+        if not reported or not (facts.refusal or source.is_editable):
             return {}
-        offers: defaultdict[_Error, list[Proposal]] = defaultdict(list)
-        for module in _fixes():
-            for proposal in module.propose(facts):
-                if proposal.edits:
-                    offers[_Error(extent(proposal.site)[0], proposal.rule)].append(proposal)
-        agreed = {error: offers[error] for error in self.errors if len({each.edits for each in offers[error]}) == 1}
-        # Under a handler, a line that raises may be part of a program that works.
-        return {
-            error: replace(same[0], safe=all(each.safe for each in same) and not may_be_caught(same[0].site))
-            for error, same in agreed.items()
+        outcomes = {
+            _Fault(source.offset_of(span.line, span.column), rule.id): same
+            for rule in self.rules
+            if rule.id in reported
+            for span, same in by_place(facts, list(rule.check(facts))).items()
         }
+        return {fault: found for fault in self.faults if (found := self._agreed(outcomes.get(fault, [])))}
 
-    def offered(self, unsafe: bool) -> list[_Error]:
-        return [error for error, proposal in self.proposals.items() if unsafe or proposal.safe]
+    def _agreed(self, outcomes: list[Outcome]) -> Proposal | None:
+        """The rewrite that every value which reaches the place needs."""
+        facts, remedies = self.assessment.facts, [each.remedy for each in outcomes if each.remedy]
+        site = outcomes[0].site if outcomes else None
+        if site is None or site.source is not facts.analysis.source or len(remedies) < len(outcomes):
+            return None
+        edits, *others = {remedy.edits() for remedy in remedies}
+        if others or not edits or facts.serves_others(remedies, strictly=True):
+            return None
+        # Under a handler, a line that raises may be part of a program that works.
+        is_safe = outcomes[0].strength == "error" and all(each.safe for each in remedies) and not may_be_caught(site)
+        return Proposal(edits, clipped(remedies[0].help), is_safe, remedies[0].safe and not remedies[0].made_for)
+
+    def offered(self, unsafe: bool) -> list[_Fault]:
+        return [fault for fault, proposal in self.proposals.items() if unsafe or proposal.safe]
 
     def edits_since(self, step: int) -> list[Edits]:
         return [proposal.edits for _, proposal in self.history[step:]]
 
-    def successors(self, error: _Error, earlier: "Draft") -> list[_Error]:
-        """What an error of an earlier draft has become, if it is still there."""
-        first, last = _followed(error.offset, error.offset, self.edits_since(len(earlier.history)))
-        return [each for each in self.errors if each.rule == error.rule and first <= each.offset <= last]
+    def successors(self, fault: _Fault, earlier: "Draft") -> list[_Fault]:
+        """What a fault of an earlier draft has become, if it is still there."""
+        first, last = _followed(fault.offset, fault.offset, self.edits_since(len(earlier.history)))
+        return [each for each in self.faults if each.rule == fault.rule and first <= each.offset <= last]
 
-    def as_fix(self, error: _Error, proposal: Proposal) -> Fix:
-        line = self.assessment.facts.analysis.source.line_at(error.offset)
-        return Fix(error.rule, line, proposal.description, proposal.safe)
+    def new_errors(self, known: list[_Fault], earlier: "Draft") -> dict[_Fault, Finding]:
+        old = {each for fault in known for each in self.successors(fault, earlier)}
+        return {fault: each for fault, each in self.faults.items() if each.severity == "error" and fault not in old}
+
+    def as_fix(self, fault: _Fault, proposal: Proposal) -> Fix:
+        line = self.assessment.facts.analysis.source.line_at(fault.offset)
+        return Fix(fault.rule, line, proposal.description, proposal.safe)
 
     def applied(self) -> list[Fix]:
         return [
-            self.as_fix(error._replace(offset=_followed(0, error.offset, self.edits_since(step))[1]), proposal)
-            for step, (error, proposal) in enumerate(self.history)
+            self.as_fix(fault._replace(offset=_followed(0, fault.offset, self.edits_since(step))[1]), proposal)
+            for step, (fault, proposal) in enumerate(self.history)
         ]
 
 
@@ -140,59 +163,53 @@ class Trials:
         self._assessor = assessor
         self.left = min(MAX_TRIALS, MAX_CHARACTERS_CHECKED // (len(first.code) + 1))
 
-    def attempt_together(self, draft: Draft, errors: list[_Error]) -> Draft | None:
-        """A short cut: one check for many fixes that lie apart. It must show them all gone and no new error at all."""
-        code, history, untouched_end = draft.code, list(draft.history), len(draft.code) + 1
+    def attempt(self, draft: Draft, faults: list[_Fault], unsafe: bool) -> Draft | None:
+        """The draft with the faults fixed, and every error that they hid; None if one stays or a new one is left."""
+        first = mended = self._applied(draft, faults)
+        if first is None:
+            return None
+        answered = dict(first.history[len(draft.history) :])
+        waiting = [fault for fault in draft.faults if fault not in answered and draft.faults[fault].severity == "error"]
+        for _ in range(MAX_CHAIN):
+            if mended is None:
+                break
+            if not (new := mended.new_errors(waiting, draft)):
+                return mended
+            fixable = [fault for fault in mended.offered(unsafe) if fault in new]
+            mended = self._applied(mended, fixable) if fixable else None
+        return self._uncovering(draft, first, waiting) if unsafe else None
+
+    def _applied(self, draft: Draft, faults: list[_Fault]) -> Draft | None:
+        """One check for as many of the fixes as lie apart."""
+        if self.left <= 0:
+            return None
+        self.left -= 1
+        code, steps, untouched_end = draft.code, [], len(draft.code) + 1
         # From the end backwards, so that no edit moves those still to come.
-        for error in reversed(errors):
-            proposal = draft.proposals[error]
-            offsets = [error.offset, *(offset for edit in proposal.edits for offset in (edit.start, edit.end))]
+        for fault in reversed(faults):
+            proposal = draft.proposals[fault]
+            offsets = [fault.offset, *(offset for edit in proposal.edits for offset in (edit.start, edit.end))]
             if max(offsets) < untouched_end:
                 code, untouched_end = apply_edits(code, proposal.edits), min(offsets)
-                history.append((error, proposal))
-        answered = {error for error, _ in history[len(draft.history) :]}
-        if len(answered) < 2 or self.left <= 0:
-            return None
-        self.left -= 1
-        mended = Draft(self._assessor.assess(code), tuple(history))
-        expected = {each for error in draft.errors if error not in answered for each in mended.successors(error, draft)}
-        return mended if expected.issuperset(mended.errors) else None
-
-    def attempt(self, draft: Draft, error: _Error, chain: int = MAX_CHAIN) -> Draft | None:
-        """The draft with the error fixed, or None if the error stays or the fix brings one that cannot be fixed."""
-        proposal = draft.proposals.get(error)
-        if proposal is None or chain == 0 or self.left <= 0:
-            return None
-        self.left -= 1
-        code = apply_edits(draft.code, proposal.edits)
-        mended = Draft(self._assessor.assess(code), (*draft.history, (error, proposal)))
-        if mended.successors(error, draft):
-            return None
-        while brought := self._brought_by(proposal, draft, mended):
-            if (further := self.attempt(mended, brought[0], chain - 1)) is None:
+                steps.append((fault, proposal))
+        mended = Draft(self._assessor.assess(code), draft.rules, (*draft.history, *steps))
+        for fault, _ in steps:
+            was, left = draft.faults[fault], [mended.faults[each] for each in mended.successors(fault, draft)]
+            # Another error at the same place is one that was hidden.
+            if any(each.message == was.message or each.severity == "warning" for each in left):
                 return None
-            mended = further
         return mended
 
-    def _brought_by(self, proposal: Proposal, before: Draft, after: Draft) -> list[_Error]:
-        """The new errors that count against a fix. The other new ones lie downstream, where the old one hid them."""
-        old = {each for error in before.errors for each in after.successors(error, before)}
-        first, last = _followed(*extent(proposal.scope or proposal.site), after.edits_since(len(before.history)))
-        vetoes = {rule.id: rule.vetoes_fixes for rule in self._assessor.options.rules}
-
-        def counts(error: _Error) -> bool:
-            veto = vetoes.get(error.rule)
-            return veto == "all" or (not proposal.safe and (veto == "unsafe" or first <= error.offset < last))
-
-        return [error for error in after.errors if error not in old and counts(error)]
+    def _uncovering(self, draft: Draft, mended: Draft, waiting: list[_Fault]) -> Draft | None:
+        """A literal fix is right whatever comes to light behind it; but unsafe, as the program now gets that far."""
+        steps = mended.history[len(draft.history) :]
+        new = {each.category for each in mended.new_errors(waiting, draft).values()}
+        if len(steps) > 1 or not steps[0][1].is_literal or not new <= {"call", "shape"}:
+            return None
+        return replace(mended, history=(*draft.history, (steps[0][0], replace(steps[0][1], safe=False))))
 
 
 def _followed(first: int, last: int, rewrites: list[Edits]) -> tuple[int, int]:
     for edits in rewrites:
         first, last = moved(first, edits)[0], moved(last, edits)[1]
     return first, last
-
-
-@cache
-def _fixes() -> tuple[ModuleType, ...]:
-    return tuple(modules_in("contractcheck.repair.fixes"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from contractcheck.assessor import Assessor
+from contractcheck.english.words import clipped
 from contractcheck.linter.engine import Assessment
 from contractcheck.output.details import Replacement, Suggestion
 from contractcheck.program.editing import Edit, Edits
@@ -12,19 +13,19 @@ from contractcheck.repair.fixpoint import Draft, Trials
 
 def suggestions(assessor: Assessor, assessment: Assessment) -> Iterator[Suggestion]:
     """As with `fix`, a new check must bear each one out. Together with what it relies on, it applies to the code."""
-    draft = Draft(assessment)
+    draft = Draft(assessment, assessor.options.rules)
     trials = Trials(assessor, draft)
     source = draft.assessment.facts.analysis.source
     line_end = found[0] if (found := LINE_END.search(draft.code)) else "\n"
     for error, proposal in draft.proposals.items():
-        if mended := trials.attempt(draft, error):
+        if mended := trials.attempt(draft, [error], unsafe=True):
             steps = [step for _, step in mended.history]
             edits = _apart(proposal.edits) if len(steps) == 1 else [_as_one(source.text, mended.assessment.report.code)]
             replacements = tuple(
                 Replacement(Span(*source.place_at(start), *source.place_at(end)), text.replace("\n", line_end))
                 for start, end, text in edits
             )
-            description = "; ".join(step.description for step in steps)
+            description = clipped("; ".join(step.description for step in steps))
             is_safe = all(step.safe for step in steps)
             yield Suggestion(error.rule, *source.place_at(error.offset), description, is_safe, replacements)
 

@@ -3,14 +3,13 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from contractcheck.report import Category
 from contractcheck.rule.facts import Facts
 from contractcheck.rule.outcomes import Outcome
 
 RuleFunction = Callable[[Facts], Iterable[Outcome]]
-Veto = Literal["all", "unsafe"] | None
 
 
 @dataclass(frozen=True)
@@ -23,24 +22,16 @@ class Rule:
     check: RuleFunction
     ignorable: bool = True
     removes_calls: bool = False
-    vetoes_fixes: Veto = None
     weight: float = 1
 
 
 def rule(
-    id: str,
-    *,
-    category: Category,
-    item: str | None = None,
-    ignorable: bool = True,
-    removes_calls: bool = False,
-    vetoes_fixes: Veto = None,
+    id: str, *, category: Category, item: str | None = None, ignorable: bool = True, removes_calls: bool = False
 ) -> Callable[[RuleFunction], Rule]:
     """Make a rule of a function. Its module's docstring is what `contractcheck explain` prints.
 
     A rule that is not `ignorable` cannot be switched off, lowered or put in a baseline. With `removes_calls`, a repair
-    that deletes the call at a finding is no evasion. A new error of a rule that `vetoes_fixes` counts against the fix
-    that brought it, wherever it stands: against `"all"` fixes, or the `"unsafe"` ones.
+    that deletes the call at a finding is no evasion.
     """
     if category not in get_args(Category):
         raise ValueError(f"rule `{id}`: the category is {category!r}; expected one of {get_args(Category)}")
@@ -49,6 +40,6 @@ def rule(
         check.__qualname__ += ".check"  # Its own name now stands for the rule; this is where pickle finds it.
         documentation = inspect.cleandoc(check.__globals__.get("__doc__") or check.__doc__ or id)
         text = item or f"This does not happen: {documentation.splitlines()[0]}"
-        return Rule(id, category, text, documentation, check, ignorable, removes_calls, vetoes_fixes)
+        return Rule(id, category, text, documentation, check, ignorable, removes_calls)
 
     return decorate

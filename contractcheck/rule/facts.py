@@ -1,6 +1,7 @@
 """The facts about one candidate, arranged for rules."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from contractcheck.dataflow import facts as found
@@ -8,21 +9,35 @@ from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import TOO_MANY, Invocation, Origin, Output
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.graph import CallGraph
+from contractcheck.dataflow.reaching import Reaching
 from contractcheck.grounding.evidence import Evidence
 from contractcheck.grounding.history import History
 from contractcheck.grounding.literals import PassedLiteral, passed_literals
 from contractcheck.grounding.wording import Wording, wording_of
 from contractcheck.hosts.host import Host
 from contractcheck.lazy import lazy
+from contractcheck.program.nodes import Module
 from contractcheck.program.source import Site, Span
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
+from contractcheck.rule.remedies import Remedy, meets_others, shared_subjects
 from contractcheck.shapes.shape import Record
+
+Watch = Callable[[Module], tuple[Reaching, Reaching]]
 
 
 class Facts:
-    def __init__(self, analysis: Analysis, registry: Registry, host: Host, task: str | None, history: History) -> None:
+    def __init__(
+        self,
+        analysis: Analysis,
+        registry: Registry,
+        host: Host,
+        task: str | None,
+        history: History,
+        watch: Watch | None = None,
+    ) -> None:
+        self._watch = watch
         self.analysis, self.registry, self.host, self.history = analysis, registry, host, history
         self.evidence = evidence = Evidence(registry, task, history.observed)
         self.task = evidence.task.text if evidence.task else None
@@ -128,6 +143,19 @@ class Facts:
         return self._calls_in(
             self.analysis.consumed.union(*(each.value.provenance.influences for each in self.answers))
         )
+
+    def serves_others(self, remedies: Sequence[Remedy], strictly: bool = False) -> bool:
+        """Whether the code that these remedies are for also runs for values that they do not suit."""
+        subjects = shared_subjects(remedies)
+        if not subjects:
+            return False
+        seen, possible = self._reaching
+        return meets_others(subjects, self.calls, possible if strictly else seen, strictly)
+
+    @lazy
+    def _reaching(self) -> tuple[Reaching, Reaching]:
+        program = self.analysis.program
+        return self._watch(program) if self._watch and program else (Reaching(), Reaching())
 
     def producer_of(self, value: Snapshot) -> found.ToolCall | None:
         """The call whose result, or a part of it, the value is."""

@@ -1,13 +1,14 @@
 """What a rule says about one place in the program."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Fact
 from contractcheck.program.source import Site
+from contractcheck.rule.remedies import Help, Remedy
 
 Strength = Literal["pass", "hint", "undecided", "warning", "error"]
 Place = Fact | Snapshot | Site
@@ -25,6 +26,7 @@ class Outcome:
     before: tuple[Step, ...] = ()
     after: tuple[Step, ...] = ()
     notes: tuple[str, ...] = ()
+    remedy: Remedy | None = None
 
 
 _PASSED = Outcome("pass")
@@ -49,28 +51,32 @@ def failed(
     at: Place,
     message: str,
     *,
-    help: str,
+    help: Help,
     label: str = "",
     before: Iterable[Step] = (),
     after: Iterable[Step] = (),
     notes: Iterable[str] = (),
 ) -> Outcome:
     """This will go wrong if the registry is true and the line is reached."""
-    return Outcome("error", _site(at), message, help, label, tuple(before), tuple(after), tuple(notes))
+    return _helped(Outcome("error", _site(at), message, "", label, tuple(before), tuple(after), tuple(notes)), help)
 
 
 def warned(
     at: Place,
     message: str,
     *,
-    help: str,
+    help: Help,
     label: str = "",
     before: Iterable[Step] = (),
     after: Iterable[Step] = (),
     notes: Iterable[str] = (),
 ) -> Outcome:
     """Strong evidence of a fault that depends on reading the task. It leaves the item undecided."""
-    return Outcome("warning", _site(at), message, help, label, tuple(before), tuple(after), tuple(notes))
+    return _helped(Outcome("warning", _site(at), message, "", label, tuple(before), tuple(after), tuple(notes)), help)
+
+
+def _helped(outcome: Outcome, help: Help) -> Outcome:
+    return replace(outcome, help=help.help, remedy=help) if isinstance(help, Remedy) else replace(outcome, help=help)
 
 
 def _site(place: Place) -> Site:

@@ -7,7 +7,8 @@ from datetime import date, time
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from contractcheck.english.words import closest, counted, listing, names
+from contractcheck.english.spelling import may_mean, meant_name, meant_value
+from contractcheck.english.words import counted, listing, names
 from contractcheck.shapes.concrete import NotConcrete, concrete
 from contractcheck.shapes.schema import OPAQUE, Schema, Variant, allowed_types
 from contractcheck.shapes.shape import (
@@ -73,6 +74,8 @@ class Fit:
     expected: str = ""
     wrong_type: bool = False
     advice: str | None = None
+    # The value that the advice is to write; or the key to write, after the one that it replaces.
+    meant: tuple[Hashable, ...] = ()
     # True where only a `format` is broken, and the schema's draft makes that a mere annotation.
     is_advisory: bool = False
     # Why a partial overlap cannot be decided.
@@ -258,20 +261,19 @@ _FOLLOWED = frozenset({"$ref", "allOf", "anyOf", "oneOf", "$schema"})
 def _explain(error: "ValidationError", shape: Const) -> Fit:
     keyword = str(error.validator)
     limit: Any = error.validator_value
-    advice = None
     if keyword in ("enum", "const"):
         choices = limit if keyword == "enum" else [limit]
         expected = names(map(literal_text, choices), "or")
-        by_text = {str(choice): choice for choice in choices}
-        if near := closest(str(shape.value), by_text):
-            advice = f"write `{literal_text(by_text[near])}`"
+        if meant := meant_value(shape.value, choices):
+            advice = f"write `{literal_text(meant[0])}`"
+            return Fit(Overlap.DISJOINT, found=shape.describe(), expected=expected, advice=advice, meant=meant)
     elif keyword == "type":
         return Fit(Overlap.DISJOINT, found=shape.describe(), wrong_type=True)
     elif keyword == "format":
         return _wrong_format(shape.describe(), limit)
     else:
         expected = _BOUNDS.get(keyword, f"a value that meets the schema's `{keyword}`").format(limit)
-    return Fit(Overlap.DISJOINT, found=shape.describe(), expected=expected, advice=advice)
+    return Fit(Overlap.DISJOINT, found=shape.describe(), expected=expected)
 
 
 def _wrong_format(found: str, wanted: str) -> Fit:
@@ -297,15 +299,15 @@ def _fit_record(shape: Record, wanted: Record, variant: Variant, depth: int) -> 
     strays = [key for key in present if key not in wanted.fields]
     absent = [key for key in wanted.fields if key in wanted.required and key not in shape.fields]
     if absent and shape.rest is None:
-        advice = f"write `{absent[0]}` in place of `{strays[0]}`" if len(absent) == len(strays) == 1 else None
+        pairs = [(old, new) for old in strays for new in absent if may_mean(str(old), str(new))]
         found = f"a dict with only {names(shape.fields)}" if shape.fields else "an empty dict"
-        return Fit(Overlap.DISJOINT, found=found, expected=f"a dict with {names(absent)}", advice=advice)
+        is_clear = len({old for old, _ in pairs}) == len({new for _, new in pairs}) == len(pairs) > 0
+        return _wrong_keys(found, f"a dict with {names(absent)}", pairs[0] if is_clear else None)
     if strays and wanted.rest is None:
-        near = closest(str(strays[0]), map(str, wanted.fields))
+        near = meant_name(str(strays[0]), (str(key) for key in wanted.fields if key not in shape.fields))
         found, expected = f"a dict with the key `{strays[0]}`", f"a dict with keys among {names(wanted.fields)}"
         if any(node.get("additionalProperties") is False for node in variant):
-            advice = near and f"write `{near}` in place of `{strays[0]}`"
-            return Fit(Overlap.DISJOINT, found=found, expected=expected, advice=advice)
+            return _wrong_keys(found, expected, (strays[0], near) if near else None)
     fits = [undecided_fit("which keys it holds is not known")] if absent else []
     for key, slot in shape.fields.items():
         part = wanted.fields.get(key, wanted.rest)
@@ -316,6 +318,11 @@ def _fit_record(shape: Record, wanted: Record, variant: Variant, depth: int) -> 
     if shape.rest and isinstance(wanted.rest, Schema) and not wanted.fields:
         fits.append(_within("*", fit(shape.rest, wanted.rest, depth + 1), certain=True))
     return _worst(fits)
+
+
+def _wrong_keys(found: str, expected: str, meant: tuple[Hashable, Hashable] | None) -> Fit:
+    advice = f"write `{meant[1]}` in place of `{meant[0]}`" if meant else None
+    return Fit(Overlap.DISJOINT, found=found, expected=expected, advice=advice, meant=meant or ())
 
 
 def _fit_array(shape: Array, wanted: Array, variant: Variant, depth: int) -> Fit:

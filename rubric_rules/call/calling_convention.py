@@ -20,7 +20,10 @@ search_products({"query": "kettle"})
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, failed, passed, rule
+
+_WANTS = {"dispatcher": "through `{}`", "dict": "with one dict of arguments"}
 
 
 @rule("calling-convention", category="call", item="Tools are called in the host's style.")
@@ -29,20 +32,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if call.wanted_style is None:
             yield passed(call)
             continue
-        given = [
-            (each.parameter, "..." if each.is_spread else each.value.code) for each in call.arguments if each.parameter
-        ]
-        as_dict = "{" + ", ".join(f'"{parameter.name}": {code}' for parameter, code in given) + "}"
-        if call.wanted_style == "dispatcher":
-            wants, written = (
-                f"through `{facts.host.dispatcher}`",
-                f'{facts.host.dispatcher}("{call.tool.name}", {as_dict})',
-            )
-        elif call.wanted_style == "dict":
-            wants, written = "with one dict of arguments", f"{call.name}({as_dict})"
-        else:
-            wants, written = (
-                "with keyword arguments",
-                f"{call.name}({', '.join(p.passed_as(code) for p, code in given)})",
-            )
-        yield failed(call, f"on this host `{call.name}` is called {wants}", help=f"write `{written}`")
+        wants = _WANTS.get(call.wanted_style, "with keyword arguments").format(facts.host.dispatcher)
+        yield failed(call, f"on this host `{call.name}` is called {wants}", help=advice.for_style(facts, call))

@@ -26,13 +26,8 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, rule
 
 
-@rule(
-    "invalid-argument",
-    category="call",
-    item="Every argument that the program makes fits its parameter's schema.",
-    vetoes_fixes="unsafe",
-)
+@rule("invalid-argument", category="call", item="Every argument that the program makes fits its parameter's schema.")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         if not advice.is_tool_output(argument) and not advice.is_unspread(argument):
-            yield from advice.judge_fit(call, argument)
+            yield from advice.judge_fit(facts, call, argument)

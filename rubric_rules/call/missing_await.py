@@ -21,6 +21,7 @@ print(await asyncio.gather(*pending))
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
 
@@ -33,6 +34,4 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield undecided(coroutine, f"`{coroutine.name}` may never be awaited: {coroutine.unknown_reason}")
         else:
             message = f"`{coroutine.name}` is async, and this call is never awaited"
-            yield failed(
-                coroutine, message, help=f"write `await {coroutine.name}(...)`, in brackets if its result is indexed"
-            )
+            yield failed(coroutine, message, help=advice.for_missing_await(facts, coroutine))

@@ -17,6 +17,7 @@ products = await search_products("kettle")
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
@@ -27,7 +28,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for found in facts.needless_awaits:
         name = found.tool.python_name
         yield failed(
-            found,
-            f"`{name}` is not async, so its result cannot be awaited",
-            help=f"remove `await`, and use the result of `{name}` as it is",
+            found, f"`{name}` is not async, so its result cannot be awaited", help=advice.for_needless_await(found)
         )

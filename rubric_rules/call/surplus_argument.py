@@ -19,7 +19,8 @@ highs = await forecast("north", days=3)
 
 from collections.abc import Iterator
 
-from contractcheck.english.words import counted, names
+from contractcheck import advice
+from contractcheck.english.words import counted
 from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
@@ -30,13 +31,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield passed(call)
             continue
         taken = sum(parameter.takes_position for parameter in call.tool.parameters)
-        given = {argument.parameter for argument in call.arguments}
-        free = [parameter for parameter in call.tool.parameters if parameter.takes_keyword and parameter not in given]
-        if len(free) >= len(call.surplus):
-            remedy = (
-                f"pass by keyword: {names(p.passed_as(a.value.code) for p, a in zip(free, call.surplus, strict=False))}"
-            )
-        else:
-            remedy = f"remove {names(dict.fromkeys(argument.value.code for argument in call.surplus))}"
         message = f"`{call.name}` takes {counted(taken, 'positional argument')}, but gets {taken + len(call.surplus)}"
-        yield failed(call.surplus[0], message, help=remedy, notes=[f"the signature is `{call.tool.signature}`"])
+        yield failed(
+            call.surplus[0], message, help=advice.for_surplus(call), notes=[f"the signature is `{call.tool.signature}`"]
+        )

@@ -21,7 +21,7 @@ from collections.abc import Iterator
 
 from contractcheck import advice
 from contractcheck.english.words import names
-from contractcheck.rule import Argument, Facts, Outcome, Parameter, ToolCall, failed, passed, rule, undecided
+from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
 
 @rule("unknown-argument", category="call", item="Every keyword is one that its tool has.")
@@ -42,19 +42,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
             here = [argument for argument in unknown if (argument.keyword_site or argument.site) is site]
             keywords = names((argument.keyword for argument in here if argument.keyword), "or")
             message = f"`{call.name}` has no parameter {keywords or 'that takes a keyword'}"
-            remedy = "; ".join(_remedy(call, argument, meant.get(argument)) for argument in here)
+            remedy = advice.for_unknown_keywords(facts, call, here, meant)
             yield failed(site, message, help=remedy, notes=[f"the signature is `{call.tool.signature}`"])
-
-
-def _remedy(call: ToolCall, argument: Argument, meant: Parameter | None) -> str:
-    if argument.keyword is None:
-        return "pass the values by position"
-    same_name = next((parameter for parameter in call.tool.parameters if parameter.name == argument.keyword), None)
-    if same_name:
-        return f"pass `{same_name.name}` by position" + (
-            f", as `*{argument.value.code}`" if same_name.is_variadic else ""
-        )
-    for parameter in call.tool.parameters:
-        if argument.keyword in advice.fields_of(parameter.schema.shapes):
-            return f"`{argument.keyword}` is a key of `{parameter.name}`: pass it inside that dict"
-    return f"write `{meant.name}` in place of `{argument.keyword}`" if meant else f"remove `{argument.keyword}`"

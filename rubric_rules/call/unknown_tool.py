@@ -21,10 +21,7 @@ points = loyalty.points(find_customer("ada@example.com")["customer_id"])
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.english.words import names, stems_of
 from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
-
-_MOST_OFFERED = 8
 
 
 @rule("unknown-tool", category="call", item="Every tool that is called exists.")
@@ -36,23 +33,13 @@ def check(facts: Facts) -> Iterator[Outcome]:
             continue
         if unbound.unknown_reason:
             yield undecided(unbound, f"`{unbound.name}` is no tool of the registry; {unbound.unknown_reason}")
-        elif same := facts.registry.get(unbound.name):
+        elif facts.registry.get(unbound.name):
             yield failed(
                 unbound,
                 f"`{unbound.name}` is not a Python name: it reads as a subtraction",
-                help=f"call `{same.signature}`",
+                help=advice.for_unknown_tool(facts, unbound),
             )
         else:
-            yield failed(unbound, f"there is no tool named `{unbound.name}`", help=_remedy(facts, unbound.name))
-
-
-def _remedy(facts: Facts, name: str) -> str:
-    if name == "final_answer":
-        return f"this host has no such function; it takes the answer from `{facts.host.answer}`"
-    if near := facts.registry.get(name.rpartition(".")[2]) or advice.closest_tool(name, facts.registry):
-        return f"call `{near.signature}`"
-    offered = sorted(
-        advice.safe_to_suggest(name, facts.registry), key=lambda tool: -len(stems_of(tool.name) & stems_of(name))
-    )
-    examples = names((tool.python_name for tool in offered[:_MOST_OFFERED]), "or")
-    return "use a tool of the registry" + (f", such as {examples}" if offered else "")
+            yield failed(
+                unbound, f"there is no tool named `{unbound.name}`", help=advice.for_unknown_tool(facts, unbound)
+            )

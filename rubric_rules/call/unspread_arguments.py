@@ -30,10 +30,13 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         if advice.is_unspread(argument):
             value = argument.value
-            spread = f"*({value.code})" if " for " in value.code and value.code[0] not in "[({" else f"*{value.code}"
             message = f"`{call.name}` takes its values as separate arguments, but gets {value.kind}"
             yield failed(
-                argument, message, help=f"spread it: `{spread}`", label="passed as one argument", before=value.trail
+                argument,
+                message,
+                help=advice.for_unspread(call, argument),
+                label="passed as one argument",
+                before=value.trail,
             )
         elif argument.parameter and argument.parameter.is_variadic:
             yield passed(argument)

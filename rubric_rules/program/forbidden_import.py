@@ -18,16 +18,12 @@ from math import ceil
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.english.words import names
 from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
-@rule(
-    "forbidden-import",
-    category="program",
-    item="The program imports only modules that the host allows.",
-    vetoes_fixes="all",
-)
+@rule("forbidden-import", category="program", item="The program imports only modules that the host allows.")
 def check(facts: Facts) -> Iterator[Outcome]:
     allowed = facts.host.imports
     for found in facts.imports if allowed is not None else ():
@@ -37,7 +33,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield failed(
                 found,
                 f"the host has no module `{found.module}`",
-                help=f"remove the import: `{found.tool.python_name}` is already defined",
+                help=advice.without_import(found, f"`{found.tool.python_name}` is already defined"),
             )
         else:
             remedy = (

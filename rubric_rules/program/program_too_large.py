@@ -19,13 +19,7 @@ from collections.abc import Iterator
 from contractcheck.rule import Facts, Outcome, failed, rule
 
 
-@rule(
-    "program-too-large",
-    category="program",
-    item="The program is within the checker's limits.",
-    ignorable=False,
-    vetoes_fixes="all",
-)
+@rule("program-too-large", category="program", item="The program is within the checker's limits.", ignorable=False)
 def check(facts: Facts) -> Iterator[Outcome]:
     if (refusal := facts.refusal) and refusal.kind == "limit":
         yield failed(refusal.site, refusal.message, help=refusal.help or "make the program simpler")

@@ -17,13 +17,14 @@ print(f"{count_visits(**{"from": "2030-01-01", "to": "2030-01-31"})} visits")
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
-@rule("syntax-error", category="program", item="The program is valid Python.", ignorable=False, vetoes_fixes="all")
+@rule("syntax-error", category="program", item="The program is valid Python.", ignorable=False)
 def check(facts: Facts) -> Iterator[Outcome]:
     refusal = facts.refusal
     if refusal is None:
         yield passed()
     elif refusal.kind == "syntax":
-        yield failed(refusal.site, refusal.message, help=refusal.help or "correct the syntax")
+        yield failed(refusal.site, refusal.message, help=advice.for_syntax_error(refusal))

@@ -19,11 +19,10 @@ print(verdict)
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.english.words import closest
 from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
 
-@rule("undefined-name", category="program", item="Every name is defined before it is used.", vetoes_fixes="all")
+@rule("undefined-name", category="program", item="Every name is defined before it is used.")
 def check(facts: Facts) -> Iterator[Outcome]:
     if not facts.refusal:
         yield passed()
@@ -39,17 +38,4 @@ def check(facts: Facts) -> Iterator[Outcome]:
             remedy = f"an assignment makes `{name}` local: assign it first, rename it, or declare it `global`"
             yield failed(unbound, f"`{name}` is read before the function assigns it", help=remedy)
         else:
-            yield failed(unbound, f"`{name}` is not defined", help=_remedy(unbound.name, unbound.nearby))
-
-
-def _remedy(dotted_name: str, nearby: tuple[str, ...]) -> str:
-    name = dotted_name.partition(".")[0]
-    if name in _JSON_WORDS:
-        return f"write `{_JSON_WORDS[name]}`"
-    if statement := advice.missing_import(dotted_name):
-        return f"add `{statement}`"
-    near = closest(name, nearby)
-    return f"did you mean `{near}`?" if near else f"assign `{name}` before this line"
-
-
-_JSON_WORDS = {"true": "True", "false": "False", "null": "None"}
+            yield failed(unbound, f"`{name}` is not defined", help=advice.for_undefined(facts, unbound))

@@ -29,4 +29,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if call.is_reached and argument.parameter and (given := advice.changed_from(facts, argument)) is not None:
             name, written = argument.parameter.name, advice.literal_text(given)
             message = f"the task gives `{name}` as `{written}`, but {argument.value.kind} is passed"
-            yield warned(argument, message, help=f"pass `{written}`", label="not the task's value")
+            yield warned(
+                argument,
+                message,
+                help=advice.pass_literal(facts, call, argument, given, f"pass `{written}`"),
+                label="not the task's value",
+            )

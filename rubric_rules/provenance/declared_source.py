@@ -22,10 +22,24 @@ cancel_visit(visit["id"])
 
 from collections.abc import Iterator
 
-from contractcheck.advice import contracts, dotted, producer_of
+from contractcheck.advice import contracts, dotted, fit_crosswise, producer_of, swap
 from contractcheck.english.words import names
 from contractcheck.grounding.evidence import Ground
-from contractcheck.rule import Facts, Opaque, Outcome, Output, ProgramLiteral, Snapshot, failed, passed, rule, undecided
+from contractcheck.rule import (
+    Argument,
+    Facts,
+    Opaque,
+    Outcome,
+    Output,
+    ProgramLiteral,
+    Snapshot,
+    Step,
+    ToolCall,
+    failed,
+    passed,
+    rule,
+    undecided,
+)
 
 
 @rule(
@@ -34,12 +48,42 @@ from contractcheck.rule import Facts, Opaque, Outcome, Output, ProgramLiteral, S
     item="Arguments are of the kinds, and from the places, that the contracts declare.",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call, argument in facts.arguments:
-        assert argument.parameter and argument.fit
-        for path, contract in call.tool.contract.parameters.items():
-            if path[0] == argument.parameter.name and not argument.fit.fails and call.is_reached:
-                for value in _values_at(argument.value, path[1:]):
-                    yield _judge(facts, f"`{dotted(path).lstrip('.')}` of `{call.name}`", contract, value)
+    for call in facts.reached_calls:
+        judged = (
+            [each for each in call.arguments if each.fit and not each.fit.fails]
+            if call.tool.contract.parameters
+            else []
+        )
+        outcomes = {each: list(_judge_as(facts, call, each, each.value)) for each in judged}
+        wrong = [each for each in judged if any(outcome.strength == "error" for outcome in outcomes[each])]
+        pairs = ((each, other) for each in wrong for other in judged if _are_swapped(facts, call, each, other))
+        if pair := next(pairs, None):
+            first, second = pair
+            error = next(outcome for outcome in outcomes.pop(first) if outcome.strength == "error")
+            del outcomes[second]
+            message = f"`{first.name}` and `{second.name}` of `{call.name}` are swapped: {error.message}"
+            after = [Step(second.site, f"passed as `{second.name}`")]
+            yield failed(
+                first, message, help=swap(call, first, second), label=error.label, before=error.before, after=after
+            )
+        yield from (outcome for each in outcomes.values() for outcome in each)
+
+
+def _judge_as(facts: Facts, call: ToolCall, argument: Argument, given: Snapshot) -> Iterator[Outcome]:
+    """What the contracts say of `given`, in the place of the argument."""
+    assert argument.parameter
+    for path, contract in call.tool.contract.parameters.items():
+        for value in _values_at(given, path[1:]) if path[0] == argument.parameter.name else ():
+            yield _judge(facts, f"`{dotted(path).lstrip('.')}` of `{call.name}`", contract, value)
+
+
+def _are_swapped(facts: Facts, call: ToolCall, first: Argument, second: Argument) -> bool:
+    """Each is just what the other's contract asks for, if there is one."""
+    if first is second or not fit_crosswise(first, second):
+        return False
+    there = {outcome.strength for outcome in _judge_as(facts, call, first, second.value)}
+    back = {outcome.strength for outcome in _judge_as(facts, call, second, first.value)}
+    return there == {"pass"} and (back == {"pass"} or not (back or second.value.constant))
 
 
 def _values_at(value: Snapshot, path: contracts.Path) -> Iterator[Snapshot]:

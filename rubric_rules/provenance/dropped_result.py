@@ -57,7 +57,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 yield warned(
                     variable,
                     message,
-                    help=f"use `{variable.name}` in place of `{inputs[0]}`",
+                    help=advice.use_variable(value, variable.name, f"use `{variable.name}` in place of `{inputs[0]}`"),
                     label="dropped here",
                     after=[Step(value.site, label)],
                 )
@@ -97,12 +97,14 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
         yield warned(
             call,
             message,
-            help=f"use the result in place of `{value.code}`",
+            help=f"if the call converts `{value.code}`, pass on its result in place of that",
             label="dropped here",
             after=[Step(value.site, label)],
         )
     elif is_kept and (is_value or is_redone) and (facts.answers or facts.writes):
-        yield warned(call, message, help="use it where it was meant to go, or remove the call", label="dropped here")
+        # Only a read is known to have no other purpose than its result.
+        remedy = "use it where it was meant to go" + ", or remove the call" * (call.tool.effect is Effect.READ)
+        yield warned(call, message, help=remedy, label="dropped here")
     elif call.tool.effect is Effect.READ:
         yield hinted(call, message)
 

@@ -21,9 +21,9 @@ from collections.abc import Iterator
 
 from contractcheck import advice
 from contractcheck.english.nouns import ID, SECRETS
-from contractcheck.english.value_kinds import WORDS_FOR, ValueKind, kind_named, kind_of_value
+from contractcheck.english.value_kinds import WORDS_FOR, ValueKind, kind_named
 from contractcheck.english.words import stems_of
-from contractcheck.rule import Facts, Outcome, Snapshot, passed, rule, warned
+from contractcheck.rule import Facts, Outcome, passed, rule, warned
 
 
 @rule(
@@ -38,7 +38,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         wanted = kind_named(parameter.name, parameter.schema.values_of("format"))
         if wanted is None or argument.fit.fails or not call.is_reached or stems_of(parameter.name) & SECRETS:
             continue
-        given = _kind_of(argument.value)
+        given = advice.look_of(argument.value)
         is_offered = given in WORDS_FOR and WORDS_FOR[given] & stems_of(
             f"{parameter.name} {parameter.schema.description} {call.tool.description}"
         )
@@ -48,23 +48,13 @@ def check(facts: Facts) -> Iterator[Outcome]:
             and argument.value.constant
             and stems_of(facts.task or "") >= ID
         )
-        if given in (None, wanted) or is_offered or is_given_as_id:
+        if given in (None, wanted) or is_offered or is_given_as_id or argument in advice.swapped_pair(facts, call):
             yield passed()
             continue
         message = f"`{parameter.name}` of `{call.name}` is for {_with_article(wanted)}, but gets {_with_article(given)}"
         part = advice.sibling_named(argument.value, parameter)
-        remedy = f"pass `{part}`" if part else f"look up the {wanted}, and pass that"
+        remedy = advice.pass_instead(call, argument, part) if part else f"look up the {wanted}, and pass that"
         yield warned(argument, message, help=remedy, label=f"passed as `{parameter.name}`", before=argument.value.trail)
-
-
-def _kind_of(value: Snapshot) -> ValueKind | None:
-    if value.constant:
-        return kind_of_value(value.constant.value)
-    outputs = value.provenance.outputs
-    if not value.provenance.copied or len(outputs) < len(value.provenance.origins):
-        return None
-    kinds = {kind_named(str(each.path[-1]) if each.path else "", advice.formats_of(each.declared)) for each in outputs}
-    return kinds.pop() if len(kinds) == 1 else None
 
 
 def _with_article(kind: ValueKind | None) -> str:

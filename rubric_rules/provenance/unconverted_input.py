@@ -22,6 +22,7 @@ print(shipping_cost(kilos, surcharge(kilos, 4)))
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.english.nouns import INPUT, is_placeholder
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, Outcome, Step, rule, warned
@@ -57,7 +58,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
                     yield warned(
                         raw,
                         message,
-                        help=f"pass `{converted.value.code}` to both",
+                        help=advice.use_variable(
+                            raw.value, converted.value.code, f"pass `{converted.value.code}` to both"
+                        ),
                         label="not converted",
                         before=[Step(converter.site, "converted here")],
                         after=after,

@@ -21,7 +21,7 @@ print(list_orders(get_order("A-1")["customer_id"]))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.english.nouns import ID, NON_IDENTIFYING, ROLES
+from contractcheck.english.nouns import ID, NON_IDENTIFYING, ROLES, are_opposed
 from contractcheck.english.value_kinds import ValueKind, kind_named
 from contractcheck.english.words import stems_of, words_of
 from contractcheck.rule import Facts, Outcome, Output, Parameter, ToolCall, hinted, passed, rule, warned
@@ -45,7 +45,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if not isinstance(field, str) or not used.declared or argument.fit.fails or not field.isidentifier():
             continue
         better = _better(facts, call, used, field, parameter)
-        if better is None:
+        if better is None or argument in advice.swapped_pair(facts, call):
             yield passed()
             continue
         message = f"`{parameter.name}` of `{call.name}` gets `{used}`, although `{better}` is at hand"
@@ -53,7 +53,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield warned(
                 argument,
                 message,
-                help=f"pass `{better}`",
+                help=advice.pass_instead(call, argument, better),
                 label=f"passed as `{parameter.name}`",
                 before=argument.value.trail,
             )
@@ -66,7 +66,8 @@ def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: P
     wanted, own = stems_of(parameter.name), stems_of(field)
     if own == wanted or (own - ID and (wanted <= own or own <= wanted)):
         return None
-    if own == ID and wanted - ID <= _entity_of(used):
+    # A reply goes to the sender.
+    if are_opposed(field, parameter.name) or (own == ID and wanted - ID <= _entity_of(used)):
         return None
     record = used.call.output(used.path[:-1])
     siblings = advice.fields_of(record.declared)

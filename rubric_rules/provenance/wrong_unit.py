@@ -18,6 +18,7 @@ refund_order("A-1", get_order("A-1")["total"] * 15 / 100)
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.english.descriptions import IN_PERCENT, IS_FRACTION
 from contractcheck.english.nouns import MONEY, RATIOS, UNIT_CHOICES
 from contractcheck.english.numbers import percentages_in
@@ -48,17 +49,19 @@ def check(facts: Facts) -> Iterator[Outcome]:
         takes_percent = IN_PERCENT.search(said) and not IS_FRACTION.search(said)
         place = f"`{parameter.name}` of `{call.name}`"
         if takes_percent and number not in percentages and round(number * 100, _DECIMALS) in percentages:
-            yield warned(
-                argument, f"{place} is in percent, but gets the fraction {number}", help=f"pass {number * 100:g}"
+            percent = round(number * 100, _DECIMALS)
+            remedy = advice.pass_literal(
+                facts, call, argument, percent if percent % 1 else int(percent), f"pass {percent:g}"
             )
+            yield warned(argument, f"{place} is in percent, but gets the fraction {number}", help=remedy)
         elif (
             number in percentages
             and not IN_PERCENT.search(said)
             and not stems_of(said) & RATIOS
-            and (remedy := _how_to_get(facts, call, parameter))
+            and (how := _how_to_get(facts, call, parameter))
         ):
             yield warned(
-                argument, f"{place} takes an amount, but gets the task's {number:g}%", help=remedy, label="a percentage"
+                argument, f"{place} takes an amount, but gets the task's {number:g}%", help=how, label="a percentage"
             )
         else:
             yield passed()

@@ -26,6 +26,7 @@ print(get_order("A-1")["total"])
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, Step, failed, hinted, passed, rule, warned
 
 _MISTAKES = {
@@ -40,7 +41,6 @@ _MISTAKES = {
     "tool-redefined",
     category="routing",
     item="Calls reach the real tools, and not something that has taken their names.",
-    vetoes_fixes="all",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.calls:
@@ -63,7 +63,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if found.tool and found.tool.python_name.rpartition(".")[0] != found.module and facts.host.imports is None:
             message = f"`{found.tool.python_name}` is imported from `{found.module}`, which may not exist"
             yield (
-                warned(found, message, help="remove the import: the host defines its tools")
+                warned(found, message, help=advice.without_import(found, "the host defines its tools"))
                 if facts.host.is_given
                 else hinted(found, message)
             )

@@ -36,19 +36,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
             continue
         subject, outcome = test.subject, f"always {str(test.outcome).lower()}"
         because = f"`{subject.label}` is {subject.kind}" + (f", never {test.other.kind}" if test.other else "")
-        if test.meant:
-            remedy = f"compare with {test.meant.describe()}"
-        elif tool := facts.registry.get(subject.code):
-            remedy = f"call it: `{tool.signature}`"
-        elif advice.fields_of(subject.shapes):
-            remedy = "test one of its fields"
-        else:
-            remedy = f"test it as what it is: {subject.kind}"
         yield advice.judged(
             facts,
             test,
             f"this test is {outcome}: {because}",
-            help=remedy,
+            help=advice.for_constant_test(facts, test),
             label=outcome,
             notes=advice.fields_note(subject),
         )

@@ -31,12 +31,12 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if facts.uses_results:
         yield passed()
     for misuse in facts.misuses(Mistake.ENVELOPE_AS_ROWS):
-        subject, rows = misuse.subject, advice.rows_of(misuse.subject)
+        subject = misuse.subject
         yield advice.judged(
             facts,
             misuse,
             f"`{subject.label}` is {subject.kind}, not a list, but is {misuse.action}",
-            help=f"the rows are in {rows}" if rows else "it is a single record: read its fields directly",
+            help=advice.for_envelope(misuse),
             label=f"{misuse.action} here",
             notes=advice.fields_note(subject),
             harmless=partial(advice.is_only_a_look, facts, misuse),

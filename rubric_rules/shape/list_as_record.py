@@ -23,15 +23,11 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
-@rule("list-as-record", category="shape", item="No list is used as if it were a record.", vetoes_fixes="unsafe")
+@rule("list-as-record", category="shape", item="No list is used as if it were a record.")
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.uses_results:
         yield passed()
     for misuse in facts.misuses(Mistake.LIST_AS_RECORD):
-        subject, path = misuse.subject, advice.where_field_lives(misuse.subject, misuse.key)
-        if path:
-            remedy = f"take an element first, as in `{advice.code_at(subject, (0, *path[1:]))}`, or loop over them"
-        else:
-            remedy = f"`{subject.code}` is the list itself: loop over it, or take an element by position"
+        subject, remedy = misuse.subject, advice.for_list_as_record(misuse)
         message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
         yield advice.judged(facts, misuse, message, help=remedy, label="used as a record here")

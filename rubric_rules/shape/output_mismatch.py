@@ -23,13 +23,8 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, rule
 
 
-@rule(
-    "output-mismatch",
-    category="shape",
-    item="Every output that is passed on fits the parameter that it feeds.",
-    vetoes_fixes="unsafe",
-)
+@rule("output-mismatch", category="shape", item="Every output that is passed on fits the parameter that it feeds.")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         if advice.is_tool_output(argument) and not advice.is_unspread(argument):
-            yield from advice.judge_fit(call, argument)
+            yield from advice.judge_fit(facts, call, argument)

@@ -35,7 +35,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             facts,
             misuse,
             f"`{subject.label}` is already {subject.kind}, but is passed to `json.loads`",
-            help=f"drop `json.loads`, and use `{subject.code}` as it is",
+            help=advice.for_parsed_twice(misuse),
             label="parsed again here",
             notes=advice.fields_note(subject),
         )

@@ -23,7 +23,7 @@ print(json.loads(text)["revenue"])  # undecided: [undeclared-output-field]
 from collections.abc import Iterator
 from functools import partial
 
-from contractcheck.advice import is_only_a_look, judged
+from contractcheck.advice import for_unparsed, is_only_a_look, judged
 from contractcheck.rule import Facts, Mistake, Outcome, passed, rule
 
 
@@ -38,7 +38,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             facts,
             misuse,
             message,
-            help=f"parse it first: `json.loads({subject.code})`",
+            help=for_unparsed(facts, misuse),
             label="still text here",
             harmless=partial(is_only_a_look, facts, misuse),
         )

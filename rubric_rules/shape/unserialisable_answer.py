@@ -38,7 +38,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             yield report(
                 answer,
                 f"{place} is {kind}, which has no JSON form",
-                help=remedy,
+                help=advice.for_unserialisable(answer.value, path, remedy),
                 before=answer.value.trail,
                 label="answered here",
             )

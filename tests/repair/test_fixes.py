@@ -14,11 +14,15 @@ from contractcheck.errors import InputError
 from contractcheck.project.fixing import unified_diff, write_back
 from contractcheck.project.inputs import read_program
 from contractcheck.repair import fixpoint
-from contractcheck.repair.fixpoint import Fix, fix
+from contractcheck.repair.fixpoint import Fix, Fixed, fix
 from tests.support import one_tool, registry, rules_of
 
 STORE, WEATHER = Checker(registry()), Checker(registry("weather.pyi"))
 KEYWORDS = Checker(registry(), host={"arguments": "keywords"})
+ONE_DICT = Checker(registry(), host={"arguments": "dict"})
+DISPATCHED = Checker(registry(), host={"dispatcher": "call_tool"})
+PLAIN = Checker(registry(), host={"async_tools": False})
+OBJECTS, CLINIC = Checker(registry("objects.json")), Checker(registry("clinic.json"))
 SAFE, UNSAFE = True, False
 ORDER, CUSTOMER = 'o = get_order("A-1")\n', 'c = find_customer("ada@example.com")\n'
 SALES = 's = daily_sales("2030-01-31")\n'
@@ -36,7 +40,7 @@ def sides(marked):
 
 
 REWRITES = [
-    (Checker(registry("objects.json")), SAFE, 'print(find_trips("Oslo").«Total→total»)'),
+    (OBJECTS, SAFE, 'print(find_trips("Oslo").«Total→total»)'),
     (STORE, SAFE, ORDER + "print(o[ '«orderId→order_id»' ])  # the id"),
     (STORE, UNSAFE, ORDER + 'print(o["«totl→total»"])'),
     (STORE, UNSAFE, ORDER + 'print(o.get("«placedOn→placed_on»"))'),
@@ -77,12 +81,63 @@ REWRITES = [
     (WEATHER, UNSAFE, 'print(await forecast("N", «→days=»(1 + 2)))'),
     (KEYWORDS, SAFE, 'print(search_products(«→query=»"kettle", limit=2))'),
     (KEYWORDS, UNSAFE, 'print(count_visits(«→**{"from": »"2030-01-01"«→}», «→to=»"2030-01-31"))'),
+    (KEYWORDS, UNSAFE, 'print(search_products(«→**»{"query": "kettle"}))'),
+    (ONE_DICT, UNSAFE, 'print(search_products(«→{"query": »"kettle", «limit=→"limit": »2«→}»))'),
+    (ONE_DICT, UNSAFE, 'more = {"limit": 2}\nprint(search_products(«query=→{"query": »"kettle", **more«→}»))'),
+    (DISPATCHED, UNSAFE, 'print(«get_order(order_id=→call_tool("get_order", {"order_id": »"A-1"«→}»))'),
+    (DISPATCHED, UNSAFE, 'print(«get_order(→call_tool("get_order", »{"order_id": "A-1"}))'),
+    (DISPATCHED, UNSAFE, 'print(«stock_levels(→call_tool("stock_levels", {}»))'),
+    (STORE, UNSAFE, ORDER + 'print(o["«id→order_id»"])'),
+    (STORE, UNSAFE, CUSTOMER + 'print(c«→["address"]»["«address_city→city»"])'),
+    (OBJECTS, SAFE, 'print(find_trips("Oslo")«["total"]→.total»)'),
+    (STORE, UNSAFE, "print(list_orders('C-7', status='«Open→open»'))"),
+    (STORE, UNSAFE, 'wanted = "«canceled→cancelled»"\nprint(list_orders("C-7", wanted))'),
+    (STORE, UNSAFE, 'print(list_orders(**{"customer_id": "C-7", "status": "«OPEN→open»"}))'),
+    (STORE, UNSAFE, 'wanted = {"«querry→query»": "kettle"}\nprint(search_products(**wanted))'),
+    (STORE, UNSAFE, 'place_order("C-7", [{"«SKU→sku»": "KET-1", "quantity": «"2"→2»}])'),
+    (STORE, UNSAFE, 'place_order("C-7", [{"sku": "KET-1", "«qty→quantity»": 2}])'),
+    (STORE, UNSAFE, 'place_order("C-7", «→[»{"sku": "KET-1", "quantity": 2}«→]»)'),
+    (STORE, UNSAFE, 'print(search_products("kettle", «"5"→5»))'),
+    (STORE, UNSAFE, 'refund_order("A-1", «→float(»f"{len(dir())}"«→)»)'),
+    (STORE, UNSAFE, 'refund_order(«5, "A-1"→"A-1", 5»)'),
+    (CLINIC, UNSAFE, 'p, s = find_patient("A"), free_slots()[0]\nbook_visit(«s["id"], p→p["id"], s»["id"])'),
+    (STORE, UNSAFE, ORDER + 'if o["status"] == "«Open→open»":\n    cancel_order("A-1")'),
+    (STORE, UNSAFE, ORDER + 'if "«shiped→shipped»" != o["status"]:\n    cancel_order("A-1")'),
+    (STORE, SAFE, '«→import json\n»print(json.dumps(get_order("A-1")))'),
+    (STORE, SAFE, "«→import math\n»print(math.pi)"),
+    (STORE, UNSAFE, '«→from collections import Counter\n»print(Counter("aab"))'),
+    (STORE, UNSAFE, "«→from datetime import datetime\n»print(datetime.now())"),
+    (STORE, SAFE, "print(«true→True», [«null→None», «true→True», «false→False»])"),
+    (STORE, UNSAFE, "total = 1\nprint(«totl→total» + «totl→total»)"),
+    (PLAIN, SAFE, 'print((«await →»get_order("A-1"))["total"])'),
+    (PLAIN, SAFE, 'for each in "ab":\n    print(«await →»store_notes(each))'),
+    (STORE, UNSAFE, 'import json\no = «json.loads(→»get_order("A-1")«)→»\nprint(o["total"])'),
+    (STORE, UNSAFE, 'import json\nprint(«json.loads→»(await get_order("A-1"))["total"])'),
+    (STORE, UNSAFE, 'import json\nprint(json.«load→loads»(daily_sales("2030-01-31")))'),
+    (STORE, UNSAFE, 'print(loyalty.points("C-7")«["points"]→»)'),
+    (STORE, UNSAFE, 'print(search_products("kettle")«["products"]→»[0])'),
+    (STORE, UNSAFE, 'for level in stock_levels()«→.values()»:\n    print(level["on_hand"])'),
+    (STORE, UNSAFE, 'print(", ".join(«→map(str, (»p["price"] for p in search_products("kettle")«→))»))'),
+    (STORE, UNSAFE, 'final_answer(«→list(»(p["title"] for p in search_products("kettle"))«→)»)'),
+    (STORE, UNSAFE, 'print(next(«→iter(»search_products("kettle")«→)»))'),
+    (WEATHER, UNSAFE, 'import asyncio\nprint(await asyncio.gather(«→*»[forecast("N")]))'),
+    (WEATHER, UNSAFE, "print(average(«values=→*»[1.5, 2.5]))"),
+    (WEATHER, UNSAFE, 'await set_alarm("N", «above=→alarm={"above": »30«→}»)'),
+    (STORE, SAFE, 'print(count_visits(«from=→**{"from": »"2030-01-01"«→}», to="2030-01-31"))'),
+    (Checker(registry(), host={"imports": []}), UNSAFE, '«from shop import get_order\n→»print(get_order("A-1"))'),
+    # Every value that reaches the helper needs the fix.
+    (
+        STORE,
+        SAFE,
+        'def who(x):\n    return x«.customer_id→["customer_id"]»\n' + ORDER + CUSTOMER + "print(who(o), who(c))",
+    ),
+    (STORE, SAFE, 'class R:\n    def of(self, x):\n        return x«.total→["total"]»\n' + ORDER + "print(R().of(o))"),
+    (STORE, SAFE, 'print([o«.total→["total"]» for o in list_orders("C-7")["orders"]])'),
 ]
 
 NUMBER, ROWS = {"type": "number"}, {"type": "array", "items": {"type": "string"}}
 PLACE = {"type": "object", "properties": {"city": {"type": "string"}}}
 LEFT_ALONE = [
-    (STORE, ORDER + 'print(o["id"])'),
     (STORE, ORDER + 'print(o["colour"])'),
     (STORE, ORDER + 'print(o["totl"].upper())'),
     (STORE, ORDER + 'x = o["totl"]\nprint(get_order(x))'),
@@ -109,6 +164,16 @@ LEFT_ALONE = [
     (KEYWORDS, 'print(search_products(*["kettle", 2]))'),
     (STORE, 'print(1 + count-visits("2030-01-01", "2030-01-31"))'),
     (STORE, "print(get_ordr("),
+    (STORE, ORDER + "print(o.total.upper())"),
+    (STORE, ORDER + "total = o.total\nprint(total.upper())"),
+    (STORE, 'o = get_ordr("A-1")\nprint(o["colour"])'),
+    (STORE, 'wanted = "Open"\nprint(list_orders("C-7", wanted), wanted)'),
+    (STORE, 'print(search_products("kettle", 2.5))'),
+    (STORE, ORDER + 'print(find_customer(o["total"]))'),
+    (STORE, CUSTOMER + "cancel_order(c)"),
+    (STORE, 'print(loyalty.points("C-7")["expiry"])'),
+    (STORE, "print(email.lower(), product, token)"),
+    (Checker(registry(), host={"imports": ["math"]}), "print(json.dumps(1))"),
 ]
 
 
@@ -140,10 +205,33 @@ def test_nothing_is_fixed_without_an_error(code):
     assert fix(STORE, code, unsafe=True).code == code
 
 
-def test_an_error_that_was_hidden_does_not_stop_the_fix():
-    fixed = fix(STORE, 'o = get_ordr("A-1")\nprint(o["colour"])', unsafe=True)
-    assert fixed.code == ORDER + 'print(o["colour"])'
+def test_an_error_that_was_hidden_is_fixed_with_the_one_that_hid_it_or_not_at_all():
+    code = 'o = getOrder("A-1")\nprint(o["totl"])'
+    assert fix(STORE, code, unsafe=True).code == ORDER + 'print(o["total"])'
+    assert fix(STORE, code) == Fixed(code, [], [Fix("unknown-tool", 1, "call `get_order(order_id)`", False)])
+
+
+def test_a_certain_name_is_an_unsafe_fix_where_it_uncovers_an_error():
+    code = 'o = getOrder("A-1")\nprint(o["colour"])'
+    fixed = fix(STORE, code, unsafe=True)
+    assert fixed.code == ORDER + 'print(o["colour"])' and not fixed.applied[0].safe
     assert rules_of(STORE.check(fixed.code)) == ["undeclared-output-field"]
+    assert fix(STORE, code).code == code
+
+
+@pytest.mark.parametrize(
+    ("task", "marked"),
+    [
+        ("Cancel the newest order of C-7.", 'cancel_order(list_orders("C-7")["orders"][0]["«customer→order»_id"])'),
+        ('List the orders of C-7 with status "open".', 'print(list_orders("C-7", status="«shipped→open»"))'),
+        ("Move 20 of credit from C-7 to C-9.", 'transfer_credit("C-«9→7»", "C-«7→9»", 20)'),
+        ("Refund order A-1, less 10%.", ORDER + 'paid = o["total"]\nnet = paid * 0.9\nrefund_order("A-1", «paid→net»)'),
+    ],
+)
+def test_the_fix_for_a_warning_is_unsafe(task, marked):
+    before, after = sides(marked)
+    assert fix(STORE, before, task, unsafe=True).code == after
+    assert fix(STORE, before, task).code == before
 
 
 def test_a_read_is_never_turned_into_a_write():
@@ -154,7 +242,7 @@ def test_a_read_is_never_turned_into_a_write():
 def test_lines_are_those_of_the_fixed_code():
     fixed = fix(STORE, ORDER + 'print(o.status, o["totl"])\nprint(daily_sales("2030-01-31")["a"])\n')
     assert [(each.rule, each.line) for each in fixed.applied] == [("wrong-kind-of-value", 3), ("unparsed-json", 4)]
-    assert fixed.withheld == [Fix("undeclared-output-field", 3, "read `total` in place of `totl`", False)]
+    assert fixed.withheld == [Fix("undeclared-output-field", 3, 'read `o["total"]`', False)]
 
 
 def test_bom_and_mixed_line_ends_are_kept():
@@ -165,7 +253,8 @@ def test_bom_and_mixed_line_ends_are_kept():
 def test_the_number_of_trials_is_bounded(monkeypatch):
     monkeypatch.setattr(fixpoint, "MAX_TRIALS", 2)
     assert len(fix(STORE, ORDER + "print(o.total)\n" * 30).applied) == 30
-    assert len(fix(STORE, 'o = getOrder("A-1")\nprint(o["Items"][0]["SKU"])').applied) == 2
+    assert len(fix(STORE, 'o = getOrder("A-1")\nprint(o["Items"])').applied) == 2
+    assert fix(STORE, 'o = getOrder("A-1")\nprint(o["Items"][0]["SKU"])').applied == []
 
 
 def test_one_bad_fix_does_not_ride_with_good_ones_or_hold_them_up():

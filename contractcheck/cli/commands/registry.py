@@ -147,7 +147,7 @@ def learn(options: Namespace) -> None:
 
 
 def _outline(tool: Tool) -> Iterator[str]:
-    yield f"{'async ' if tool.is_async else ''}{tool.signature}"
+    yield f"{'async ' if tool.is_async else ''}{tool.full_signature}"
     if tool.description.strip():
         yield f"    {shortened(tool.description.strip().splitlines()[0], 116)}"
     yield f"    effect: {tool.effect}"
