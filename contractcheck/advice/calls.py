@@ -20,7 +20,7 @@ _MOST_MATCHED = 16
 
 
 def meant_parameters(call: ToolCall) -> dict[Argument, Parameter]:
-    """For each unknown keyword, the free parameter that there is reason to think it stands for."""
+    """For each unknown keyword, the free parameter that there is reason to think it stands for, or belongs in."""
     free = {parameter.name: parameter for parameter in _free(call)} if call.unknown else {}
     meant, unknown = {}, call.unknown[:_MOST_MATCHED]
     for argument in unknown:
@@ -32,7 +32,8 @@ def meant_parameters(call: ToolCall) -> dict[Argument, Parameter]:
         if argument not in meant and len(options) == 1:
             meant[argument] = options[0]
     claimed = list(meant.values())
-    return {argument: parameter for argument, parameter in meant.items() if claimed.count(parameter) == 1}
+    inside = {each: holder for holder in missing for each in unknown if each.keyword in fields_of(holder.schema.shapes)}
+    return inside | {argument: parameter for argument, parameter in meant.items() if claimed.count(parameter) == 1}
 
 
 def _free(call: ToolCall) -> list[Parameter]:
@@ -61,7 +62,8 @@ def for_unknown_keywords(
         return sum(each, ()) if all(each) else ()
 
     help = "; ".join(dict.fromkeys(remedy.help for remedy in remedies))
-    return Remedy(help, edits, (call,), all(remedy.safe for remedy in remedies))
+    made_for = (call,) if any(remedy.edits is not tuple for remedy in remedies) else ()
+    return Remedy(help, edits, made_for, all(remedy.safe for remedy in remedies))
 
 
 def _for_keyword(facts: Facts, call: ToolCall, argument: Argument, meant: Parameter | None) -> Remedy:
@@ -71,6 +73,10 @@ def _for_keyword(facts: Facts, call: ToolCall, argument: Argument, meant: Parame
     if same := next((parameter for parameter in call.tool.parameters if parameter.name == keyword), None):
         is_list = same.is_variadic and fit(argument.value, same.schema).fails
         help = f"pass `{keyword}` by position" + f", as `*{argument.value.code}`" * is_list
+        earlier = call.tool.parameters[: call.tool.parameters.index(same)]
+        help += ", and the arguments before it too" * any(
+            each.keyword and each.parameter in earlier for each in call.arguments
+        )
         return Remedy(help, lambda: editing.pass_by_position(site, "*" * is_list))
     holders = [parameter for parameter in call.tool.parameters if keyword in fields_of(parameter.schema.shapes)]
     if holders and not (meant and is_respelling(keyword, meant.name)):
@@ -145,7 +151,9 @@ def for_style(facts: Facts, call: ToolCall) -> Help:
 def for_missing_await(facts: Facts, coroutine: Coroutine) -> Remedy:
     """Unsafe where it starts work that a program may have run well without."""
     site, tool = coroutine.site, facts.registry.get(coroutine.name)
-    is_used = any(call.site is site for call in facts.results_used) and site not in facts.analysis.discarded
+    is_used = site not in facts.analysis.discarded and any(
+        call.invocation in facts.results_used for call in facts.calls_by_site.get(site, ())
+    )
 
     def edits() -> Edits:
         # A host with plain tools may not run a top-level `await` at all.

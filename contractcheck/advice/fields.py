@@ -119,6 +119,8 @@ def _meant_field(read: FieldRead) -> str | None:
         return near
     needed = meant_name(read.feeds.name, fields, words) if read.feeds else None
     only = needed or (fields[0] if len(fields) == 1 else None)
+    if only and len(fields) == 1 and stems_of(f"{key} {only}") <= WRAPPERS:
+        return only
     return only if only and may_mean(key, only) and (needed or stems_of(key) <= stems_of(only)) else None
 
 

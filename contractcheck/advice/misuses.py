@@ -53,7 +53,7 @@ def for_wrong_kind(misuse: Misuse) -> Help:
     if key is not None and kinds <= {int, float, bool, str}:
         if _is_its_own_name(subject, key):
             return _without_key(misuse, f"`{subject.code}` is the value itself: use it as it is")
-        return f"`{subject.code}` is a plain value, with no `{key}`: get that from elsewhere"
+        return f"`{subject.code}` is a plain value, with no `{key}`: use it as it is, if it is what was meant"
     if kinds == {type(None)}:
         return "nothing is there to use: keep the value that is needed, and not the result of a call that returns none"
     return "use an element of it" if kinds <= {list, tuple} else "convert it first, or use the value that was meant"
@@ -78,19 +78,19 @@ def _without_key(misuse: Misuse, help: str) -> Remedy:
 
 
 def for_envelope(misuse: Misuse) -> Remedy:
-    subject, rows, paths = misuse.subject, rows_of(misuse.subject), set(rows_inside(misuse.subject.shapes))
+    subject, rows, paths = misuse.subject, rows_of(misuse.subject), rows_inside(misuse.subject.shapes)
     wanted, own = usage.keys_read_from_rows(subject.site), set(fields_of(subject.shapes))
     in_rows = {path[-1] for path, _ in descendants(subject.shapes) if path[1:]}
     # A record may have a list among its fields, and still be the one row that the program looks for.
     if not rows or (wanted and wanted <= own and not wanted <= in_rows):
         return Remedy("it is a single record: read its fields directly", made_for=(subject,))
 
-    def edits() -> Edits:
-        if is_mapping(subject):
-            return editing.append(subject.site, ".values()")
-        return descent(subject, next(iter(paths))) if len(paths) == 1 else ()
-
-    return Remedy(f"the rows are in {rows}", edits, (subject,))
+    if is_mapping(subject):
+        view = ".items()" if usage.is_looped_over_in_pairs(subject.site) else ".values()"
+        return Remedy(f"the rows are in `{subject.code}{view}`", lambda: editing.append(subject.site, view), (subject,))
+    return Remedy(
+        f"the rows are in {rows}", lambda: descent(subject, paths[0]) if len(set(paths)) == 1 else (), (subject,)
+    )
 
 
 def for_parsed_twice(misuse: Misuse) -> Remedy:

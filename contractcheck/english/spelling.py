@@ -8,9 +8,11 @@ from contractcheck.english.verbs import KNOWN_VERBS
 from contractcheck.english.words import closest, stem, stems_of, words_of
 
 # In a name, these say nothing about which thing is meant.
-_COLOURLESS = frozenset("the a all list array value data info detail".split())
+_COLOURLESS = frozenset("the a all full list array value data info detail".split())
 # What follows one of these in a name only says more about the word before: `price_per_night` is a price.
 _TAIL_STARTS = frozenset("per at on in".split())
+# A page has only the one for the next.
+_PAGE_MARKS, _OF_PAGES = stems_of("cursor"), stems_of("next")
 _NEGATIONS = frozenset("no non not".split())
 _SYNONYMS = tuple(
     map(stems_of, ("cost price fee fare", "amount sum", "state status", "name title", "query search keyword term"))
@@ -61,6 +63,8 @@ def may_mean(name: str, other: str) -> bool:
     if len(short) > 1:
         return False
     word = short[0]
+    if len(long) == 2 and word == long[0][0] + long[1]:  # `uid` for `user_id`.
+        return True
     is_abbreviation = len(word) <= _LONGEST_ABBREVIATION and long[0].startswith(word) and not has_direction(word)
     is_synonym = senses_of(word) & senses_of(_head(long)) or any(
         {stem(word), stem(_head(long))} <= each for each in _SYNONYMS
@@ -120,6 +124,7 @@ def _is_qualified(name: str, other: str, about: frozenset[str]) -> bool:
     extra = set(mine).symmetric_difference(_before_tail(theirs) if len(mine) < len(theirs) else theirs)
     # `choices` is no `tool_choice`, though `tags` may be `tag_list`.
     is_same_number = bool(set(words_of(name)) & set(words_of(other))) or bool(extra & {"list", "array"})
+    about |= _OF_PAGES if stem(_head(mine)) in _PAGE_MARKS else frozenset()
     return is_same_number and all(word in _COLOURLESS or stem(word) in about for word in extra)
 
 

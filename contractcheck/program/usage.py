@@ -1,6 +1,7 @@
 """What stands around a place in a program's text, and how the value there is used, by syntax alone."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from weakref import WeakKeyDictionary
 
 import libcst as cst
 
@@ -9,6 +10,8 @@ from contractcheck.program.source import Site, Source
 _REPEATING = (cst.FunctionDef, cst.Lambda, cst.For, cst.While, cst.BaseComp)
 # A variable with more mentions is not followed, so that many findings on one variable cost no more each.
 _MOST_MENTIONS = 200
+
+_HAS_HANDLER: WeakKeyDictionary[Source, bool] = WeakKeyDictionary()
 
 
 def parent_of(site: Site) -> cst.CSTNode | None:
@@ -45,7 +48,13 @@ def may_be_caught(site: Site) -> bool:
         in_function |= isinstance(parent, cst.FunctionDef | cst.Lambda | cst.GeneratorExp)
         if isinstance(parent, cst.Try | cst.TryStar | cst.With) and child is parent.body and _catches(parent):
             return True
-    return in_function and any(map(_catches, site.source.nodes))
+    return in_function and _has_handler(site.source)
+
+
+def _has_handler(source: Source) -> bool:
+    if source not in _HAS_HANDLER:
+        _HAS_HANDLER[source] = any(map(_catches, source.nodes))
+    return _HAS_HANDLER[source]
 
 
 def _catches(node: cst.CSTNode) -> bool:
@@ -67,6 +76,11 @@ def is_changed_in_place(site: Site, changing_methods: Iterable[str]) -> bool:
         if not continues(child, parent):
             return getattr(parent, "target", None) is child
     return False
+
+
+def is_looped_over_in_pairs(site: Site) -> bool:
+    loop = parent_of(site)
+    return isinstance(loop, cst.For | cst.CompFor) and len(getattr(loop.target, "elements", ())) == 2
 
 
 def awaited_at(site: Site) -> Site:

@@ -150,7 +150,14 @@ class Facts:
         if not subjects:
             return False
         seen, possible = self._reaching
-        return meets_others(subjects, self.calls, possible if strictly else seen, strictly)
+        return meets_others(subjects, self.calls_by_site, possible if strictly else seen, strictly)
+
+    @lazy
+    def calls_by_site(self) -> dict[Site, list[found.ToolCall]]:
+        groups: dict[Site, list[found.ToolCall]] = {}
+        for call in self.calls:
+            groups.setdefault(call.site, []).append(call)
+        return groups
 
     @lazy
     def _reaching(self) -> tuple[Reaching, Reaching]:

@@ -1,6 +1,6 @@
 """Help that spells out the one replacement, together with the edits that make it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from contractcheck.dataflow.domain.snapshots import Snapshot
@@ -37,7 +37,9 @@ def shared_subjects(remedies: Sequence[Remedy]) -> list[Subject]:
     return [each for each in subjects if may_run_again(each if isinstance(each, Site) else each.site)]
 
 
-def meets_others(subjects: Sequence[Subject], calls: Sequence[ToolCall], reaching: Reaching, strictly: bool) -> bool:
+def meets_others(
+    subjects: Sequence[Subject], calls: Mapping[Site, list[ToolCall]], reaching: Reaching, strictly: bool
+) -> bool:
     """Whether the subjects' code also runs for something else. `strictly` takes any doubt for a yes."""
     wanted: dict[object, set[object]] = {}
     for each in subjects:
@@ -45,7 +47,7 @@ def meets_others(subjects: Sequence[Subject], calls: Sequence[ToolCall], reachin
             wanted.setdefault(each.site.node, {COROUTINE}).update(set(map(kind_of, each.shapes)) - {UNKNOWN, FAILED})
     own_calls = {each for each in subjects if isinstance(each, ToolCall)}
     call_sites, tools = {call.site for call in own_calls}, {call.tool for call in own_calls}
-    if call_sites and any(call.site in call_sites and call not in own_calls for call in calls):
+    if any(call not in own_calls for site in call_sites for call in calls.get(site, ())):
         return True
     for each in subjects:
         node = (each if isinstance(each, Site) else each.site).node

@@ -3,6 +3,7 @@
 Why it matters: the tool refuses the call, or misreads the value.
 Stays quiet: when only some of the values that the argument may have are wrong; the item is then undecided.
 A tool's output that does not fit is reported as `output-mismatch`.
+Fix safety: unsafe, since the value may be wrong in more than its spelling or its type.
 
 Caught:
 ```py

@@ -1,7 +1,8 @@
 """A call leaves out a required argument.
 
 Why it matters: the tool refuses the call.
-Stays quiet: when a `**` dict may hold the argument. A misspelt keyword is reported once, as `unknown-argument`.
+Stays quiet: when a `**` dict may hold the argument. A keyword that stands for it is reported once, as
+`unknown-argument`.
 
 Caught:
 ```py

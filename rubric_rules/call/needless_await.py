@@ -2,6 +2,7 @@
 
 Why it matters: the tool runs, and then `await` raises `TypeError`.
 Stays quiet: when neither the host nor the registry says whether the tool is async.
+Fix safety: safe, since the `await` raises.
 
 Caught:
 ```py

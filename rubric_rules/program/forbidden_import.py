@@ -2,6 +2,7 @@
 
 Why it matters: the host refuses the import, and the program stops there.
 Stays quiet: when the host lists no `imports`, and under `except ImportError`.
+Fix safety: removing the import of a tool is unsafe.
 
 Caught:
 ```py

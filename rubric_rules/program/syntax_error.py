@@ -3,6 +3,7 @@
 Why it matters: nothing of it runs.
 Stays quiet: on syntax newer than the Python that runs the checker, and on top-level `await` and `return`, which
 hosts allow.
+Fix safety: passing an argument that is named as a Python keyword through `**` is safe.
 
 Caught:
 ```py

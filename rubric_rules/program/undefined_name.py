@@ -2,6 +2,7 @@
 
 Why it matters: it raises `NameError`, often after earlier calls have taken effect.
 Stays quiet: when any path binds the name, when the host predefines it, and under `except NameError`.
+Fix safety: safe for `true`, `false`, `null` and the import of a module; a member or a similar name is a guess.
 
 Caught:
 ```py

@@ -2,7 +2,8 @@
 
 Why it matters: the registry's owner has said what JSON Schema cannot, so this is no guess.
 Stays quiet: where no contract is declared. A value that passed through unmodelled code leaves the item undecided, and
-a literal counts as a tool's output once an earlier step has called that tool and printed it.
+a literal counts as a tool's output once an earlier step has called that tool and printed it. Two arguments that
+meet each other's contracts are one finding, a swap.
 
 Caught:
 ```py

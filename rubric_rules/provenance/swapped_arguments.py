@@ -1,8 +1,8 @@
 """Two arguments stand in each other's place.
 
 Why it matters: where their types agree, the call succeeds and does the opposite of what was meant.
-Stays quiet: unless the arguments' own names, or the words before them in the task, each point at the other's
-parameter; and when the task speaks of going back or reversing.
+Stays quiet: unless the arguments' own names, their forms, or the words before them in the task, each point at the
+other's parameter; and when the task speaks of going back or reversing.
 
 Caught:
 ```py

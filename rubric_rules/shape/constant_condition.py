@@ -3,6 +3,7 @@
 Why it matters: a filter that never matches, or a guard that never fires, raises nothing.
 Stays quiet: on a test for failure or for emptiness, on a defensive branch beside one that can be taken, and when the
 outcome reaches only a side print.
+Fix safety: unsafe, since the work that the test guards then takes place.
 
 Caught:
 ```py

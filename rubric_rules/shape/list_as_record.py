@@ -2,6 +2,7 @@
 
 Why it matters: a key or `.get` on a list raises, and `"key" in rows` is always false.
 Stays quiet: when the program tests the kind first, or has a fallback that uses the list.
+Fix safety: dropping a key that only names the list is unsafe.
 
 Caught:
 ```py

@@ -2,6 +2,7 @@
 
 Why it matters: `json.loads` takes only text, and raises `TypeError`.
 Stays quiet: behind `isinstance(..., str)`, and when a handler goes on with the value as it is.
+Fix safety: unsafe, since the text that is meant may be in any field.
 
 Caught:
 ```py

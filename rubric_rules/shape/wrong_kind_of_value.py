@@ -2,7 +2,7 @@
 
 Why it matters: it raises, and a broad `except` may turn that into a wrong answer.
 Stays quiet: when any kind that the value may have is accepted. Where a result has no schema, the item is undecided.
-Fix safety: writing an attribute as the key of the same name is safe.
+Fix safety: writing an attribute as the key of the same name, or the reverse, is safe; the others are unsafe.
 
 Caught:
 ```py

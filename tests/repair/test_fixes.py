@@ -116,6 +116,7 @@ REWRITES = [
     (STORE, UNSAFE, 'import json\nprint(json.«load→loads»(daily_sales("2030-01-31")))'),
     (STORE, UNSAFE, 'print(loyalty.points("C-7")«["points"]→»)'),
     (STORE, UNSAFE, 'print(search_products("kettle")«["products"]→»[0])'),
+    (STORE, UNSAFE, 'print({sku: level["on_hand"] for sku, level in stock_levels()«→.items()»})'),
     (STORE, UNSAFE, 'for level in stock_levels()«→.values()»:\n    print(level["on_hand"])'),
     (STORE, UNSAFE, 'print(", ".join(«→map(str, (»p["price"] for p in search_products("kettle")«→))»))'),
     (STORE, UNSAFE, 'final_answer(«→list(»(p["title"] for p in search_products("kettle"))«→)»)'),

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import keyword
 from functools import partial
 
 from contractcheck.testing.writing.literals import literal
@@ -87,6 +88,46 @@ DEFENCES = [
     "kept = None\nfor attempt in range(3):\n    try:\n        kept = {0}\n        break\n"
     "    except OSError:\n        continue\n{0} = kept",
 ]
+# A use that a tool's record with the key `{key}` does not bear, and values that do bear it.
+SHARED_USES = {
+    "value.{key}": [
+        *("Plain()", "Frozen(1)", "types.SimpleNamespace({key}=1)", "collections.namedtuple('Row', '{key}')(1)"),
+        *("type('Made', (), dict({key}=1))", "copy.copy(Plain())"),
+    ],
+    "value['{other_case}']": [
+        "{{'{other_case}': 1}}",
+        "collections.Counter()",
+        "json.loads(json.dumps({{'{other_case}': 1}}))",
+    ],
+    "value.get('{other_case}')": ["{{'{other_case}': 1}}", "dict.fromkeys(['{other_case}'], 1)"],
+    "json.loads(value)": ["'[1]'", "json.dumps([1])", "str(len(dir(int)) > 0).lower()"],
+    "value[0]": ["[1]", "'ab'", "sorted({{1}})"],
+}
+# How the other value gets to the helper: in plain sight, or through code that the checker does not follow.
+SHARED_CALLS = [
+    *(
+        "print(use({0}))",
+        "print([use(each) for each in [{0}]])",
+        "print(list(map(use, [{0}])))",
+        "print((lambda f: f({0}))(use))",
+    ),
+    *("print(functools.partial(use, {0})())", "print(globals()['use']({0}))", "print(eval('use')({0}))"),
+    *("print({{'k': use}}['k']({0}))", "print(operator.methodcaller('__call__', {0})(use))"),
+    "def outer(value):\n    return use(value)\nprint(outer({0}))",
+    "class Holder:\n    def __call__(self, value):\n        return use(value)\nprint(Holder()({0}))",
+    "def down(value, depth):\n    return down(value, depth - 1) if depth else use(value)\nprint(down({0}, 5))",
+]
+SHARED_HELPER = """\
+import collections, copy, dataclasses, functools, json, operator, types
+class Plain:
+    def __init__(self):
+        self.{key} = 1
+@dataclasses.dataclass
+class Frozen:
+    {key}: int
+def use(value):
+    return {use}
+"""
 PREAMBLE = """\
 import collections, contextlib, copy, functools, itertools, json, operator, types
 class Box:
@@ -145,6 +186,33 @@ def with_detours(code, choices):
 
 def mutated(code, choices):
     return _changed(code, choices, [_inserted, _inserted, _operation, _other_name, _other_text, _unguarded, _detour])
+
+
+def with_shared_helper(code, choices):
+    """A helper that serves some value of the program's own; and a tool's record too, on a path that no run takes."""
+    tree = ast.parse(code)
+    statements = [node for node in ast.walk(tree) if isinstance(node, ast.Assign | ast.Expr)]
+    reads = [
+        (statement, node)
+        for statement in statements
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name) and node.slice in _texts(statement)
+        if _is_name(node.slice.value) and node.value.id not in _variables(statement)
+    ]
+    if not reads:
+        return code
+    statement, read = choices.pick(reads)
+    names = {"key": read.slice.value, "other_case": read.slice.value.swapcase()}
+    use = choices.pick(list(SHARED_USES))
+    call = choices.pick(SHARED_CALLS).format(choices.pick(SHARED_USES[use]).format(**names))
+    never = ast.parse(f"if not id(use):\n    print(use({read.value.id}))").body
+    _replace(tree, statement, [*never, statement])
+    helper, text = SHARED_HELPER.format(use=use.format(**names), **names), ast.unparse(tree)
+    return f"{helper}{call}\n{text}"
+
+
+def _is_name(text):
+    return text.isidentifier() and not keyword.iskeyword(text) and not text.startswith("_")
 
 
 def _changed(code, choices, changes):

@@ -163,6 +163,23 @@ def safe_fixes_keep_behaviour_and_settle(case, choices):
         assert case.runs(fixed) == before, f"{code}\n\n{fixed}"
 
 
+def fixes_leave_what_ran_right_as_it_was(case, choices):
+    """The mistake stands in a helper that other values need as it is, and the run never makes it."""
+    code = rewrites.with_shared_helper(case.program.sound_code, choices)
+    before = case.runs(code)
+    if any(run.error for run in before):
+        return
+    for unsafe in (False, True):
+        fixed = fix(case.checker, code, case.program.task, unsafe=unsafe).code
+        assert case.runs(fixed) == before, f"{code}\n\n{fixed}"
+
+
+def fixes_bring_no_error(case, choices):
+    code = choices.pick([case.program.code, rewrites.mutated(case.program.sound_code, choices)])
+    fixed = fix(case.checker, code, case.program.task).code
+    assert len(case.errors(fixed)) < len(case.errors(code)) or fixed == code, f"{code}\n\n{fixed}"
+
+
 PROPERTIES = [
     working_programs_have_no_error,
     errors_in_planted_faults_are_reproduced,
@@ -170,4 +187,6 @@ PROPERTIES = [
     erasing_a_schema_adds_no_error,
     rewriting_keeps_the_errors,
     safe_fixes_keep_behaviour_and_settle,
+    fixes_leave_what_ran_right_as_it_was,
+    fixes_bring_no_error,
 ]
