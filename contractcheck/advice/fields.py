@@ -6,7 +6,15 @@ from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, FieldRead, ToolCall
 from contractcheck.english.nouns import are_opposed
-from contractcheck.english.spelling import WRAPPERS, is_another_id, is_of_any_thing, is_respelling, may_mean, meant_name
+from contractcheck.english.spelling import (
+    WRAPPERS,
+    is_another_id,
+    is_of_any_thing,
+    is_respelling,
+    is_synonym,
+    may_mean,
+    meant_name,
+)
 from contractcheck.english.words import names, stems_of
 from contractcheck.program import editing
 from contractcheck.program.editing import Edits
@@ -94,9 +102,8 @@ def instead_of_read(read: FieldRead, called: Iterable[Tool]) -> Help:
     near, below = _meant_field(read), _places_below(owner, key)
     if near and (not below or is_respelling(key, near)):
         is_safe = read.raises and is_respelling(key, near)
-        return Remedy(
-            f"read `{code_at(owner, (near,))}`", lambda: read_at(owner, read.site, (near,)), (owner,), is_safe
-        )
+        help = f"read `{code_at(owner, (near,))}`{_reason(read, near)}"
+        return Remedy(help, lambda: read_at(owner, read.site, (near,)), (owner,), is_safe)
     if len(below) == 1 and not near:
         help = f"`{key}` is further down: read `{code_at(owner, below[0])}`"
         return Remedy(help, lambda: read_at(owner, read.site, below[0]), (owner,))
@@ -112,12 +119,22 @@ def instead_of_read(read: FieldRead, called: Iterable[Tool]) -> Help:
     return "read one of the declared fields, or get this from another tool"
 
 
+def _reason(read: FieldRead, field: str) -> str:
+    if read.feeds and read.feeds.name == field:
+        return ", which matches the parameter's name"
+    return f", the field that fits `{read.feeds.name}`" if read.feeds and is_synonym(str(read.key), field) else ""
+
+
 def _meant_field(read: FieldRead) -> str | None:
     """That a field suits the parameter which the value feeds is no evidence alone: a reply goes to the `sender`."""
     key, fields, words = str(read.key), fields_of(read.subject.shapes), about(read.subject)
     if near := meant_name(key, fields, words):
         return near
     needed = meant_name(read.feeds.name, fields, words) if read.feeds else None
+    if read.feeds and not needed:
+        places = descendants(read.subject.shapes, depth=1)
+        alike = {str(at) for (at,), slot in places if is_synonym(key, str(at)) and fit(slot, read.feeds.schema).holds}
+        needed = alike.pop() if len(alike) == 1 else None
     only = needed or (fields[0] if len(fields) == 1 else None)
     if only and len(fields) == 1 and stems_of(f"{key} {only}") <= WRAPPERS:
         return only

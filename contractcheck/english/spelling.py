@@ -15,7 +15,9 @@ _TAIL_STARTS = frozenset("per at on in".split())
 _PAGE_MARKS, _OF_PAGES = stems_of("cursor"), stems_of("next")
 _NEGATIONS = frozenset("no non not".split())
 _SYNONYMS = tuple(
-    map(stems_of, ("cost price fee fare", "amount sum", "state status", "name title", "query search keyword term"))
+    map(
+        stems_of, ("cost price fee fare", "amount sum total", "state status", "name title", "query search keyword term")
+    )
 )
 # Keys that hold a result and name no thing; and keys that any thing has, so that another's say nothing of it.
 WRAPPERS = stems_of("result data payload response output value item row record entry content body total")
@@ -66,14 +68,16 @@ def may_mean(name: str, other: str) -> bool:
     if len(long) == 2 and word == long[0][0] + long[1]:  # `uid` for `user_id`.
         return True
     is_abbreviation = len(word) <= _LONGEST_ABBREVIATION and long[0].startswith(word) and not has_direction(word)
-    is_synonym = senses_of(word) & senses_of(_head(long)) or any(
-        {stem(word), stem(_head(long))} <= each for each in _SYNONYMS
-    )
+    is_alike = senses_of(word) & senses_of(_head(long)) or is_synonym(word, _head(long))
     return bool(
-        is_synonym
+        is_alike
         or (has_direction(word) and senses_of(word) & senses_of(" ".join(long)))
         or (is_abbreviation and len(long) == 1)
     )
+
+
+def is_synonym(name: str, other: str) -> bool:
+    return any(stems_of(name) | stems_of(other) <= group for group in _SYNONYMS)
 
 
 def adds_or_drops_words(name: str, other: str) -> bool:
