@@ -90,3 +90,14 @@ def test_a_file_that_is_not_understood_is_neither_used_nor_overwritten(run, tmp_
 def test_a_baseline_must_be_named_and_must_exist(run):
     assert "--update-baseline makes one" in run("check", "--baseline", "gone.json").err
     assert "needs --baseline" in run("check", UPDATE).err
+
+
+def test_an_undecided_place_is_accepted_but_a_new_one_or_an_error_there_is_not(run, tmp_path):
+    program, strict = tmp_path / "a.py", ("check", "a.py", "--baseline", "known.json", "--fail-on", "undecided")
+    program.write_text('notes = store_notes("hours")\nprint(notes["opens"])\n')
+    run(*strict, UPDATE)
+    assert run(*strict).status == 0
+    program.write_text('notes = store_notes("hours")\nprint(notes["opens"])\nprint(notes["closes"])\n')
+    assert run(*strict).status == 1
+    program.write_text('notes = get_order("A-1")\nprint(notes["opens"])\n')
+    assert reports_of(run(*strict, *JSONL))[0]["verdict"] == "fail"
