@@ -255,7 +255,7 @@ class ModuleImport(Fact):
 class Emission(Fact):
     """A value that leaves the program. The last ones on the host's channel are its answer."""
 
-    channel: Literal["print", "final_answer", "return", "last-expression"]
+    channel: Literal["print", "final_answer", "return", "last-expression", "log"]
     value: Snapshot
     control: Origins
     is_reached: bool

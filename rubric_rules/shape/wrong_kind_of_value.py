@@ -33,7 +33,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for misuse in facts.misuses(Mistake.WRONG_KIND):
         subject = misuse.subject
         if not misuse.unknown_reason:
-            message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
+            kind = "" if subject.kind == f"`{subject.label}`" else f" {subject.kind}, but is"
+            message = f"`{subject.label}` is{kind} {misuse.action}"
             yield advice.judged(
                 facts,
                 misuse,

@@ -23,6 +23,8 @@ class Passed(NamedTuple):
     # False for a key of a `**` dict that may be absent.
     certain: bool = True
     expression: n.Expression | None = None
+    # The dict that `**` has taken it from.
+    source: Value | None = None
 
     @property
     def is_positional(self) -> bool:

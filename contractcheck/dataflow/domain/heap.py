@@ -174,7 +174,7 @@ class Definition:
 
 
 class Box(Shape):
-    __slots__ = ("_initial", "_materialise", "cls", "declared", "definition", "many")
+    __slots__ = ("_initial", "_materialise", "cls", "declared", "definition", "library", "many")
 
     def __init__(
         self,
@@ -191,6 +191,8 @@ class Box(Shape):
         self._initial: Content | None = None
         # True when the box stands for several objects, so that a store adds to it and does not replace.
         self.many = False
+        # For an object that a model of a library keeps: the dotted name of its class.
+        self.library: str | None = None
 
     @property
     def initial(self) -> Content | None:

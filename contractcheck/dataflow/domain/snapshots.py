@@ -158,6 +158,8 @@ class _Freezer:
         content = self.state.get(shape)
         if isinstance(content, Escaped):
             return (Unknown(content.reason),)
+        if shape.library:
+            return (OwnObject(f"it is a `{shape.library}`", shape.library),)
         if shape.is_object:
             return (
                 OwnObject(

@@ -1,6 +1,6 @@
 """The interpreter's registers and primitives. What each kind of node means is registered by the modules around it."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.callables import Closure, Partial, Passed, To
 from contractcheck.dataflow.domain.control import Bound, Count
 from contractcheck.dataflow.domain.heap import Box, Content, Definition, Entries, Escaped, Items
 from contractcheck.dataflow.domain.merging import merge, outcome_of_paths
-from contractcheck.dataflow.domain.provenance import Origin, Provenance, Taints, derived
+from contractcheck.dataflow.domain.provenance import Opaque, Origin, Provenance, Taints, derived
 from contractcheck.dataflow.domain.snapshots import Snapshot, freeze, whole_provenance
 from contractcheck.dataflow.domain.state import Cell, Context, Scope, State, Variable
 from contractcheck.dataflow.domain.values import NOTHING, Pending, Value, join_all, unknown
@@ -80,6 +80,12 @@ class World:
     hidden_names: str | None = None
     # The sites where the program has taken over a tool's name.
     replaced: dict[Variable, tuple[Site, Rebinding]] = field(default_factory=dict)
+    # What library code with no model has been given to read, by the mark on all that came back from it.
+    lent: tuple[tuple[Opaque, Value], ...] = ()
+    # How often code with no model has run.
+    unseen_calls: int = 0
+    # The file objects through which the program has written, by their path.
+    files: Mapping[Hashable, Value] = field(default_factory=dict)
 
 
 @dataclass
@@ -104,6 +110,8 @@ class Notes:
     # The uses that have raised into a handler, and the `try` statements whose body has also run to its end.
     caught: dict[n.Try, Taints] = field(default_factory=dict)
     completed: set[n.Try] = field(default_factory=set)
+    # The dict behind each view of keys or values.
+    viewed: dict[Shape, Value] = field(default_factory=dict)
     unbound_reads: int = 0
     uses_results: bool = False
     has_cut_recursion: bool = False
@@ -254,6 +262,8 @@ class Machine:
         if not isinstance(shape, Box) or not self._is_opaque(shape, objects):
             return value.narrowed([shape])
         content = self.content(shape)
+        if shape.library and not isinstance(content, Escaped):
+            return unknown(f"this use of a `{shape.library}` is not modelled", self.provenance_of(value))
         kind = shape.declared.describe() if shape.declared else "an object of the program's own class"
         return unknown(content.reason if isinstance(content, Escaped) else f"it is {kind}", self.provenance_of(value))
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
 from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, join_all
+from contractcheck.dataflow.library.iterables import or_nothing
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.python.calls import as_entries
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import join_items, keys_of, unpack, values_of
 from contractcheck.dataflow.python.stores import lookup, remove_item, surely_has, with_entry
-from contractcheck.dataflow.python.subscripts import read_item, read_softly
+from contractcheck.dataflow.python.subscripts import declared_records, read_item, read_softly
+from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import INT, NONE, NUMBER, STR
 
 
@@ -29,7 +31,7 @@ def _given_entries(call: LibraryCall, index: int) -> Entries:
     if source := call.given(index):
         value = m.opened(source.value)
         if any(shape.python_type is None or m.entries(shape) for shape in value.shapes):
-            entries = as_entries(m, value, source.site, f"passed to `{call.short_name}`")
+            entries = as_entries(m, source.value, source.site, f"passed to `{call.short_name}`")
         else:
             pairs = call.items_of(source)
             for pair in (pairs.element,) if pairs.exact is None else pairs.exact:
@@ -78,13 +80,33 @@ def _get(call: LibraryCall) -> Value:
     return read_softly(call.m, call.value(0), call.at(1).value, absent, call.at(0).site, call.at(1).site, "get")
 
 
+def _is_discarded(call: LibraryCall) -> bool:
+    return isinstance(call.m.statement, n.Evaluate) and call.m.statement.value.site is call.site
+
+
+@model("dict.popitem")
+def _pop_pair(call: LibraryCall) -> Value:
+    pair = join_items(_pairs(call, entries) for _, entries in _dicts(call)).element
+    remove_item(call.m, call.value(0), Value((STR,)))
+    return or_nothing(pair)
+
+
+@model("collections.OrderedDict.move_to_end")
+def _reorder(call: LibraryCall) -> Value:
+    """Only a dict that surely has all its keys is taken to have them in order."""
+    remove_item(call.m, call.value(0), Value((STR,)))
+    return NONE_VALUE
+
+
 @model("dict.pop")
 def _pop(call: LibraryCall) -> Value:
     m, owner, key, default = call.m, call.value(0), call.value(1), call.given(2)
     if default is None:
         found = read_item(m, owner, key, call.at(0).site, call.at(1).site)
-    else:  # Dropping a key that may not be there is the usual purpose, so it is no read.
-        found = join_all(lookup(entries, key) for _, entries in _dicts(call)).join(default.value)
+    elif _dicts(call) and _is_discarded(call):  # It only drops a key that may not be there.
+        found = default.value
+    else:
+        found = read_softly(m, owner, key, default.value, call.at(0).site, call.at(1).site, "get")
     remove_item(m, owner, key)
     return found
 
@@ -92,6 +114,9 @@ def _pop(call: LibraryCall) -> Value:
 @model("dict.setdefault")
 def _setdefault(call: LibraryCall) -> Value:
     key, default, found = call.value(1), (call.optional(2) or NONE_VALUE).under(call.m.state.control), NOTHING
+    is_guess = not _is_discarded(call) and not any(isinstance(shape, Box) for shape in default.shapes)
+    if is_guess and key.constant and declared_records(call.m, call.value(0)):
+        found = read_softly(call.m, call.value(0), key, default, call.at(0).site, call.at(1).site, "get")
     for box, entries in _dicts(call):
         held = lookup(entries, key)
         if not surely_has(entries, key):
@@ -130,7 +155,9 @@ def _view(call: LibraryCall) -> Value:
     if call.short_name == "items":
         return call.new_like(call.at(0), ITEMS_VIEW, join_items(_pairs(call, entries) for entries in dicts))
     cls, part = (KEYS_VIEW, keys_of) if call.short_name == "keys" else (VALUES_VIEW, values_of)
-    return call.new_like(call.at(0), cls, join_items(part(entries, owner) for entries in dicts))
+    view = call.new_like(call.at(0), cls, join_items(part(entries, owner) for entries in dicts))
+    call.m.notes.viewed[view.shapes[0]] = call.m.notes.viewed.get(view.shapes[0], NOTHING).join(owner)
+    return view
 
 
 def _tally(call: LibraryCall, index: int) -> Entries:
@@ -161,3 +188,10 @@ def _count_more(call: LibraryCall) -> Value:
 def _most_common(call: LibraryCall) -> Value:
     pairs = join_items(_pairs(call, entries) for _, entries in _dicts(call))
     return call.new(list, pairs.some()).under(call.provenance.influences)
+
+
+@model("total elements", of="collections.Counter")
+def _counted(call: LibraryCall) -> Value:
+    if call.short_name == "total":
+        return call.delegate("sum", call.delegate("dict.values", call.at(0)))
+    return call.new_iterator(call.items(0).some())

@@ -1,26 +1,28 @@
-"""`itertools`, `functools`, `operator` and `copy`."""
+"""`itertools`, `functools`, `operator` and `typing`."""
 
-from dataclasses import replace
 from itertools import product
 from math import prod
 
 from contractcheck.dataflow.domain.callables import Library, Partial
-from contractcheck.dataflow.domain.heap import MAX_EXACT, Box, Entries, Items
+from contractcheck.dataflow.domain.heap import ITERATOR, MAX_EXACT, Items
 from contractcheck.dataflow.domain.state import Variable
-from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, join_all, unknown
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, constant, join_all
 from contractcheck.dataflow.library.iterables import or_nothing, spread_over
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.comparisons import compare
 from contractcheck.dataflow.python.iteration import concatenated, flattened
 from contractcheck.dataflow.python.loops import for_each
-from contractcheck.dataflow.python.operators import binary
+from contractcheck.dataflow.python.operators import binary, unary
+from contractcheck.dataflow.python.stores import store_item
 from contractcheck.dataflow.python.subscripts import read_item
-from contractcheck.shapes.shape import NUMBER
+from contractcheck.dataflow.python.targets import augment
+from contractcheck.shapes.shape import INT, NUMBER
 
 _ARITHMETIC = {
     "add": "+",
     "concat": "+",
+    "xor": "^",
     "sub": "-",
     "mul": "*",
     "truediv": "/",
@@ -42,6 +44,40 @@ def _operator(call: LibraryCall) -> Value:
     return apply(call.m, symbol, left.value, right.value, (left.site, right.site), call.site)
 
 
+@model("dict.__getitem__", "list.__getitem__")
+def _item(call: LibraryCall) -> Value:
+    return call.delegate("operator.getitem", call.at(0), call.at(1))
+
+
+@model("iadd iconcat ior", of="operator")
+def _in_place(call: LibraryCall) -> Value:
+    left, right, symbol = call.at(0), call.at(1), "|" if call.short_name == "ior" else "+"
+    return augment(call.m, symbol, left, right, call.site) or left.value
+
+
+@model("operator.setitem")
+def _store(call: LibraryCall) -> Value:
+    store_item(call.m, call.at(0).value, call.at(1).value, call.at(2).value, call.at(0).site)
+    return NONE_VALUE
+
+
+@model("operator.neg")
+def _negate(call: LibraryCall) -> Value:
+    return unary(call.m, "-", call.at(0).value, call.at(0).site, call.site)
+
+
+@model("operator.methodcaller")
+def _method_caller(call: LibraryCall) -> Value:
+    call.text(0)
+    return _getter(call)
+
+
+@model("operator.methodcaller.apply")
+def _call_method(call: LibraryCall) -> Value:
+    *_, owner = call.positional
+    return call.method(owner, call.text(0), *(each for each in call.arguments[1:] if each is not owner))
+
+
 @model("itemgetter attrgetter", of="operator")
 def _getter(call: LibraryCall) -> Value:
     call.takes_anything()
@@ -59,8 +95,10 @@ def _apply_getter(call: LibraryCall) -> Value:
         name = key.value.constant.value if key.value.constant else None
         if "itemgetter" in call.name:
             parts.append(read_item(call.m, owner.value, key.value, owner.site, key.site))
-        elif isinstance(name, str) and "." not in name:
-            parts.append(read_attribute(call.m, owner.value, name, owner.site, key.site))
+        elif isinstance(name, str):
+            parts.append(owner.value)
+            for step in name.split("."):
+                parts[-1] = read_attribute(call.m, parts[-1], step, owner.site, call.site)
         else:
             raise NotModelled
     return parts[0] if len(parts) == 1 else call.new_tuple(parts)
@@ -78,6 +116,17 @@ def _unchanged(call: LibraryCall) -> Value:
     """A decorator that leaves behaviour as it is, written with or without options."""
     first = call.given(0)
     return first.value if first and not first.value.constant else Value((Library("functools.cache"),))
+
+
+@model("cast assert_type reveal_type final override no_type_check runtime_checkable NewType.apply", of="typing")
+def _annotated(call: LibraryCall) -> Value:
+    call.takes_anything()
+    return (call.at(1, "val") if call.short_name == "cast" else call.at(0)).value
+
+
+@model("NewType TypedDict", of="typing")
+def _new_type(call: LibraryCall) -> Value:
+    return Value((Library("dict" if call.short_name == "TypedDict" else "typing.NewType.apply"),))
 
 
 @model("functools.wraps")
@@ -141,7 +190,16 @@ def _some_of(call: LibraryCall) -> Value:
 
 @model("itertools.count")
 def _count(call: LibraryCall) -> Value:
-    return call.new_iterator(Items(None, call.gives(NUMBER)))
+    is_whole = all(shape.python_type is int for each in call.arguments for shape in each.value.shapes)
+    return call.new_iterator(Items(None, call.gives(INT if is_whole else NUMBER)))
+
+
+@model("itertools.tee")
+def _tee(call: LibraryCall) -> Value:
+    items = call.items(0)
+    if len(call.arguments) > 1:
+        return call.new(tuple, Items(None, call.new(ITERATOR, items.some(), many=True)))
+    return call.new_tuple([call.new_iterator(items), call.new_iterator(items)])
 
 
 @model("itertools.repeat")
@@ -151,9 +209,11 @@ def _repeat(call: LibraryCall) -> Value:
 
 @model("itertools.product")
 def _product(call: LibraryCall) -> Value:
-    if call.has_spread or len(call.positional) < len(call.arguments):
-        raise NotModelled
+    repeat = (call.optional(None, "repeat") or constant(1)).constant
     columns = [call.items_of(argument) for argument in call.positional]
+    if call.has_spread or repeat is None or repeat.value not in range(MAX_EXACT):
+        return call.new_iterator(Items(None, call.new(tuple, concatenated(columns).some())))
+    columns *= int(repeat.value)
     exact = [column.exact for column in columns if column.exact is not None]
     if len(exact) == len(columns) and prod(map(len, exact)) <= MAX_EXACT:
         return call.new_iterator(Items.of(call.new_tuple(row) for row in product(*exact)))
@@ -170,6 +230,9 @@ def _groups(call: LibraryCall) -> Value:
 @model("itertools.zip_longest")
 def _zip_longest(call: LibraryCall) -> Value:
     fill = call.optional(None, "fillvalue") or NONE_VALUE
+    if call.has_spread:
+        cells = concatenated(map(call.items_of, call.positional)).element.join(fill)
+        return call.new_iterator(Items(None, call.new(tuple, Items(None, cells))))
     row = call.new_tuple(call.items(index).element.join(fill) for index in range(len(call.positional)))
     return call.new_iterator(Items(None, row))
 
@@ -179,29 +242,3 @@ def _groupby(call: LibraryCall) -> Value:
     items, key = call.items(0, "iterable").some(), call.optional(1, "key")
     keys = call.map(key, items) if key else items
     return call.new_iterator(keys.map(lambda each: call.new_tuple([each, call.new_iterator(items)])))
-
-
-@model("copy.copy", "copy.deepcopy")
-def _copy(call: LibraryCall) -> Value:
-    return _copied(call, call.at(0).value, 4 if call.short_name == "deepcopy" else None)
-
-
-def _copied(call: LibraryCall, value: Value, depth: int | None) -> Value:
-    """With a `depth`, what is inside is copied too, and forgotten below that depth."""
-
-    def inner(part: Value) -> Value:
-        return part if depth is None else _copied(call, part, depth - 1)
-
-    copies = []
-    for shape in value.shapes:
-        content = call.m.content(shape) if isinstance(shape, Box) else None
-        if not isinstance(shape, Box):
-            copies.append(value.narrowed([shape]))
-        elif isinstance(content, Items) and depth != 0 and not shape.definition:
-            copies.append(call.new(shape.cls, content.map(inner)))
-        elif isinstance(content, Entries) and depth != 0 and not shape.definition:
-            fields = {key: inner(held) for key, held in content.fields.items()}
-            copies.append(call.new(shape.cls, replace(content, fields=fields, rest=inner(content.rest))))
-        else:
-            copies.append(unknown("the copy is not followed", call.m.provenance_of(value)))
-    return join_all(copies)

@@ -1,6 +1,6 @@
 """The ways out of a program: printing, answering, exiting, and the host's own dispatcher."""
 
-from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.callables import Library, Passed
 from contractcheck.dataflow.domain.heap import Items
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, unknown
 from contractcheck.dataflow.facts import Gap
@@ -9,21 +9,35 @@ from contractcheck.dataflow.python.answers import emit
 from contractcheck.dataflow.python.calls import spread_keywords
 from contractcheck.dataflow.python.names import unbound
 from contractcheck.dataflow.python.tool_calls import invoke
-from contractcheck.shapes.shape import STR, Const
+from contractcheck.shapes.shape import NONE, STR, Const
 
 
-@model("print", "pprint.pprint", "pprint.pp", "sys.stdout.write")
+@model("print", "pprint.pprint", "pprint.pp", "pprint.PrettyPrinter.pprint", "sys.stdout.write", "rich.print")
 def _print(call: LibraryCall) -> Value:
     call.takes_anything()
     shown = call.positional
-    if call.given(None, "file"):
-        call.m.recorder.consume(call.provenance.influences)
+    file = call.given(None, "file") or call.given(None, "stream")
+    if file and file.value.shapes not in ((NONE,), (Library("sys.stdout"),)):
+        call.method(file, "write", Value((STR,), call.m.provenance_of(*(each.value for each in shown))))
     elif len(shown) == 1 and not shown[0].stars:
         emit(call.m, "print", shown[0].value, shown[0].site)
     elif shown:
         parts = call.new(tuple, Items.of(argument.value for argument in shown))
         emit(call.m, "print", Value((STR,), call.m.provenance_of(parts)), call.site)
     return NONE_VALUE
+
+
+@model("sys.stderr.write")
+def _aside(call: LibraryCall) -> Value:
+    emit(call.m, "log", call.at(0).value, call.site)
+    return NONE_VALUE
+
+
+@model("pprint.PrettyPrinter")
+def _printer(call: LibraryCall) -> Value:
+    if call.given(3, "stream"):
+        raise NotModelled
+    return Value((Library(call.name),))
 
 
 @model("host.final_answer")

@@ -2,12 +2,13 @@
 
 import operator
 from collections import deque
+from contextlib import suppress
 from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import EMPTY, ITERATOR, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Origins, Output, derived, taints_among
-from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, join_all, placeholder
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Value, constant, join_all, placeholder
 from contractcheck.dataflow.facts import COUNTED, Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
 from contractcheck.dataflow.library.pure import check_arguments
@@ -15,10 +16,11 @@ from contractcheck.dataflow.python.comparisons import truth
 from contractcheck.dataflow.python.conditions import deciders, outcome_of, tested_provenance, truthiness
 from contractcheck.dataflow.python.expressions import as_set
 from contractcheck.dataflow.python.failures import doubt, fail, foresee, is_json_text
+from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import concatenated, is_envelope, iterate
 from contractcheck.dataflow.python.loops import mapped
-from contractcheck.dataflow.python.operators import binary
-from contractcheck.dataflow.python.samples import folded, trial
+from contractcheck.dataflow.python.operators import binary, refuse_operands
+from contractcheck.dataflow.python.samples import FLOAT, folded, trial
 from contractcheck.shapes.shape import INT, NUMBER, Const, Scalar, Shape
 
 _CONSTRUCTORS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "iter": ITERATOR}
@@ -29,8 +31,13 @@ def _construct(call: LibraryCall) -> Value:
     cls = _CONSTRUCTORS[call.name]
     if not call.arguments:
         return call.new(cls, EMPTY)
-    if len(call.arguments) > 1:
-        raise NotModelled
+    if len(call.arguments) > 1:  # `iter(function, sentinel)`
+        function, results = call.at(0).value, Items(None, NONE_VALUE)
+        results = mapped(call.m, results, call.site, lambda _: call.apply(function))
+        ends = [call.at(1).value.constant]
+        return call.new_iterator(
+            results.map(lambda each: or_nothing(each.narrowed(s for s in each.shapes if s not in ends)))
+        )
     items = call.items(0)
     if cls in (set, frozenset):
         if trial(call.m, hash, [items.element]) == []:
@@ -41,11 +48,13 @@ def _construct(call: LibraryCall) -> Value:
 
 @model("collections.deque")
 def _deque(call: LibraryCall) -> Value:
-    return call.new(deque, call.items(0).some() if call.positional else EMPTY)
+    return call.new(deque, call.items(0, "iterable").some() if call.given(0, "iterable") else EMPTY)
 
 
 @model("len")
 def _len(call: LibraryCall) -> Value:
+    if length := special(call.m, "__len__", call.at(0), call.site):
+        return length
     m, value, site = call.m, call.value(0), call.at(0).site
     doubt(m, value, site, COUNTED)
     sized = [shape for shape in value.shapes if shape.python_type is None or hasattr(shape.python_type, "__len__")]
@@ -70,6 +79,11 @@ def _length(call: LibraryCall, shape: Shape) -> int | None:
     if isinstance(content, Entries):
         return len(content.fields) if content.is_closed and not content.optional and not content.declared else None
     return len(shape.value) if isinstance(shape, Const) else None
+
+
+@model("slice")
+def _slice(call: LibraryCall) -> Value:
+    return call.gives(Scalar(slice))
 
 
 @model("range")
@@ -166,12 +180,18 @@ def _reversed(call: LibraryCall) -> Value:
     )
 
 
-def ordering(call: LibraryCall, items: Items, site_of: Passed) -> tuple[Origins, Value | None]:
+def ordering(
+    call: LibraryCall, items: Items, site_of: Passed, key: Value | None = None
+) -> tuple[Origins, Value | None]:
     """What decides the order of the elements, and the failure if they have none."""
-    key = call.optional(None, "key")
+    key = key or call.optional(None, "key")
     keys = call.map(key, items).element if key else items.element
     is_single = items.exact is not None and len(items.exact) < 2
-    if not is_single and trial(call.m, lambda each: operator.lt(each, each), [keys]) == []:
+    is_ordered = is_single or trial(call.m, lambda each: operator.lt(each, each), [keys]) != []
+    pair = items.exact if is_ordered and not key and len(items.exact or ()) == 2 else None
+    if pair and trial(call.m, operator.lt, pair) == []:
+        return frozenset(), refuse_operands(call.m, "<", pair[0], pair[1], (call.site, call.site), call.site)
+    if not is_ordered:
         action = f"ordered by `{call.short_name}`" + ("" if key else " with no `key=`")
         return frozenset(), fail(
             call.m,
@@ -196,16 +216,12 @@ def _leading(call: LibraryCall, keys: Value) -> Origins:
 def _sorted(call: LibraryCall) -> Value:
     items = call.items(0)
     control, failure = ordering(call, items, call.at(0))
+    if items.exact and len(call.arguments) == 1 and all(each.constant for each in items.exact) and not failure:
+        with suppress(TypeError):
+            return call.new_like(
+                call.at(0), list, Items.of(sorted(items.exact, key=lambda each: getattr(each.constant, "value", 0)))
+            )
     return failure or call.new_like(call.at(0), list, items.shuffled()).under(control)
-
-
-@model("heapq.nsmallest", "heapq.nlargest")
-def _top(call: LibraryCall) -> Value:
-    if len(call.positional) > 2:
-        raise NotModelled
-    items = call.items(1, "iterable")
-    control, failure = ordering(call, items, call.at(1, "iterable"))
-    return failure or call.new(list, items.some()).under(control)
 
 
 @model("min", "max")
@@ -232,13 +248,18 @@ def or_nothing(element: Value) -> Value:
     return element if element.shapes else Value((OFF_SCHEMA,))
 
 
-@model("statistics.median", "statistics.median_low", "statistics.median_high", "statistics.mode", "random.choice")
+@model("statistics.median", "statistics.median_low", "statistics.median_high", "statistics.mode")
 def _one_of(call: LibraryCall) -> Value:
     element = call.m.opened(call.items(0).element)
     if call.short_name != "median":
         return or_nothing(element).with_provenance(call.provenance)
     is_numeric = all(shape.python_type in (int, float) for shape in element.shapes)
     return call.gives(NUMBER) if is_numeric else ordering(call, call.items(0), call.at(0))[1] or harmless(call)
+
+
+@model("statistics.multimode")
+def _modes(call: LibraryCall) -> Value:
+    return call.new(list, call.items(0).some()).under(call.provenance.influences)
 
 
 @model("sum")
@@ -250,7 +271,11 @@ def _sum(call: LibraryCall) -> Value:
             total = binary(call.m, "+", total, element, sites, call.site)
         return total.under(control)
     once = binary(call.m, "+", total, items.element, sites, call.site)
-    shapes = [Scalar(shape.python_type) if isinstance(shape, Const) else shape for shape in once.shapes]
+    # With no element it is the integer that it starts from.
+    shapes = [
+        NUMBER if each is FLOAT else Scalar(each.python_type) if isinstance(each, Const) else each
+        for each in once.shapes
+    ]
     for box in once.shapes:
         if isinstance(box, Box) and isinstance(content := call.m.content(box), Items):
             call.m.update(box, content.some())

@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.values import NONE_VALUE, Value
 from contractcheck.dataflow.library.iterables import or_nothing, ordering
 from contractcheck.dataflow.library.model import LibraryCall, model
 from contractcheck.dataflow.python.iteration import concatenated
-from contractcheck.dataflow.python.stores import refuse_unhashable
+from contractcheck.dataflow.python.stores import refuse_float, refuse_unhashable
 from contractcheck.shapes.shape import BOOL, INT
 
 
@@ -37,7 +37,7 @@ def _append(call: LibraryCall) -> Value:
     return _change(call, lambda items: items + added)
 
 
-@model("list.insert", "heapq.heappush")
+@model("list.insert", "collections.deque.insert", "heapq.heappush")
 def _insert(call: LibraryCall) -> Value:
     added = _stored(call, Items.of([call.at(2 if call.short_name == "insert" else 1).value]))
     return _change(call, lambda items: (items + added).shuffled())
@@ -52,6 +52,8 @@ def _extend(call: LibraryCall) -> Value:
 @model("list.pop", "set.pop", "collections.deque.pop", "collections.deque.popleft", "heapq.heappop")
 def _pop(call: LibraryCall) -> Value:
     items, given = call.items(0), call.optional(1)
+    if failure := given and refuse_float(call.m, given, call.at(1).site):
+        return failure
     index = -1 if given is None else given.constant.value if given.constant else None
     if (
         call.name == "list.pop"
@@ -86,17 +88,17 @@ def _sort(call: LibraryCall) -> Value:
     return _change(call, lambda items: items.shuffled().map(lambda element: element.under(control)))
 
 
-@model("list.reverse")
+@model("list.reverse", "collections.deque.reverse")
 def _reverse(call: LibraryCall) -> Value:
     return _change(call, lambda items: replace(items, exact=items.exact and items.exact[::-1]))
 
 
-@model("list.copy", "set.copy")
+@model("list.copy", "set.copy", "frozenset.copy", "collections.deque.copy")
 def _copy(call: LibraryCall) -> Value:
     return call.new_like(call.at(0), call.boxes()[0][0].cls, call.items(0))
 
 
-@model("list.index", "list.count", "tuple.index", "tuple.count")
+@model("list.index", "list.count", "tuple.index", "tuple.count", "collections.deque.index", "collections.deque.count")
 def _position(call: LibraryCall) -> Value:
     call.takes_anything()
     return call.gives(INT)
@@ -105,6 +107,7 @@ def _position(call: LibraryCall) -> Value:
 @model("issubset issuperset isdisjoint", of="set")
 @model("issubset issuperset isdisjoint", of="frozenset")
 def _relation(call: LibraryCall) -> Value:
+    call.items(1)
     call.takes_anything()
     return call.gives(BOOL)
 

@@ -1,20 +1,18 @@
-"""How a model is written, and how a call of a library function finds its model."""
+"""How a model is written."""
 
 from collections.abc import Callable, Iterable, Sequence
 
-from contractcheck.dataflow.domain.callables import Library, Passed
-from contractcheck.dataflow.domain.heap import ITERATOR, Box, Content, Items
+from contractcheck.dataflow.domain.callables import Closure, Library, Partial, Passed, ToolFunction
+from contractcheck.dataflow.domain.heap import ITERATOR, Box, Content, Entries, Items
 from contractcheck.dataflow.domain.provenance import Provenance
-from contractcheck.dataflow.domain.values import Value, unknown, untracked
-from contractcheck.dataflow.engine.machine import Machine, calls
-from contractcheck.dataflow.facts import Gap
-from contractcheck.dataflow.python.catalogue import may_call_tools
-from contractcheck.dataflow.python.escapes import call_unmodelled
-from contractcheck.dataflow.python.failures import leave_open
+from contractcheck.dataflow.domain.values import NOTHING, Value, join_all, unknown
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.python.attributes import read_attribute
+from contractcheck.dataflow.python.foreign import library_class
 from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.loops import mapped
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import NONE, Shape
+from contractcheck.shapes.shape import NONE, Const, Shape
 
 
 class NotModelled(Exception):
@@ -55,16 +53,20 @@ class LibraryCall:
         """The function reads no field of any argument, or the model has checked them all."""
         self.seen.update(map(id, self.arguments))
 
+    def takes_any_data(self) -> None:
+        """As `takes_anything`, except for the arguments that are active."""
+        self.seen.update(id(each) for each in self.arguments if not is_active(each.value))
+
     def _see(self, argument: Passed) -> Passed:
         self.seen.add(id(argument))
         return argument
 
-    def at(self, index: int, keyword: str | None = None) -> Passed:
+    def at(self, index: int | None, keyword: str | None = None) -> Passed:
         if (argument := self.given(index, keyword)) is None:
             raise NotModelled
         return argument
 
-    def value(self, index: int, keyword: str | None = None) -> Value:
+    def value(self, index: int | None, keyword: str | None = None) -> Value:
         return self.m.opened(self.at(index, keyword).value)
 
     def optional(self, index: int | None, keyword: str | None = None) -> Value | None:
@@ -72,7 +74,7 @@ class LibraryCall:
         argument = self.given(index, keyword)
         return argument.value if argument and argument.value.shapes != (NONE,) else None
 
-    def items(self, index: int, keyword: str | None = None) -> Items:
+    def items(self, index: int | None, keyword: str | None = None) -> Items:
         return self.items_of(self.at(index, keyword))
 
     def items_of(self, argument: Passed) -> Items:
@@ -88,9 +90,16 @@ class LibraryCall:
     def gives(self, *shapes: Shape) -> Value:
         return Value(shapes, self.provenance)
 
-    def new(self, cls: type, content: Content) -> Value:
+    def new(self, cls: type, content: Content, many: bool = False) -> Value:
+        """With `many`, it stands for several containers, such as the rows of a table."""
         self._allocations += 1
-        return self.m.allocate((self.site, self._allocations), cls, content)
+        made = self.m.allocate((self.site, self._allocations), cls, content)
+        assert isinstance(made.shapes[0], Box)
+        made.shapes[0].many |= many
+        return made
+
+    def new_list(self, values: Iterable[Value]) -> Value:
+        return self.new(list, Items.of(values))
 
     def new_tuple(self, values: Iterable[Value]) -> Value:
         return self.new(tuple, Items.of(values))
@@ -102,6 +111,60 @@ class LibraryCall:
     def new_iterator(self, items: Items) -> Value:
         return self.new(ITERATOR, items)
 
+    def new_object(self, cls: str, **state: Value) -> Value:
+        """An object of a library's class. Its methods are modelled under `cls`, and find their `state` in it."""
+        self._allocations += 1
+        made = self.m.allocate((self.site, self._allocations, cls), object, Entries(dict(state.items())))
+        assert isinstance(made.shapes[0], Box)
+        made.shapes[0].library = cls
+        return made
+
+    def new_record(self, cls: str, fields: dict[str, Value]) -> Value:
+        """A library's named tuple."""
+        return self.new_object(cls, items=self.new_tuple(fields.values()), **fields)
+
+    def held(self, name: str, owner: Value | None = None) -> Value:
+        """A part of the state of a library's object: by default, of the receiver."""
+        owner = owner or self.at(0).value
+        parts = [entries.fields.get(name, NOTHING) for shape in owner.shapes if (entries := self.m.entries(shape))]
+        if library_class(self.m, owner) is None:
+            raise NotModelled
+        return join_all(parts).under(owner.provenance.control)
+
+    def hold(self, name: str, value: Value, owner: Value | None = None) -> None:
+        boxes = [shape for shape in (owner or self.at(0).value).shapes if isinstance(shape, Box)]
+        for box in boxes:
+            if entries := self.m.entries(box):
+                self.m.update(box, entries.with_field(name, value.under(self.m.state.control)), len(boxes) == 1)
+
+    def text(self, index: int | None, keyword: str | None = None, default: str | None = None) -> str:
+        """An argument that the model can only follow if it is one known text."""
+        argument = self.given(index, keyword)
+        known = argument.value.constant if argument else Const(default)
+        if known is None or not isinstance(known.value, str):
+            raise NotModelled
+        return known.value
+
+    def delegate(self, name: str, *arguments: Value | Passed) -> Value:
+        """What another library function gives here."""
+        return self.apply_apart(Value((Library(name),)), *arguments)
+
+    def method_named(self, owner: Passed, name: str) -> Value:
+        return read_attribute(self.m, self._see(owner).value, name, owner.site, self.site, is_called=True)
+
+    def method(self, owner: Passed, name: str, *arguments: Value | Passed) -> Value:
+        return self.apply_apart(self.method_named(owner, name), *arguments)
+
+    def apply_apart(self, function: Value, *arguments: Value | Passed) -> Value:
+        """One of several calls that are made at this site. What each makes is its own."""
+        passed = [self._see(each) if isinstance(each, Passed) else Passed(each, self.site) for each in arguments]
+        self._allocations += 1
+        outer, self.m.context = self.m.context, self.m.context.enter((self.site, "apart", self._allocations))
+        try:
+            return self.m.call(function, passed, self.site)
+        finally:
+            self.m.context = outer
+
     def apply(self, function: Value, *values: Value) -> Value:
         return self.m.call_with(function, self.site, *values)
 
@@ -109,17 +172,24 @@ class LibraryCall:
         return mapped(self.m, items, self.site, lambda element: self.apply(function, element))
 
 
+def is_active(value: Value) -> bool:
+    """Whether it is a function, which other code may call, or a library's object, which it may change."""
+    return any(
+        isinstance(each, Closure | Partial | ToolFunction) or getattr(each, "library", None) for each in value.shapes
+    )
+
+
 LibraryModel = Callable[[LibraryCall], Value]
 
-_MODELS: dict[str, LibraryModel] = {}
-_MODULE_MODELS: dict[str, LibraryModel] = {}
+MODELS: dict[str, LibraryModel] = {}
+MODULE_MODELS: dict[str, LibraryModel] = {}
 
 
 def model(*names: str, of: str = "") -> Callable[[LibraryModel], LibraryModel]:
     """Register a model for dotted names. With `of`, each of `names` is a space-separated list of its members."""
 
     def register(function: LibraryModel) -> LibraryModel:
-        _MODELS.update(
+        MODELS.update(
             dict.fromkeys([f"{of}.{name}" for group in names for name in group.split()] if of else names, function)
         )
         return function
@@ -131,44 +201,21 @@ def module_model(*prefixes: str) -> Callable[[LibraryModel], LibraryModel]:
     """Register a model for everything in a module or class that has none of its own."""
 
     def register(function: LibraryModel) -> LibraryModel:
-        _MODULE_MODELS.update(dict.fromkeys(prefixes, function))
+        MODULE_MODELS.update(dict.fromkeys(prefixes, function))
         return function
 
     return register
 
 
-@calls(Library)
-def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site) -> Value:
-    name = function.name
-    found = _MODELS.get(name) or _MODULE_MODELS.get(name.rpartition(".")[0])
-    if found:
-        try:
-            result = found(call := LibraryCall(m, name, arguments, site))
-        except NotModelled:
-            pass
-        else:
-            for argument in (each for each in arguments if id(each) not in call.seen):
-                leave_open(m, argument, f"passed to `{call.short_name}`", "what that reads of it is not modelled")
-            return result
-    if may_call_tools(name):
-        m.record(Gap(site, f"`{name}` is in a module that is not analysed, so it may call tools"))
-        return untracked(
-            f"`{name}` is not analysed", call_unmodelled(m, f"`{name}` is not analysed", arguments).provenance
-        )
-    return call_unmodelled(m, f"`{name}` is not modelled", arguments)
-
-
-@module_model("time", "uuid", "hashlib", "decimal", "fractions", "zoneinfo", "typing")
-@model("input", "hash", "open", "slice", "bytes", "complex", "decimal.Decimal.from_float")
 def harmless(call: LibraryCall) -> Value:
     """The result is not modelled, but the arguments stay as they are."""
     call.m.recorder.consume(call.provenance.influences)
     return unknown(f"`{call.name}` is not modelled", call.provenance)
 
 
-@module_model("logging", "warnings", "traceback")
+@module_model("warnings", "traceback")
 @model("id", "object")
 def indifferent(call: LibraryCall) -> Value:
     """As `harmless`, for a function that takes any kind of value."""
-    call.takes_anything()
+    call.takes_any_data()
     return harmless(call)

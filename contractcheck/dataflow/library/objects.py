@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Partial, Super
 from contractcheck.dataflow.domain.heap import Box, Definition, Entries
-from contractcheck.dataflow.domain.provenance import NOWHERE, Untracked, derived
+from contractcheck.dataflow.domain.provenance import NOWHERE, Opaque, Untracked, derived
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, is_settled, unknown
 from contractcheck.dataflow.facts import Gap, Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, indifferent, model, module_model
@@ -14,8 +14,9 @@ from contractcheck.dataflow.python.attributes import attribute_if_any, read_attr
 from contractcheck.dataflow.python.catalogue import classes_named
 from contractcheck.dataflow.python.classes import new_class
 from contractcheck.dataflow.python.comparisons import class_of, test_instance, truth, unanimous
-from contractcheck.dataflow.python.escapes import call_unmodelled, escape
+from contractcheck.dataflow.python.escapes import call_unmodelled, change_unseen, escape
 from contractcheck.dataflow.python.failures import doubt, foresee
+from contractcheck.dataflow.python.foreign import library_class
 from contractcheck.dataflow.python.names import peek
 from contractcheck.dataflow.python.subscripts import declared_records, read_item, stand_in
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
@@ -55,6 +56,8 @@ def _type(call: LibraryCall) -> Value:
 
 @model("hasattr")
 def _hasattr(call: LibraryCall) -> Value:
+    if library_class(call.m, call.at(0).value):  # What the answer guards must not be judged without it.
+        raise NotModelled
     subject, name = call.value(0), call.value(1).constant
     outcomes = [
         hasattr(shape.python_type, name.value)
@@ -72,6 +75,8 @@ def _getattr(call: LibraryCall) -> Value:
         raise NotModelled
     if default is None:
         return read_attribute(call.m, owner.value, name.value, owner.site, call.at(1).site)
+    if library_class(call.m, owner.value):
+        raise NotModelled
     found = attribute_if_any(call.m, call.m.opened(owner.value, objects=True), name.value, owner.site, call.at(1).site)
     if not found.shapes and any(name.value in entries.fields for entries in declared_records(call.m, owner.value)):
         fact = Misuse(
@@ -193,6 +198,10 @@ def _method_of_unknown(call: LibraryCall) -> Value:
         call.takes_anything()
     if name in CHANGING_METHODS or name == "sort" or not is_builtin:
         provenance = call.provenance
-        results = escape(m, arguments, f"`.{name}()` of an unknown value is not modelled")
+        origins, reason = owner.value.provenance.origins, f"`.{name}()` of an unknown value is not modelled"
+        if is_builtin or name in CHANGING_METHODS:
+            change_unseen(m, owner.value)
+        is_of_library = not is_builtin and Opaque(shape.reason) in origins and Untracked not in map(type, origins)
+        results = escape(m, arguments, shape.reason if is_of_library else reason, only_reads=is_of_library)
         return Value((shape,), provenance.join(m.provenance_of(*results)))
     return Value((shape,), call.provenance)

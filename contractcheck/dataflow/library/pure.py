@@ -1,27 +1,37 @@
 """Pure functions on text, numbers and dates. The table says what each gives; CPython says what each accepts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta, timezone
+from functools import partial
+from time import struct_time
+from types import NoneType
 from typing import Any
 
 from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import Box, Items
 from contractcheck.dataflow.domain.provenance import Opaque, Output, ProgramLiteral, Provenance, Taint
 from contractcheck.dataflow.domain.values import Value, constant, join_all
-from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model, module_model
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
+from contractcheck.dataflow.library.text import Encoded
 from contractcheck.dataflow.python.catalogue import real_object
 from contractcheck.dataflow.python.failures import doubt, fail
-from contractcheck.dataflow.python.samples import folded, trial
-from contractcheck.shapes.shape import BOOL, INT, NUMBER, OTHER_DATE_FORMAT, STR, Scalar, Shape
+from contractcheck.dataflow.python.foreign import special
+from contractcheck.dataflow.python.operators import scalars
+from contractcheck.dataflow.python.samples import FLOAT, date_text, folded, trial
+from contractcheck.shapes.shape import BOOL, INT, NUMBER, STR, Scalar, Shape
 
 # A shape; or a container's class with the shape of any element; or the shapes of a tuple.
 ResultShape = Shape | tuple[type, Shape] | list[Shape]
+Table = dict[str, list[tuple[ResultShape, str]]]
 
 BYTES, DATE, DATETIME, TIME, DURATION = Scalar(bytes), Scalar(date), Scalar(datetime), Scalar(time), Scalar(timedelta)
 
 _MOMENT: list[tuple[ResultShape, str]] = [(STR, "isoformat strftime ctime"), (INT, "weekday isoweekday toordinal")]
-TABLE: dict[str, list[tuple[ResultShape, str]]] = {
-    "": [(INT, "int ord"), (NUMBER, "float"), (STR, "chr hex bin oct")],
+TABLE: Table = {
+    "": [(INT, "int ord"), (FLOAT, "float"), (STR, "chr hex bin oct")],
+    "int": [(INT, "bit_length")],
+    "float": [(BOOL, "is_integer")],
     "str": [
         (STR, "capitalize casefold center expandtabs ljust lower lstrip removeprefix removesuffix replace rjust"),
         (STR, "rstrip strip swapcase title upper zfill"),
@@ -36,10 +46,13 @@ TABLE: dict[str, list[tuple[ResultShape, str]]] = {
     "math": [
         (INT, "ceil floor trunc factorial gcd lcm isqrt comb perm"),
         (NUMBER, "sqrt exp log log2 log10 pow fabs fmod fsum prod hypot dist degrees radians"),
-        (NUMBER, "sin cos tan asin acos atan atan2"),
+        (NUMBER, "sin cos tan asin acos atan atan2 sinh cosh tanh copysign log1p expm1 erf remainder"),
         (BOOL, "isclose isfinite isinf isnan"),
     ],
-    "statistics": [(NUMBER, "mean fmean stdev pstdev variance pvariance geometric_mean harmonic_mean")],
+    "statistics": [
+        (NUMBER, "mean fmean stdev pstdev variance pvariance geometric_mean harmonic_mean correlation covariance"),
+        ((list, NUMBER), "quantiles"),
+    ],
     "datetime": [
         (DATE, "date"),
         (DATETIME, "datetime"),
@@ -47,29 +60,29 @@ TABLE: dict[str, list[tuple[ResultShape, str]]] = {
         (DURATION, "timedelta"),
         (Scalar(timezone), "timezone"),
     ],
-    "datetime.date": [*_MOMENT, (DATE, "today fromisoformat fromtimestamp fromordinal replace")],
+    "datetime.date": [*_MOMENT, (DATE, "today fromisoformat fromtimestamp fromordinal fromisocalendar replace")],
     "datetime.datetime": [
         *_MOMENT,
-        (DATETIME, "now today fromisoformat fromtimestamp strptime combine replace astimezone"),
+        (DATETIME, "now today fromisoformat fromtimestamp fromordinal strptime combine replace astimezone"),
         (DATE, "date"),
         (TIME, "time"),
         (NUMBER, "timestamp"),
     ],
     "datetime.time": [(STR, "isoformat strftime"), (TIME, "fromisoformat replace")],
     "datetime.timedelta": [(NUMBER, "total_seconds")],
-    "calendar": [([INT, INT], "monthrange"), (BOOL, "isleap")],
     "re": [(STR, "escape")],
     "base64": [(BYTES, "b64encode b64decode urlsafe_b64encode urlsafe_b64decode")],
+    "string": [(STR, "capwords")],
     "html": [(STR, "escape unescape")],
     "fnmatch": [(BOOL, "fnmatch fnmatchcase")],
-    "posixpath": [(STR, "basename dirname join normpath"), ([STR, STR], "split splitext")],
-    "urllib.parse": [(STR, "quote quote_plus unquote urlencode urljoin")],
 }
-_READS_THE_CLOCK = frozenset({"now", "today", "utcnow"})
+_READS_THE_CLOCK = frozenset({"now", "today"})
 # Their cost grows with an integer argument, or their result depends on the machine.
 _NEVER_FOLDED = frozenset(
     "center ljust rjust zfill expandtabs factorial comb perm fromtimestamp timestamp astimezone encode decode".split()
 )
+_REFUSALS = (TypeError, AttributeError)
+_KEEPS_CONTENT = {"encode": bytes, "decode": str, "strip": str, "rstrip": str}
 # On other input these give another class (bytes, Decimal), so the table holds only where samples confirm it.
 _FOLLOWS_ITS_INPUT = ("statistics.", "posixpath.", "math.prod", "re.escape", "urllib.")
 
@@ -79,9 +92,13 @@ def check_arguments(call: LibraryCall, function: Callable[..., object]) -> Value
     m, action = call.m, f"passed to `{call.short_name}`"
     if call.has_spread or not all(argument.certain for argument in call.arguments):
         return None
-    if (accepted := trial(m, _by_position(call, function), [argument.value for argument in call.arguments])) != []:
-        if accepted:
-            call.takes_anything()
+    if (
+        accepted := trial(m, _by_position(call, function), [argument.value for argument in call.arguments], _REFUSALS)
+    ) != []:
+        for argument in call.arguments:
+            doubt(m, value := m.opened(argument.value), argument.site, action)
+            if accepted or value.unknown:
+                call.seen.add(id(argument))
         return None
 
     def suspicion(argument: Passed) -> tuple[bool, bool, bool, bool]:
@@ -92,6 +109,7 @@ def check_arguments(call: LibraryCall, function: Callable[..., object]) -> Value
 
     if not call.arguments:
         return None
+    call.takes_any_data()  # A call that surely raises reads nothing, so nothing is left open.
     suspect = max(reversed(call.arguments), key=suspicion)
     return fail(m, m.opened(suspect.value), suspect.site, action)
 
@@ -106,23 +124,30 @@ def _by_position(call: LibraryCall, function: Callable[..., object]) -> Callable
     return apply
 
 
-def _apply(call: LibraryCall, result: ResultShape) -> Value:
+def _apply(call: LibraryCall, result: ResultShape, folds: bool) -> Value:
     function, provenance = real_object(call.name), call.provenance
     values = [call.m.opened(argument.value) for argument in call.arguments]
     if call.short_name in _READS_THE_CLOCK:
         provenance = provenance.adding(Opaque("the clock"))
-    elif _can_fold(call, values) and (results := folded(_by_position(call, function), values)):
+    elif folds and _can_fold(call, values) and (results := folded(_by_position(call, function), values)):
         return join_all(_lifted(call, each, provenance) for each in results)
     if failure := check_arguments(call, function):
         return failure
     if call.m.tries:  # It may raise, and so serve as a test of its arguments.
         call.m.notes.vetted.update(provenance.of_kind(ProgramLiteral))
-    for argument, value in zip(call.arguments, values, strict=True):
-        doubt(call.m, value, argument.site, f"passed to `{call.short_name}`")
+    if call.short_name in _KEEPS_CONTENT and len(values) == 1 and all(isinstance(s, Encoded) for s in values[0].shapes):
+        return Value(
+            tuple(replace(s, cls=_KEEPS_CONTENT[call.short_name]) for s in values[0].shapes if isinstance(s, Encoded)),
+            provenance,
+        )
     if call.name.startswith(_FOLLOWS_ITS_INPUT) and not _is_plain(call, values):
         return harmless(call)
-    if call.short_name in ("isoformat", "strftime") and (written := _format_written(call, function, values)):
-        return Value((Scalar(str, written),), provenance)
+    if call.short_name in ("isoformat", "strftime") and (written := _date_written(call, values)):
+        return Value((written,), provenance)
+    return _of_shape(call, result, provenance)
+
+
+def _of_shape(call: LibraryCall, result: ResultShape, provenance: Provenance) -> Value:
     if isinstance(result, Shape):
         return Value((result,), provenance)
     if isinstance(result, list):
@@ -130,24 +155,12 @@ def _apply(call: LibraryCall, result: ResultShape) -> Value:
     return call.new(result[0], Items(None, Value((result[1],), provenance)))
 
 
-def _format_written(call: LibraryCall, function: Callable[..., object], values: list[Value]) -> str | None:
-    """The JSON Schema format of the text that a date is turned into."""
-    if not call.name.startswith("datetime.date") or not _can_fold(call, values):
+def _date_written(call: LibraryCall, values: list[Value]) -> Shape | None:
+    if not call.name.startswith("datetime.date") or call.has_spread:
         return None
-    moment = datetime(2001, 11, 23, 4, 5, 6)
-    texts = folded(
-        _by_position(call, function),
-        [constant(moment if "datetime.datetime" in call.name else moment.date()), *values[1:]],
-    )
-    if not texts or len(texts) > 1:
-        return None
-    return (
-        "date"
-        if texts[0] == "2001-11-23"
-        else "date-time"
-        if str(texts[0]).startswith("2001-11-23")
-        else OTHER_DATE_FORMAT
-    )
+    if call.short_name == "isoformat":
+        return Scalar(str, "date-time" if "datetime.datetime" in call.name else "date")
+    return date_text(str(values[1].constant.value)) if len(values) == 2 and values[1].constant else None
 
 
 def _can_fold(call: LibraryCall, values: list[Value]) -> bool:
@@ -170,7 +183,7 @@ def _is_plain(call: LibraryCall, values: list[Value]) -> bool:
         if isinstance(s, Box) and isinstance(content := call.m.content(s), Items)
     ]
     return all(
-        isinstance(s, Box) or s.python_type in (str, int, float, bool)
+        isinstance(s, Box) or s.python_type in (str, int, float, bool, type(None))
         for value in (*values, *parts)
         for s in value.shapes
     )
@@ -184,21 +197,54 @@ def _lifted(call: LibraryCall, result: Any, provenance: Provenance) -> Value:
     return constant(result, provenance)
 
 
-def _register() -> None:
-    for owner, groups in TABLE.items():
-        for result, members in groups:
-            names = [f"{owner}.{member}" if owner else member for member in members.split()]
-            model(*names)(lambda call, result=result: _apply(call, result))  # type: ignore[misc]
+def rows_of(table: Table) -> Iterator[tuple[str, ResultShape]]:
+    for owner, groups in table.items():
+        yield from ((f"{owner}.{name}".lstrip("."), result) for result, names in groups for name in names.split())
 
 
-_register()
-module_model(*filter(None, TABLE), "int", "float", "string", "textwrap", "unicodedata", "re.Match", "re.Pattern")(
-    harmless
+def declare(table: Table, folds: tuple[str, ...] = ("",)) -> None:
+    """Only the functions whose names start as one of `folds` are run on the program's constants."""
+    for name, result in rows_of(table):
+        model(name)(partial(_apply, result=result, folds=name.startswith(folds)))
+
+
+def declare_unchecked(table: Table) -> None:
+    """For functions that must never be run. What they give may come from anywhere."""
+
+    def apply(call: LibraryCall, result: ResultShape) -> Value:
+        call.m.recorder.consume(call.provenance.influences)
+        return _of_shape(call, result, call.provenance.adding(Opaque(f"`{call.name}`")))
+
+    for name, result in rows_of(table):
+        model(name)(partial(apply, result=result))
+
+
+declare(TABLE)
+declare_unchecked(
+    {
+        "": [(STR, "input"), (INT, "hash")],
+        "str": [(STR, "translate")],
+        "datetime.datetime": [(DATETIME, "utcnow utcfromtimestamp")],
+    }
 )
+
+
+@model("isocalendar timetuple", of="datetime.date")
+@model("isocalendar timetuple", of="datetime.datetime")
+def _date_parts(call: LibraryCall) -> Value:
+    parts = ("year", "week", "weekday") if call.short_name == "isocalendar" else struct_time.__match_args__
+    return call.new_record("time.struct_time", dict.fromkeys(parts, call.gives(INT)))
 
 
 @model("abs", "round", "pow", "divmod")
 def _arithmetic(call: LibraryCall) -> Value:
+    if (
+        call.name in ("abs", "round")
+        and call.positional
+        and not call.has_spread
+        and (found := special(call.m, call.name, call.at(0), call.site))
+    ):
+        return found
     values = [call.m.opened(argument.value) for argument in call.arguments]
     function = real_object(call.name)
     is_cheap = call.name != "pow" and all(
@@ -210,8 +256,15 @@ def _arithmetic(call: LibraryCall) -> Value:
         return failure
     if not values:
         raise NotModelled
-    if not all(shape.python_type in (int, float, bool) for value in values for shape in value.shapes):
-        return harmless(call)
+    if not all(shape.python_type in (int, float, bool, NoneType) for value in values for shape in value.shapes):
+        results = None if call.has_spread else trial(call.m, _by_position(call, function), values)
+        return scalars(results, call.provenance) if results and call.name != "divmod" else harmless(call)
     is_whole = all(s.python_type is not float for value in values for s in value.shapes) and call.name != "pow"
     number = call.gives(INT if is_whole or (call.name == "round" and len(values) == 1) else NUMBER)
     return call.new_tuple([number, number]) if call.name == "divmod" else number
+
+
+@model("bytes")
+def _bytes(call: LibraryCall) -> Value:
+    is_text = len(call.arguments) > 1
+    return (check_arguments(call, lambda text, *_, **__: "" + text) if is_text else None) or call.gives(BYTES)

@@ -9,7 +9,7 @@ from contractcheck.dataflow.facts import Emission
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import NONE
 
-Channel = Literal["print", "final_answer", "return", "last-expression"]
+Channel = Literal["print", "final_answer", "return", "last-expression", "log"]
 
 _BY_PRECEDENCE: tuple[Channel, ...] = ("final_answer", "return", "last-expression", "print")
 

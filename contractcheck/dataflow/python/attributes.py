@@ -11,11 +11,12 @@ from contractcheck.dataflow.domain.callables import (
     ToolFunction,
 )
 from contractcheck.dataflow.domain.heap import Box, Items
-from contractcheck.dataflow.domain.provenance import NOWHERE, Untracked
+from contractcheck.dataflow.domain.provenance import NOWHERE, TOO_MANY, Untracked
 from contractcheck.dataflow.domain.values import Pending, Value, constant, is_settled, join_all, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import FieldRead, Gap, Mistake, Misuse
 from contractcheck.dataflow.python.catalogue import (
+    FROM_NUMPY,
     belongs_to_namesake,
     is_third_party,
     member_of,
@@ -23,8 +24,9 @@ from contractcheck.dataflow.python.catalogue import (
     property_of,
     real_object,
 )
-from contractcheck.dataflow.python.escapes import call_unmodelled, escape
+from contractcheck.dataflow.python.escapes import call_unmodelled, change_unseen, escape
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
+from contractcheck.dataflow.python.foreign import foreign_member, special
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.names import unbound
 from contractcheck.dataflow.python.subscripts import declared_records, missing_field
@@ -33,6 +35,7 @@ from contractcheck.shapes.paths import rows_inside
 from contractcheck.shapes.shape import Shape, Unknown
 
 _HOLD_GLOBALS = ("builtins", "__main__")
+_OF_NUMPY = frozenset("all any astype clip item max mean min round sum tolist".split())
 # Attributes that newer Pythons have, and the one that runs the checker may lack.
 _NEWER = {(int, "is_integer"), (bool, "is_integer"), (float, "from_number")}
 
@@ -92,6 +95,8 @@ def _attribute(
         return inherited or Value((Library("object"),))
     if isinstance(shape, Namespace | ToolFunction | Library):
         return _member(m, shape, name, site, is_called)
+    if isinstance(shape, Box) and shape.library:
+        return foreign_member(m, shape, whole, name, (owner_site, site), is_called)
     if isinstance(shape, Box) and shape.definition and (member := _own_member(m, shape, owner, name, site)):
         return member
     if isinstance(shape, Box) and shape.is_object and shape.declared and (entries := m.entries(shape)):
@@ -106,6 +111,12 @@ def _attribute(
     if cls is None or (isinstance(shape, Box) and shape.definition and (shape.is_object or name.startswith("_"))):
         return unknown(f"`.{name}` is not modelled", m.provenance_of(owner))
     if not hasattr(cls, name):
+        if (
+            cls in (int, float, bool)
+            and name in _OF_NUMPY
+            and not {FROM_NUMPY, TOO_MANY}.isdisjoint(owner.provenance.influences)
+        ):
+            return Value((Partial(Value((Library(f"numpy.generic.{name}"),)), (Passed(owner, owner_site),)),))
         is_integer_too = cls is float and hasattr(int, name)
         return (
             unknown(f"`.{name}` is not modelled", owner.provenance) if is_integer_too or (cls, name) in _NEWER else None
@@ -197,6 +208,9 @@ def _bound(m: Machine, member: Value, owner: Value, box: Box, site: Site) -> Val
 
 
 def store_attribute(m: Machine, owner: Value, name: str, value: Value, owner_site: Site, site: Site) -> None:
+    if special(m, "__setattr__", Passed(owner, owner_site), site, Passed(constant(name), site), Passed(value, site)):
+        return
+    change_unseen(m, owner)
     owner, value = m.opened(owner, objects=True), value.under(m.state.control)
     accepted = False
     for shape in owner.shapes:

@@ -13,6 +13,7 @@ from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.classes import instantiate
 from contractcheck.dataflow.python.escapes import call_unmodelled
 from contractcheck.dataflow.python.failures import fail
+from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import iterate, taken_from
 from contractcheck.dataflow.python.names import read_name, unbound, variable_named
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
@@ -89,14 +90,14 @@ def _passed(m: Machine, argument: n.Arg) -> Iterator[Passed]:
 def spread_keywords(m: Machine, value: Value, site: Site) -> Iterator[Passed]:
     entries = as_entries(m, value, site, "spread with `**`")
     for key, held in entries.fields.items():
-        yield Passed(held, site, str(key), certain=key not in entries.optional)
+        yield Passed(held, site, str(key), certain=key not in entries.optional, source=value)
     if not entries.is_closed:
-        yield Passed(entries.rest, site, stars=2)
+        yield Passed(entries.rest, site, stars=2, source=value)
 
 
 def as_entries(m: Machine, value: Value, site: Site, action: str) -> Entries:
     """What a value holds, where it must be a dict."""
-    value = m.opened(value)
+    value = m.opened(special(m, "__entries__", Passed(value, site), site) or value)
     options = [entries for shape in value.shapes if (entries := m.entries(shape))]
     if any(shape.python_type is None and not isinstance(shape, Closure | ToolFunction) for shape in value.shapes):
         anything = Value((value.unknown or Unknown("its entries are not modelled"),), m.provenance_of(value))

@@ -5,19 +5,21 @@ import importlib
 import math
 import sys
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any, get_origin
 
 from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import Box, Items
-from contractcheck.dataflow.domain.provenance import derived
+from contractcheck.dataflow.domain.provenance import Opaque, derived
 from contractcheck.dataflow.domain.values import Value, constant, join_all, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
-from contractcheck.dataflow.python.samples import folded, is_small, shape_of_result
-from contractcheck.shapes.shape import INT, Const
+from contractcheck.dataflow.python.samples import folded, is_small, shape_of_attribute, shape_of_result
+from contractcheck.shapes.shape import INT, STR, Const
 
 _INSPECTED = frozenset(
     {"base64", "calendar", "collections", "datetime", "fnmatch", "html", "math", "operator", "re", "statistics"}
     | {"string", "textwrap", "urllib.parse", "posixpath"}
+    | {"decimal", "difflib", "fractions", "pathlib", "shlex", "time", "unicodedata", "uuid", "zoneinfo"}
 )
 _CLASS_MODULES = frozenset({"collections.abc", "numbers", "typing"})
 _COMPUTING_PACKAGES = frozenset(
@@ -25,8 +27,18 @@ _COMPUTING_PACKAGES = frozenset(
     polars pydantic pytz rapidfuzz regex rich scipy sklearn sympy tabulate tenacity toolz tqdm typing_extensions
     yaml""".split()
 )
+# The modules and functions that may change what they are given. All others of the library only read it.
+_CHANGING = frozenset(
+    """argparse asyncio bisect concurrent contextlib ctypes dataclasses delattr dict functools gc heapq inspect list
+    multiprocessing runpy sched set setattr threading timeit types unittest unknown vars weakref numpy.random
+    collections.ChainMap collections.Counter collections.OrderedDict collections.defaultdict collections.deque
+    operator.call operator.delitem operator.iadd operator.iand operator.imul operator.isub operator.ixor
+    operator.methodcaller operator.setitem random.shuffle""".split()
+)
+_CONSTANTS = {"typing.TYPE_CHECKING": False, "os.sep": "/", "os.linesep": "\n"}
+# In the control of a number that may be one of numpy's, which has more methods than Python's.
+FROM_NUMPY = Opaque("numpy hands it out")
 _CANONICAL = {"os.path": "posixpath", "builtins": ""}
-_DATE_PARTS = frozenset("year month day hour minute second microsecond days seconds microseconds".split())
 
 
 @lru_cache(maxsize=1024)
@@ -45,11 +57,11 @@ def member_of(prefix: str, name: str) -> Value:
     dotted = f"{prefix}.{name}" if prefix else name
     if dotted.count(".") > 6:
         return unknown(f"`{prefix}` is not modelled")
-    found = real_object(dotted)
+    found = _CONSTANTS.get(dotted, real_object(dotted))
     if isinstance(found, int) and type(found) is not int:  # A flag, such as `re.I`.
         return Value((INT,))
     if found is not None and (shape := shape_of_result(found)):
-        return constant(found) if is_small(found) else Value((shape,))
+        return constant(found) if is_small(found) and prefix != "time" else Value((shape,))
     return Value((Library(dotted),))
 
 
@@ -72,6 +84,11 @@ def may_call_tools(name: str) -> bool:
     return is_third_party(name) and name.partition(".")[0] not in _COMPUTING_PACKAGES
 
 
+def may_change_arguments(name: str) -> bool:
+    parts = name.split(".")
+    return may_call_tools(name) or parts[0] in _CHANGING or ".".join(parts[:2]) in _CHANGING
+
+
 def belongs_to_namesake(prefix: str, name: str) -> bool:
     """`datetime.now` on the module, or `datetime.timedelta` on the class."""
     namesake = {"datetime": "datetime.datetime", "datetime.datetime": "datetime"}.get(prefix)
@@ -79,6 +96,8 @@ def belongs_to_namesake(prefix: str, name: str) -> bool:
 
 
 def class_name(cls: type) -> str:
+    if issubclass(cls, PurePath):
+        return "pathlib.Path"
     return cls.__name__ if cls.__module__ == "builtins" else f"{cls.__module__}.{cls.__name__}"
 
 
@@ -92,10 +111,11 @@ def method_of(cls: type, name: str) -> tuple[Value, bool]:
 
 def property_of(owner: Value, cls: type, name: str) -> Value:
     provenance = derived([owner.provenance])
-    if name not in _DATE_PARTS and (cls, name) != (type, "__name__"):
+    shape = STR if (cls, name) == (type, "__name__") else shape_of_attribute(cls, name)
+    if shape is None:
         return unknown(f"`{cls.__name__}.{name}` is not modelled", provenance)
     parts = folded(lambda moment: getattr(moment, name), [owner])
-    return join_all(constant(part, provenance) for part in parts) if parts else Value((INT,), provenance)
+    return join_all(constant(part, provenance) for part in parts) if parts else Value((shape,), provenance)
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from contractcheck.dataflow.domain.callables import Library
-from contractcheck.dataflow.domain.heap import Box, Entries, Items
+from contractcheck.dataflow.domain.heap import KEYS_VIEW, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint, derived
 from contractcheck.dataflow.domain.snapshots import reachable
 from contractcheck.dataflow.domain.values import Value, constant, join_all
@@ -14,14 +14,15 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse, ResultUse
 from contractcheck.dataflow.python.catalogue import real_class
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
+from contractcheck.dataflow.python.foreign import foreign_operation
 from contractcheck.dataflow.python.iteration import is_envelope
 from contractcheck.dataflow.python.operators import refuse_operands
-from contractcheck.dataflow.python.samples import folded, trial
+from contractcheck.dataflow.python.samples import folded, is_float, trial
 from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has
 from contractcheck.dataflow.python.subscripts import declared_records, read_softly
 from contractcheck.english.words import closest
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import BOOL, NONE, Const, Record, Scalar, Shape, Shapes
+from contractcheck.shapes.shape import BOOL, NONE, Const, Record, Shape, Shapes
 
 Sites = tuple[Site, Site]
 
@@ -50,6 +51,8 @@ def unanimous(outcomes: Iterable[object]) -> bool | None:
 
 
 def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value:
+    if not symbol.startswith("is") and (result := foreign_operation(m, symbol, left, right, sites, site)):
+        return result
     left, right = _comparable(m, left), _comparable(m, right)
     for guessed, other in ((left, right), (right, left)):
         for taint in () if guessed.is_placeholder and symbol.endswith("in") else guessed.provenance.of_kind(Taint):
@@ -167,6 +170,11 @@ def _note_open(m: Machine, site: Site, *values: Value) -> None:
 
 def _contains(m: Machine, owner: Value, key: Value, sites: Sites, site: Site, positive: bool) -> Value:
     key_site, owner_site = sites
+    owner = (
+        m.opened(m.notes.viewed.get(owner.shapes[0], owner))
+        if [each.python_type for each in owner.shapes] == [KEYS_VIEW]
+        else owner
+    )
     provenance = derived([m.provenance_of(key), _own_provenance(m, owner)])
     if results := folded(operator.contains, [owner, key]):
         return truth(unanimous(results), provenance)
@@ -257,7 +265,7 @@ def is_instance(shape: Shape, classes: tuple[type, ...]) -> bool | None:
     if cls is None or cls in (object, type):
         return None
     # JSON has one kind of number, and a host may hand over either class for it.
-    options = (int, float) if isinstance(shape, Scalar) and cls is float else (cls,)
+    options = (int, float) if cls is float and not is_float(shape) else (cls,)
     return unanimous(issubclass(option, classes) for option in options)
 
 

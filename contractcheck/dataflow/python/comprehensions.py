@@ -13,7 +13,7 @@ from contractcheck.dataflow.python.conditions import split
 from contractcheck.dataflow.python.functions import activation
 from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.loops import for_each, range_of
-from contractcheck.dataflow.python.stores import with_entry
+from contractcheck.dataflow.python.stores import hashed, with_entry
 from contractcheck.dataflow.python.targets import assign
 from contractcheck.program import nodes as n
 
@@ -90,6 +90,10 @@ def _run_clause(m: Machine, node: n.Comprehension, depth: int, iterable: Value, 
 def _collect(m: Machine, node: n.Comprehension, collected: _Collected) -> None:
     missed = m.state.ruled_out_by - collected.ruled_out_by
     key, element = m.opened(m.evaluate(node.key)) if node.key else NOTHING, m.evaluate(node.element)
+    if node.key:
+        key = hashed(m, key, node.key.site)
+    elif node.kind == "set":
+        element = hashed(m, element, node.element.site)
     collected.missed |= missed
     if not missed:
         collected.keys.append(key)

@@ -1,11 +1,12 @@
 """What happens to values that reach code which is not modelled: shapes are forgotten, provenance is kept."""
 
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Sequence
 
 from contractcheck.dataflow.domain.callables import Closure, Decorated, Namespace, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import Box, Escaped
 from contractcheck.dataflow.domain.merging import absorb
-from contractcheck.dataflow.domain.provenance import Opaque, Untracked
+from contractcheck.dataflow.domain.provenance import TOO_MANY, Opaque, Untracked
 from contractcheck.dataflow.domain.state import Scope
 from contractcheck.dataflow.domain.values import Pending, Value, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
@@ -13,35 +14,51 @@ from contractcheck.dataflow.facts import Gap
 from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.shapes.shape import Shape
 
+MAX_LOANS = 64
+
 _IMMUTABLE = (tuple, frozenset, range)
+_PLAIN = (dict, list, set, Counter, OrderedDict, defaultdict, deque)
 
 
-def call_unmodelled(m: Machine, reason: str, arguments: Sequence[Passed], *more: Value) -> Value:
+def call_unmodelled(
+    m: Machine, reason: str, arguments: Sequence[Passed], *more: Value, only_reads: bool = False
+) -> Value:
     """The default for whatever has no model: what it is given is left open, and what it gives is unknown."""
     for argument in arguments:
         leave_open(m, argument, "handed to other code", reason)
     values = [*more, *(argument.value for argument in arguments)]
     provenance = m.provenance_of(*values)
-    results = escape(m, values, reason)
+    m.world.unseen_calls += 1
+    results = escape(m, values, reason, only_reads)
     return (untracked if results else unknown)(reason, provenance.join(m.provenance_of(*results)))
 
 
-def escape(m: Machine, values: Iterable[Value], reason: str) -> list[Value]:
-    """Containers may be changed, coroutines awaited and functions called. Returns what those functions give."""
+def escape(m: Machine, values: Iterable[Value], reason: str, only_reads: bool = False) -> list[Value]:
+    """Containers may be changed, coroutines awaited and functions called. Returns what those functions give.
+
+    Code that `only_reads` leaves plain containers as they are, but may hand them back as parts of something unknown.
+    """
     pending, results = list(values), []
-    seen: set[Shape] = set()
+    seen: set[Shape | Opaque] = set()
+    only_reads = only_reads and _lend(m, pending, reason)
     while pending:
         value = pending.pop()
         m.recorder.consume(value.provenance.influences)
+        if m.world.lent and value.unknown and not only_reads:
+            loans = [loan for loan in _loans_behind(m, value) if loan[0] not in seen]
+            seen.update(mark for mark, _ in loans)
+            pending += [lent for _, lent in loans]
         for shape in value.shapes:
             if shape in seen:
                 continue
             seen.add(shape)
             if isinstance(shape, Box):
-                pending += _forget(m, shape, value, reason)
+                pending += _forget(m, shape, value, reason, only_reads)
             elif isinstance(shape, Pending):
                 m.recorder.await_coroutine(shape.ticket, unknown_reason=reason)
                 pending.append(shape.result)
+            elif isinstance(shape, Partial) and only_reads:
+                results += escape(m, [value.narrowed([shape])], reason)
             elif isinstance(shape, Partial | Decorated):
                 pending += [shape.function, *(each.value for each in getattr(shape, "arguments", ()))]
             elif isinstance(shape, Closure):
@@ -53,11 +70,35 @@ def escape(m: Machine, values: Iterable[Value], reason: str) -> list[Value]:
     return results
 
 
-def _forget(m: Machine, box: Box, value: Value, reason: str) -> Iterable[Value]:
+def _lend(m: Machine, values: list[Value], reason: str) -> bool:
+    loans = [(Opaque(reason), each) for each in values if each.unknown or Box in map(type, each.shapes)]
+    lent = (*m.world.lent, *(loan for loan in loans if loan not in m.world.lent))
+    if len(lent) <= MAX_LOANS:
+        m.world.lent = lent
+    return m.world.lent is lent
+
+
+def _loans_behind(m: Machine, value: Value) -> list[tuple[Opaque, Value]]:
+    marks = value.provenance.influences
+    return [loan for loan in m.world.lent if loan[0] in marks or TOO_MANY in marks]
+
+
+def change_unseen(m: Machine, owner: Value) -> None:
+    """After a change that is not followed: its owner may be a library's object, or a container that was lent."""
+    objects = owner.narrowed(shape for shape in owner.shapes if isinstance(shape, Box) and shape.library)
+    opened = m.opened(owner, objects=True)
+    changed = [lent for _, lent in _loans_behind(m, opened)] if opened.unknown else []
+    escape(
+        m, [objects, *changed] if objects.shapes else changed, "it may have been changed in a way that is not modelled"
+    )
+
+
+def _forget(m: Machine, box: Box, value: Value, reason: str, only_reads: bool) -> Iterable[Value]:
     m.spend(1)
     # No part of a result that was never looked into can be held by a variable.
     inner = m.content(box).values() if box.is_unfolded or not box.declared else ()
-    if box.cls not in _IMMUTABLE:
+    is_plain = box.declared or (box.cls in _PLAIN and not box.definition)
+    if box.cls not in _IMMUTABLE and not (only_reads and is_plain):
         # An object's own methods may run there, and store anything in it.
         mark = Untracked(reason) if box.definition else Opaque(reason)
         m.store(box, Escaped(reason, m.provenance_of(value).adding(mark)))

@@ -1,8 +1,8 @@
 """The expressions that need no module of their own."""
 
 from collections.abc import Iterator
+from datetime import date, datetime
 
-from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import Entries, Items
 from contractcheck.dataflow.domain.provenance import ProgramLiteral, Provenance, derived
 from contractcheck.dataflow.domain.values import NONE_VALUE, Pending, Value, constant, join_all, unknown
@@ -12,18 +12,17 @@ from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.calls import as_entries
 from contractcheck.dataflow.python.comparisons import compare
 from contractcheck.dataflow.python.conditions import evaluate_test
-from contractcheck.dataflow.python.escapes import call_unmodelled
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
 from contractcheck.dataflow.python.names import peek, unbound
 from contractcheck.dataflow.python.operators import WIDE_FORMAT, binary, unary
-from contractcheck.dataflow.python.samples import folded, trial
-from contractcheck.dataflow.python.stores import with_entry
+from contractcheck.dataflow.python.samples import date_text, folded, trial
+from contractcheck.dataflow.python.stores import hashed, with_entry
 from contractcheck.dataflow.python.subscripts import read_item, read_slice
 from contractcheck.dataflow.python.tool_calls import is_async
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import STR
+from contractcheck.shapes.shape import STR, Scalar
 
 
 @evaluates(n.Constant)
@@ -31,14 +30,18 @@ def _constant(m: Machine, node: n.Constant) -> Value:
     return constant(node.value, Provenance(frozenset({ProgramLiteral(node.site, node.value)})))
 
 
-@evaluates(n.Unmodelled, n.Slice, n.Starred)
+@evaluates(n.Unmodelled, n.Starred)
 def _unmodelled(m: Machine, node: n.Expression) -> Value:
     reason = f"{node.what if isinstance(node, n.Unmodelled) else 'this syntax'} is not modelled"
-    if isinstance(node, n.Slice):
-        return call_unmodelled(m, reason, [Passed(m.evaluate(bound), bound.site) for bound in node.bounds if bound])
     if not isinstance(node, n.Unmodelled) or node.hides_code:
         m.record(Gap(node.site, reason))
     return unknown(reason)
+
+
+@evaluates(n.Slice)
+def _slice(m: Machine, node: n.Slice) -> Value:
+    """One of several parts of a subscript."""
+    return Value((Scalar(slice),), m.provenance_of(*(m.evaluate(bound) for bound in node.bounds if bound)))
 
 
 @evaluates(n.Attribute)
@@ -95,7 +98,9 @@ def _display(m: Machine, node: n.Display) -> Value:
         items = Items.of([m.evaluate(element) for element in node.elements])
     else:
         items = concatenated(_spread_elements(m, node))
-    return m.allocate(node.site, node.cls, as_set(items) if node.cls is set else items)
+    return m.allocate(
+        node.site, node.cls, as_set(items.map(lambda each: hashed(m, each, node.site))) if node.cls is set else items
+    )
 
 
 def _spread_elements(m: Machine, node: n.Display) -> Iterator[Items]:
@@ -117,7 +122,7 @@ def _dict(m: Machine, node: n.DictDisplay) -> Value:
         if key is None:
             entries = entries.updated(as_entries(m, m.evaluate(value), value.site, "spread with `**`"))
         else:
-            name = m.opened(m.evaluate(key))
+            name = hashed(m, m.opened(m.evaluate(key)), key.site)
             m.recorder.test(name.provenance.origins)
             entries = with_entry(entries, name, m.evaluate(value))
     return m.allocate(node.site, dict, entries)
@@ -128,6 +133,8 @@ def _formatted(m: Machine, node: n.FormattedText) -> Value:
     parts = [constant(part) if isinstance(part, str) else _interpolated(m, part) for part in node.parts]
     template = "".join(part if isinstance(part, str) else "{}" for part in node.parts)
     provenance = derived(part.provenance for part in parts).adding(ProgramLiteral(node.site, template))
+    if len(parts) == 1:
+        return parts[0].with_provenance(provenance)
     texts = folded(lambda *pieces: "".join(pieces), parts)
     return join_all(constant(text, provenance) for text in texts) if texts else Value((STR,), provenance)
 
@@ -149,6 +156,9 @@ def formatted(m: Machine, value: Value, spec: Value, site: Site) -> Value:
             return join_all(constant(text, provenance) for text in texts)
         if written and trial(m, lambda each: format(each, written), [value], (TypeError, ValueError)) == []:
             return fail(m, value, site, f"formatted with `:{written}`")
+        kinds = {shape.python_type for shape in value.shapes}
+        if kinds == {date} or (written and kinds == {datetime}):
+            return Value((date_text(written or "%Y-%m-%d"),), provenance)
     return Value((STR,), provenance)
 
 

@@ -13,7 +13,7 @@ from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Scalar
 
-_BASES = {"KeyError": "LookupError", "IndexError": "LookupError"}
+_BASES = {"KeyError": "LookupError", "IndexError": "LookupError", "JSONDecodeError": "ValueError"}
 
 
 def fail(

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
+from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import EMPTY, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import KeyOf, Output, Provenance, Taint, derived
 from contractcheck.dataflow.domain.values import NOTHING, Value, constant, join_all, placeholder, unknown
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
+from contractcheck.dataflow.python.foreign import special
 from contractcheck.english.words import counted, stems_of
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, rows_inside
@@ -21,7 +23,7 @@ def iterate(m: Machine, iterable: Value, site: Site, action: str = "looped over"
         has_rows = rows_inside(m.freeze(iterable, site).shapes)
         mistake = Mistake.ENVELOPE_AS_ROWS if has_rows else Mistake.WRONG_KIND
         return Items(None, fail(m, iterable, site, action, mistake=mistake))
-    iterable = m.opened(iterable)
+    iterable = m.opened(special(m, "__iter__", Passed(iterable, site), site) or iterable)
     doubt(m, iterable, site, action)
     options = [items for shape in iterable.shapes if (items := _items_of(m, shape, iterable, site, action))]
     if not options:
@@ -132,7 +134,7 @@ def part_of_unknown(shape: Unknown, owner: Value, step: object) -> Value:
 
 def unpack(m: Machine, value: Value, site: Site, target_site: Site, count: int, star: int | None) -> list[Value]:
     """The values for `count` targets; the one at `star` takes a list of the rest."""
-    value = m.opened(value)
+    value = m.opened(special(m, "__iter__", Passed(value, site), site) or value)
     action = f"unpacked into {counted(count, 'name')}"
     doubt(m, value, site, action)
     options = []

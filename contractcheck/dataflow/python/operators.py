@@ -6,17 +6,18 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from contractcheck.dataflow.domain.callables import Library
+from contractcheck.dataflow.domain.callables import Library, Passed
 from contractcheck.dataflow.domain.heap import MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint
 from contractcheck.dataflow.domain.values import NOTHING, Value, constant, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.catalogue import real_class
 from contractcheck.dataflow.python.failures import doubt, fail
+from contractcheck.dataflow.python.foreign import foreign_operation, special
 from contractcheck.dataflow.python.iteration import concatenated, iterate
-from contractcheck.dataflow.python.samples import MAX_TEXT, folded, shape_of_result, trial
+from contractcheck.dataflow.python.samples import FLOAT, MAX_TEXT, folded, is_float, shape_of_result, trial
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import INT, NUMBER, STR, Scalar, Shape, describe
+from contractcheck.shapes.shape import INT, NUMBER, Scalar, Shape, describe
 
 WIDE_FORMAT = re.compile(r"\d{4}|\*")
 
@@ -56,6 +57,10 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
 
 
 def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site, Site], site: Site) -> Value:
+    if symbol == "%" and left.shapes and all(shape.python_type is str for shape in left.shapes):
+        return m.call(Value((Library("str.__mod__"),)), [Passed(left, sites[0]), Passed(right, sites[1])], site)
+    if result := foreign_operation(m, symbol, left, right, sites, site):
+        return result
     left, right = m.opened(left), m.opened(right)
     provenance = m.provenance_of(left, right)
     if results := folded(BINARY[symbol], [left, right]):
@@ -67,11 +72,7 @@ def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site
         )
         return m.allocate(site, tuple, earlier + Items.of([right]))
     if symbol == "%" and any(shape.python_type in (str, bytes) for shape in left.shapes):
-        return (
-            Value((STR,), provenance)
-            if all(shape.python_type is str for shape in left.shapes)
-            else unknown("`%` on it is not modelled", provenance)
-        )
+        return unknown("`%` on it is not modelled", provenance)
     results = trial(m, BINARY[symbol], [left, right])
     if results == []:
         return refuse_operands(m, symbol, left, right, sites, site)
@@ -93,6 +94,8 @@ def scalars(results: list[object], provenance: Provenance, may_be_fraction: bool
     shapes: dict[Shape, None] = dict.fromkeys(shape for result in results if (shape := shape_of_result(result)))
     if INT in shapes and (NUMBER in shapes or may_be_fraction):
         shapes = dict.fromkeys(NUMBER if shape == INT else shape for shape in shapes)
+    elif NUMBER in shapes:
+        shapes = dict.fromkeys(FLOAT if shape == NUMBER else shape for shape in shapes)
     return Value(tuple(shapes), provenance)
 
 
@@ -106,7 +109,8 @@ def refuse_operands(m: Machine, symbol: str, left: Value, right: Value, sites: t
     blames_right = suspicion(right) > suspicion(left)
     subject, other = (right, left) if blames_right else (left, right)
     other_kind = describe(
-        Scalar(s.python_type) if s.python_type in (int, float, str) else s for s in m.freeze(other, site).shapes
+        FLOAT if is_float(s) else Scalar(s.python_type) if s.python_type in (int, float, str) else s
+        for s in m.freeze(other, site).shapes
     )
     failure = fail(m, subject, sites[blames_right], f"used with `{symbol}` and {other_kind}", site)
     return failure.with_provenance(m.provenance_of(left, right))
@@ -148,6 +152,8 @@ def _repeated(items: Items, times: Value) -> Items:
 
 
 def unary(m: Machine, symbol: str, operand: Value, operand_site: Site, site: Site) -> Value:
+    if result := special(m, "__unary__", Passed(operand, operand_site), site, Passed(constant(symbol), site)):
+        return result
     operand = m.opened(operand)
     provenance = m.provenance_of(operand)
     if results := folded(_UNARY[symbol], [operand]):

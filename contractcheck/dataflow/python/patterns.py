@@ -60,7 +60,14 @@ def _tests(m: Machine, pattern: n.Pattern, value: Value, site: Site) -> Iterator
         case n.ValuePattern(value=expected):
             yield compare(m, "==", value, m.evaluate(expected), (site, pattern.site), pattern.site).provenance
         case n.OrPattern(options=options):
-            yield from (each for option in options for each in _tests(m, option, value, site))
+            tests = [(option, list(_tests(m, option, value, site))) for option in options]
+            # A mapping that can match makes up for one whose keys are guessed wrong.
+            sound = [
+                found
+                for option, found in tests
+                if isinstance(option, n.MappingPattern) and not any(each.has(Taint) for each in found)
+            ]
+            yield from (each for found in sound or [found for _, found in tests] for each in found)
         case n.Capture(pattern=n.Pattern() as inner):
             yield from _tests(m, inner, value, site)
         case n.ClassPattern(cls=cls) if classes := classes_named(m, m.evaluate(cls)):
@@ -156,8 +163,15 @@ def _mapping(m: Machine, pattern: n.MappingPattern, shape: Shape, value: Value) 
         elif entries:
             pairs.append((inner, taken_from(value, lookup(entries, key))))
     found = _all(m, pairs) if entries or isinstance(shape, Unknown) else None
-    rest = unknown("the rest of a mapping pattern is not modelled", m.provenance_of(value))
-    return [*found, (pattern.rest, rest)] if found is not None and pattern.rest else found
+    if found is None or pattern.rest is None:
+        return found
+    keys = [known for node, _ in pattern.entries if (known := m.evaluate(node).constant)]
+    if not entries or len(keys) < len(pattern.entries):
+        return [*found, (pattern.rest, unknown("which keys are left over is not known", m.provenance_of(value)))]
+    for taken in keys:
+        entries = entries.without(taken.value)
+    rest = m.allocate((pattern.rest.site, shape), dict, entries).with_provenance(value.provenance)
+    return [*found, (pattern.rest, rest)]
 
 
 def _sequence(m: Machine, pattern: n.SequencePattern, shape: Shape, value: Value) -> Captures | None:

@@ -4,28 +4,40 @@ Only the standard library's own pure functions are run, on samples and on small 
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from itertools import islice, product
 
 from contractcheck.dataflow.domain.heap import ITEMS_VIEW, ITERATOR, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
-from contractcheck.dataflow.domain.values import Value
+from contractcheck.dataflow.domain.values import Value, constant
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.quiet import quietly
-from contractcheck.shapes.shape import Const, Scalar, Shape
+from contractcheck.shapes.shape import OTHER_DATE_FORMAT, STR, Const, Scalar, Shape
 
 MAX_TRIALS = 48
 MAX_TEXT = 4000
 MAX_INTEGER = 10**30
 
-_SAMPLES: dict[type | None, tuple[object, ...]] = {
+
+class _Float(Scalar):
+    __slots__ = ()
+
+    def describe(self) -> str:
+        return "a float"
+
+
+# Surely no integer, as what `/` gives. A schema's `number` may be either.
+FLOAT = _Float(float)
+
+_SAMPLES: dict[object, tuple[object, ...]] = {
     type(None): (None,),
     str: ("1",),
     bytes: (b"1",),
     bool: (True,),
     int: (1,),
     float: (1.0, 1),
+    FLOAT: (1.0,),
     datetime: (datetime(2001, 1, 1),),
     date: (date(2001, 1, 1),),
     time: (time(1),),
@@ -62,12 +74,28 @@ _BUILDERS: dict[type, Callable[[list[object]], object]] = {
 def samples_of(m: Machine, value: Value, depth: int = 0) -> list[object] | None:
     """A sample of each kind that the value may be; None if one kind has no sample."""
     found: list[object] = []
-    for shape in {s.python_type if isinstance(s, Const | Scalar) else s: s for s in m.opened(value).shapes}.values():
-        samples = _container_samples(m, shape, depth) if isinstance(shape, Box) else _SAMPLES.get(shape.python_type)
+    for kind in dict.fromkeys(map(_kind_of, m.opened(value).shapes)):
+        samples = _container_samples(m, kind, depth) if isinstance(kind, Box) else _SAMPLES.get(kind)
         if samples is None:
             return None
         found += samples
     return found or None
+
+
+def is_float(shape: Shape) -> bool:
+    return shape is FLOAT or (type(shape) is Const and type(shape.value) is float)
+
+
+def _kind_of(shape: Shape) -> object:
+    return shape if type(shape) is Box else FLOAT if is_float(shape) else shape.python_type
+
+
+def add_samples(samples: Mapping[type, object]) -> None:
+    _SAMPLES.update({cls: (sample,) for cls, sample in samples.items()})
+
+
+def shape_of_attribute(cls: type, name: str) -> Shape | None:
+    return shape_of_result(getattr(_SAMPLES[cls][0], name, None)) if cls in _SAMPLES else None
 
 
 def _container_samples(m: Machine, box: Box, depth: int) -> Sequence[object] | None:
@@ -135,6 +163,17 @@ def is_small(value: object) -> bool:
 
 def shape_of_result(result: object) -> Shape | None:
     return Scalar(type(result)) if type(result) in _SAMPLES and result is not None else None
+
+
+def date_text(pattern: str) -> Shape:
+    """What `strftime` writes, with the JSON Schema format that it has."""
+    # A width, as in `%9999Y`, is the only way to make it costly.
+    is_cheap = not any(map(str.isdigit, pattern))
+    texts = folded(datetime(2001, 11, 23, 4, 5, 6).strftime, [constant(pattern)]) if is_cheap else None
+    if not texts:
+        return STR
+    day, _, rest = str(texts[0]).partition("2001-11-23")
+    return Scalar(str, OTHER_DATE_FORMAT if day else "date-time" if rest else "date")
 
 
 def compiled(pattern: str) -> re.Pattern[str] | None:

@@ -139,7 +139,7 @@ def _clean_up(m: Machine, cleanup: n.Block, raised: State) -> None:
 def _with(m: Machine, node: n.With) -> None:
     for expression, target in node.items:
         manager = m.evaluate(expression)
-        if any(isinstance(shape, Box) for shape in manager.shapes):
+        if any(isinstance(shape, Box) and not shape.library for shape in manager.shapes):
             provenance = m.provenance_of(manager)
             escape(m, [manager], "a context manager is not modelled")
             manager = unknown("a context manager is not modelled", provenance)

@@ -2,17 +2,22 @@
 
 from dataclasses import replace
 
+from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, join_all
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Mistake
-from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.escapes import change_unseen, escape
 from contractcheck.dataflow.python.failures import fail
+from contractcheck.dataflow.python.foreign import special
+from contractcheck.dataflow.python.samples import is_float
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Const
 
 MAX_KEYS = 500
+
+_WHOLE_NUMBER = "make the index an integer: divide with `//`, or wrap it in `int(...)`"
 
 
 def lookup(entries: Entries, key: Value) -> Value:
@@ -54,6 +59,11 @@ def with_entry(entries: Entries, key: Value, value: Value) -> Entries:
 
 
 def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: Site) -> None:
+    if special(
+        m, "__setitem__", Passed(owner, owner_site), owner_site, Passed(key, owner_site), Passed(value, owner_site)
+    ):
+        return
+    change_unseen(m, owner)
     owner, key, value = m.opened(owner), m.opened(key), value.under(m.state.control)
     surely, accepted = len(owner.shapes) == 1, False
     if refuse_unhashable(m, owner, key, owner_site):
@@ -68,7 +78,7 @@ def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: S
         if isinstance(shape, Box) and isinstance(content, Entries):
             m.update(shape, with_entry(content, key, value), surely)
         elif isinstance(shape, Box) and isinstance(content, Items) and hasattr(shape.cls, "__setitem__"):
-            if all(each.python_type is str for each in key.shapes):
+            if not may_be_index(key):
                 continue
             m.update(shape, _with_element(content, key, value), surely)
         elif shape.python_type is None:
@@ -78,6 +88,9 @@ def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: S
         accepted = True
     if not accepted:
         is_list = any(shape.python_type is list for shape in owner.shapes)
+        if is_list and all(map(is_float, key.shapes)):
+            fail(m, owner, owner_site, "assigned to with a float as the index", remedy=_WHOLE_NUMBER)
+            return
         fail(
             m,
             owner,
@@ -107,9 +120,29 @@ def remove_item(m: Machine, owner: Value, key: Value) -> None:
             m.update(shape, replace(content, optional=frozenset(content.fields)))
 
 
+def may_be_index(key: Value) -> bool:
+    return any(each.python_type in (int, bool, float, slice, None) and not is_float(each) for each in key.shapes)
+
+
+def refuse_float(m: Machine, index: Value, site: Site) -> Value | None:
+    if not index.shapes or not all(map(is_float, index.shapes)):
+        return None
+    return fail(m, index, site, "used as an index", remedy=_WHOLE_NUMBER)
+
+
 def refuse_unhashable(m: Machine, owner: Value, key: Value, site: Site) -> Value | None:
     """The failure, if a list or a record is used as the key of a dict or a set."""
-    is_unhashable = bool(key.shapes) and all(shape.python_type in (list, dict, set) for shape in key.shapes)
-    if is_unhashable and all(shape.python_type is set or m.entries(shape) for shape in owner.shapes):
-        return fail(m, key, site, "used as a key")
-    return None
+    is_hashed = _is_unhashable(m, key) and all(shape.python_type is set or m.entries(shape) for shape in owner.shapes)
+    return fail(m, key, site, "used as a key") if is_hashed else None
+
+
+def hashed(m: Machine, key: Value, site: Site) -> Value:
+    """A key of a new dict, or an element of a new set."""
+    return fail(m, key, site, "used as a key, or put into a set") if _is_unhashable(m, key) else key
+
+
+def _is_unhashable(m: Machine, key: Value, depth: int = 0) -> bool:
+    box = key.shapes[0] if len(key.shapes) == 1 else None
+    if isinstance(box, Box) and box.cls is tuple and not box.definition and not depth:
+        return any(_is_unhashable(m, part, 1) for part in getattr(m.content(box), "exact", None) or ())
+    return bool(key.shapes) and all(shape.python_type in (list, dict, set) for shape in key.shapes)

@@ -1,12 +1,15 @@
 """Reading by key, index or slice, and what it means when a key is not declared."""
 
+from collections import deque
 from collections.abc import Hashable
 
+from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import (
     NO_TAINTS,
     Absence,
     Output,
+    ProgramLiteral,
     Provenance,
     Taint,
     Taints,
@@ -26,21 +29,33 @@ from contractcheck.dataflow.domain.values import (
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Access, FieldRead, Mistake, Misuse
 from contractcheck.dataflow.python.failures import doubt, fail, foresee, raise_from
+from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.samples import folded
-from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has, with_entry
+from contractcheck.dataflow.python.stores import (
+    lookup,
+    may_be_index,
+    refuse_float,
+    refuse_unhashable,
+    surely_has,
+    with_entry,
+)
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
-from contractcheck.shapes.shape import INT, STR, Const, Shape, Unknown, literal_text
+from contractcheck.shapes.shape import INT, NONE, STR, Const, Scalar, Shape, Unknown, literal_text
 
 _INDEXABLE = (list, tuple, range)
 
 
 def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site) -> Value:
+    if item := special(m, "__getitem__", Passed(owner, owner_site), key_site, Passed(key, key_site)):
+        return item
     if m.lacks_methods(owner, "__getitem__"):
         name = key.constant.value if key.constant else None
         return fail(m, owner, owner_site, "indexed", key_site, key=name)
     owner, key = m.opened(owner), m.opened(key)
+    if key.shapes == (Scalar(slice),):
+        return read_slice(m, owner, [key.narrowed([INT])], owner_site, key_site)
     if failure := refuse_unhashable(m, owner, key, key_site):
         return failure
     found = [value for shape in owner.shapes if (value := _item_of(m, shape, owner, key, key_site)) is not None]
@@ -61,16 +76,13 @@ def _item_of(m: Machine, shape: Shape, owner: Value, key: Value, site: Site) -> 
             return taken_from(owner, _defaulted(m, shape, entries.factory, key, found, site))
         return taken_from(owner, found) if found.shapes and not _is_position(entries, key) else None
     cls = shape.python_type
-    if cls not in (*_INDEXABLE, str, bytes):
+    if cls not in (*_INDEXABLE, deque, str, bytes):
         return (
             unknown("its items are not modelled", m.provenance_of(owner))
             if cls is None or hasattr(cls, "__getitem__")
             else None
         )
-    if not any(
-        each.python_type in (int, bool, None) or (each.python_type is float and not isinstance(each, Const))
-        for each in key.shapes
-    ):
+    if not may_be_index(key):
         return None
     if isinstance(shape, Box):
         return _element_of(m, shape, owner, key)
@@ -135,35 +147,48 @@ def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site:
     """Record a read that can succeed: declared, or past what the schema says."""
     if not all(isinstance(shape, Unknown) and is_settled(shape) for shape in owner.shapes):
         m.recorder.vary(key_site, key.constant.value if key.constant else None)
-    if m.state.off_schema or not (owner.provenance.has(Output) or (owner.unknown and owner.may_be_a_result)):
+    records = [entries for shape in owner.shapes if (entries := m.entries(shape))]
+    # A dict that is made of something unknown may be a copy of a result.
+    unseen = (
+        part for part in (owner, *(entries.rest for entries in records if entries.rest_key.unknown)) if part.unknown
+    )
+    if m.state.off_schema or not (owner.provenance.has(Output) or any(part.may_be_a_result for part in unseen)):
         return
     m.notes.uses_results = True
     name = key.constant.value if key.constant else None
     if not isinstance(name, str):
         doubt(m, owner, owner_site, "indexed")
-        _doubt_key(m, owner, key, owner_site, key_site)
+        _doubt_key(m, owner, key, owner_site, key_site, access)
         return
-    records = [entries for shape in owner.shapes if (entries := m.entries(shape))]
     is_declared = any(name in entries.fields or not entries.rest.unknown for entries in records)
     reason = None
     if not is_declared:
-        shape = owner.unknown
+        shape = owner.unknown or next((entries.rest_key.unknown for entries in records), None)
         if shape and is_settled(shape):
             return
         reason = shape.reason if shape else "the schema allows keys that it does not list"
     m.record(FieldRead(key_site, m.freeze(owner, owner_site), name, access, is_declared, unknown_reason=reason))
 
 
-def _doubt_key(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site) -> None:
+def _doubt_key(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site, access: Access) -> None:
     """Record a key that is not known, where only certain ones will do."""
     is_computed = any(not isinstance(shape, Const) for shape in key.shapes) and not (
         key.unknown and is_settled(key.unknown)
     )
     records = [m.entries(shape) for shape in owner.shapes]
     is_closed = all(entries and entries.declared and entries.is_closed for entries in records)
-    if is_computed and (is_closed or (key.unknown and all(shape.python_type is str for shape in owner.shapes))):
+    may_miss = is_computed or (access == "subscript" and _may_be_undeclared(m, owner, key))
+    if may_miss and (is_closed or (key.unknown and all(shape.python_type is str for shape in owner.shapes))):
         subject = m.freeze(owner, owner_site)
         m.record(Misuse(key_site, subject, Mistake.WRONG_KIND, "indexed", unknown_reason="the key is not known"))
+
+
+def _may_be_undeclared(m: Machine, owner: Value, key: Value) -> bool:
+    """Whether one of several known keys is no field's, and the program has neither a test nor a handler for that."""
+    if key.constant or m.tries or not m.notes.vetted.isdisjoint(key.provenance.of_kind(ProgramLiteral)):
+        return False
+    fields = {name for entries in declared_records(m, owner) for name in entries.fields}
+    return any(isinstance(shape, Const) and shape.value not in fields for shape in key.shapes)
 
 
 def declared_records(m: Machine, owner: Value) -> list[Entries]:
@@ -188,6 +213,8 @@ def _refuse(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Si
         ):  # A lookup table of the program's own, which it may expect to miss.
             return m.failure(m.provenance_of(owner))
         return fail(m, owner, owner_site, action, key_site, exception="KeyError", key=name)
+    if failure := refuse_float(m, key, key_site):
+        return failure
     is_list = any(shape.python_type in (list, tuple) for shape in owner.shapes)
     mistake = Mistake.LIST_AS_RECORD if is_list and by_name else Mistake.WRONG_KIND
     return fail(m, owner, owner_site, action, key_site, mistake=mistake, key=name)
@@ -245,8 +272,13 @@ def stand_in(m: Machine, default: Value, missed: Taints, owner: Value) -> Value:
 
 
 def read_slice(m: Machine, owner: Value, bounds: list[Value], owner_site: Site, site: Site) -> Value:
+    if part := special(m, "__getslice__", Passed(owner, owner_site), site, *(Passed(each, site) for each in bounds)):
+        return part
     owner = m.opened(owner)
     doubt(m, owner, owner_site, "sliced")
+    for bound in map(m.opened, bounds) if all(shape.python_type for shape in owner.shapes) else ():
+        if bound.shapes and NONE not in bound.shapes and not may_be_index(bound):
+            return refuse_float(m, bound, site) or fail(m, bound, site, "used as the end of a slice")
     window = folded(slice, bounds)
     chosen_by = derived(bound.provenance for bound in bounds).influences if not window else frozenset()
     found = NOTHING

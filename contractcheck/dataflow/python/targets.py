@@ -6,10 +6,13 @@ from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.domain.values import Value, unknown
 from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
 from contractcheck.dataflow.python.attributes import store_attribute
+from contractcheck.dataflow.python.escapes import change_unseen
+from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import iterate, unpack
 from contractcheck.dataflow.python.names import bind_name, peek, variable_named
 from contractcheck.dataflow.python.operators import binary
 from contractcheck.dataflow.python.stores import remove_item, store_item
+from contractcheck.dataflow.python.subscripts import read_item
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 
@@ -47,6 +50,7 @@ def remember_in(m: Machine, owner: n.Expression, value: Value) -> None:
 
 
 def _store_slice(m: Machine, owner: Value, added: Items) -> None:
+    change_unseen(m, owner)
     for box in owner.shapes:
         if isinstance(box, Box) and isinstance(content := m.content(box), Items):
             m.update(box, (content + added).some())
@@ -70,26 +74,45 @@ def _walrus(m: Machine, node: n.Walrus) -> Value:
 
 @executes(n.AugmentedAssign)
 def _augmented(m: Machine, node: n.AugmentedAssign) -> None:
-    old, operand = m.evaluate(node.target), m.evaluate(node.value)
-    methods = {_IN_PLACE.get((shape.python_type or object, node.operator)) for shape in old.shapes}
+    left, right = (Passed(m.evaluate(each), each.site) for each in (node.target, node.value))
+    if new := augment(m, node.operator, left, right, node.site):
+        assign(m, node.target, new, node.site)
+
+
+def augment(m: Machine, symbol: str, left: Passed, right: Passed, site: Site) -> Value | None:
+    """The new value; None if it is the old one, changed in place."""
+    old, operand = left.value, right.value
+    methods = {_IN_PLACE.get((shape.python_type or object, symbol)) for shape in old.shapes}
     if len(methods) == 1 and (method := methods.pop()):
-        m.call(Value((Library(method),)), [Passed(old, node.target.site), Passed(operand, node.value.site)], node.site)
-        return
-    new = binary(m, node.operator, old, operand, (node.target.site, node.value.site), node.site)
+        m.call(Value((Library(method),)), [left, right], site)
+        return None
+    if symbol in "+|":
+        change_unseen(m, old.narrowed(shape for shape in old.shapes if not isinstance(shape, Box)))
+    new = binary(m, symbol, old, operand, (left.site, right.site), site)
     for box in old.shapes:
         # Other names for a mutable container see the change too.
         if isinstance(box, Box) and box.cls is not tuple and not box.is_object:
             for made in new.shapes:
                 if isinstance(made, Box) and made.cls is box.cls:
                     m.update(box, m.content(made), surely=False)
-    assign(m, node.target, new, node.site)
+    return new
 
 
 @executes(n.Delete)
 def _delete(m: Machine, node: n.Delete) -> None:
     for target in node.targets:
         if isinstance(target, n.Subscript):
-            owner = m.opened(m.evaluate(target.owner))
-            remove_item(m, owner, unknown("a slice") if isinstance(target.key, n.Slice) else m.evaluate(target.key))
+            key = unknown("a slice") if isinstance(target.key, n.Slice) else m.evaluate(target.key)
+            _delete_item(m, Passed(m.evaluate(target.owner), target.owner.site), Passed(key, target.key.site))
         elif isinstance(target, n.Name):
             m.store(variable_named(m, target.name), variable_named(m, target.name).initial or unknown("it was deleted"))
+
+
+def _delete_item(m: Machine, owner: Passed, key: Passed) -> None:
+    if special(m, "__delitem__", owner, key.site, key):
+        return
+    change_unseen(m, owner.value)
+    opened = m.opened(owner.value)
+    if not any((entries := m.entries(shape)) and entries.factory for shape in opened.shapes):
+        read_item(m, opened, key.value, owner.site, key.site)
+    remove_item(m, opened, key.value)

@@ -1,0 +1,114 @@
+"""How a call of a library function finds its model, and what happens without one."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+
+from contractcheck.dataflow.domain.callables import Library, Partial, Passed
+from contractcheck.dataflow.domain.values import Value, unknown, untracked
+from contractcheck.dataflow.engine.machine import Machine, calls
+from contractcheck.dataflow.facts import Gap
+from contractcheck.dataflow.library.model import (
+    MODELS,
+    MODULE_MODELS,
+    LibraryCall,
+    LibraryModel,
+    NotModelled,
+    is_active,
+)
+from contractcheck.dataflow.python.catalogue import may_call_tools, may_change_arguments
+from contractcheck.dataflow.python.escapes import call_unmodelled, escape
+from contractcheck.dataflow.python.failures import leave_open
+from contractcheck.dataflow.python.foreign import library_class
+from contractcheck.dataflow.python.subscripts import read_item
+from contractcheck.program.source import Site
+
+# Each module of `_on_demand`, and how the names start that it has models for.
+PROVIDED = {
+    "buffers": """hashlib io open pathlib.Path.open pathlib.Path.read_bytes pathlib.Path.read_text
+        pathlib.Path.write_bytes pathlib.Path.write_text tempfile""",
+    "frames": "numpy pandas",
+    "mappings": "collections.ChainMap types.MappingProxyType",
+    "patterns": "re",
+    "reporting": "logging tabulate tqdm",
+    "selection": "bisect heapq random",
+    "serialising": "ast copy json pickle",
+    "csv_rows": "csv",
+    "templates": "str.format str.format_map str.__mod__ string",
+    "values": """calendar dateutil decimal difflib fractions os pathlib posixpath secrets shlex textwrap time
+        unicodedata urllib uuid zoneinfo""",
+}
+_PROVIDERS = {start: module for module, starts in PROVIDED.items() for start in starts.split()}
+
+
+@calls(Library)
+def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site) -> Value:
+    name = function.name
+    if found := _model_of(name):
+        try:
+            result = found(call := LibraryCall(m, name, arguments, site))
+        except NotModelled:
+            pass
+        else:
+            for argument in (each for each in arguments if id(each) not in call.seen):
+                leave_open(m, argument, f"passed to `{call.short_name}`", "what that reads of it is not modelled")
+                if is_active(argument.value):
+                    escape(m, [argument.value], f"what `{call.short_name}` does with it is not modelled")
+            return result
+    if may_call_tools(name):
+        m.record(Gap(site, f"`{name}` is in a module that is not analysed, so it may call tools"))
+        reason = f"`{name}` is not analysed"
+        return untracked(reason, call_unmodelled(m, reason, arguments).provenance)
+    given = [shape.name for each in arguments for shape in each.value.shapes if isinstance(shape, Library)]
+    only_reads = not any(map(may_change_arguments, [name, *(each for each in given if "." in each)]))
+    return call_unmodelled(m, f"`{name}` is not modelled", arguments, only_reads=only_reads)
+
+
+def _model_of(name: str) -> LibraryModel | None:
+    if found := MODELS.get(name):
+        return found
+    start, (owner, _, member) = name, name.rpartition(".")
+    while start and start not in _PROVIDERS:
+        start = start.rpartition(".")[0]
+    if start:
+        _load(_PROVIDERS[start])
+    return MODELS.get(name) or MODULE_MODELS.get(owner) or _SPECIAL.get(member)
+
+
+@cache
+def _load(module: str) -> None:
+    import_module(f"{__package__}._on_demand.{module}")
+
+
+def _attribute(call: LibraryCall) -> Value:
+    """A method of a library's object that has a model, or a part of its state."""
+    owner, name = call.at(0), call.text(1)
+    if (method := f"{call.name.rpartition('.')[0]}.{name}") in MODELS:
+        return Value((Partial(Value((Library(method),)), (owner,)),))
+    if not (found := call.held(name)).shapes:
+        raise NotModelled
+    return found
+
+
+def _on_items(call: LibraryCall) -> Value:
+    """An object whose state has `items` is iterated, counted and indexed as those are."""
+    if not (items := call.held("items")).shapes:
+        raise NotModelled
+    if call.short_name == "__getitem__":
+        return read_item(call.m, items, call.at(1).value, call.at(0).site, call.site)
+    return items if call.short_name == "__iter__" else call.delegate("len", items)
+
+
+def _operation(call: LibraryCall) -> Value:
+    """No operator changes the object."""
+    if not any(library_class(call.m, each.value) for each in call.arguments):
+        raise NotModelled
+    call.takes_anything()
+    return unknown(f"this use of a `{call.name.rpartition('.')[0]}` is not modelled", call.provenance)
+
+
+_SPECIAL: dict[str, LibraryModel] = {
+    "__getattr__": _attribute,
+    **dict.fromkeys(("__iter__", "__len__", "__getitem__"), _on_items),
+    **dict.fromkeys(("__operate__", "__unary__", "__getslice__", "__entries__"), _operation),
+}
