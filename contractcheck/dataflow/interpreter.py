@@ -8,11 +8,15 @@ from typing import Any, NamedTuple
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.merging import merge
 from contractcheck.dataflow.domain.state import Cell, State
-from contractcheck.dataflow.engine.machine import BudgetSpent, Machine, World
+from contractcheck.dataflow.domain.suspension import Journal
+from contractcheck.dataflow.engine.machine import BudgetSpent, Machine
+from contractcheck.dataflow.engine.memory import World
+from contractcheck.dataflow.engine.runs import latest_facts
 from contractcheck.dataflow.facts import Emission, Gap, UnreadVariable
 from contractcheck.dataflow.python.answers import answers_of
 from contractcheck.dataflow.python.escapes import call_blindly
-from contractcheck.dataflow.python.statements import Journal, interrupted
+from contractcheck.dataflow.python.leftovers import analyse_uncalled, finish_work
+from contractcheck.dataflow.python.statements import interrupted
 from contractcheck.dataflow.reaching import Reaching, Watcher
 from contractcheck.discovery import modules_in
 from contractcheck.hosts.host import Host
@@ -56,7 +60,7 @@ class Interpreter:
         seen = Reaching()
         try:
             _run_top_level(m)
-            _analyse_uncalled(m, start, journal)
+            analyse_uncalled(m, start, journal)
             seen = m.so_far()
             if m.may_miss_callers:
                 anytime = interrupted(start, journal, [])
@@ -79,11 +83,9 @@ class Interpreter:
         m.journals.append(journal)
         try:
             end = _run_top_level(m)
+            end = finish_work(m, end, start, journal)
             answers = answers_of(m, end)
-            _analyse_uncalled(m, start, journal)
-            for site, name in m.notes.read_early.items():
-                if name and end.has_stored(name):
-                    m.recorder.resolve(site)
+            analyse_uncalled(m, start, journal)
             m.recorder.facts += _unread_variables(m)
         except (BudgetSpent, RecursionError) as error:
             reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"
@@ -91,6 +93,8 @@ class Interpreter:
             m.recorder.abandon_coroutines()
             world.hidden_names = "a step that was not analysed to its end may define it"
             end, answers = start.ended(), []
+        if m.notes.places:
+            m.recorder.facts = list(latest_facts(m.recorder.facts))
         is_finished = not world.is_session or _is_final(answers)
         facts = tuple(m.recorder.settled(answers, may_have_taints=bool(world.cells), may_go_on=not is_finished))
         analysis = Analysis(
@@ -147,26 +151,6 @@ def _unread_variables(m: Machine) -> Iterator[UnreadVariable]:
                 yield UnreadVariable(
                     target.site, target.name, m.freeze(value, node.value.site), frozenset(n.names_in(node.value))
                 )
-
-
-def _why_uncalled(m: Machine, function: n.Function) -> tuple[str, bool]:
-    """The reason that its arguments are unknown, and whether it may run all the same."""
-    if function in m.notes.hidden or function.name.startswith("__"):
-        return f"no call of `{function.name}` is seen, yet Python or a library may make one", True
-    return f"nothing in the program calls `{function.name}`", False
-
-
-def _analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
-    """A function that nothing calls may still be what the host runs."""
-    m.is_dormant = True
-    while uncalled := [closure for function, closure in m.notes.defined.items() if function not in m.notes.entered]:
-        # It may be called at any point, so it may see whatever was ever stored.
-        anytime = interrupted(start, journal, [])
-        for closure in uncalled:
-            if closure.function not in m.notes.entered:
-                m.notes.entered.add(closure.function)
-                m.state = anytime.copy()
-                call_blindly(m, closure, *_why_uncalled(m, closure.function))
 
 
 @cache

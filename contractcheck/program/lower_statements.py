@@ -127,7 +127,8 @@ class Lowering(ExpressionLowering):
             classes = caught.elements if isinstance(caught, n.Display) else (caught,) if caught else ()
             catches = tuple((n.dotted_name(each) or "Exception").rpartition(".")[2] for each in classes)
             target = self.name_target(handler.name.name) if handler.name else None
-            handlers.append(n.ExceptHandler(self.site(handler), catches, target, self._block(handler.body)))
+            block, takes_group = self._block(handler.body), isinstance(node, cst.TryStar)
+            handlers.append(n.ExceptHandler(self.site(handler), catches, target, block, takes_group))
         yield n.Try(site, body, tuple(handlers), self._block(node.orelse), self._block(node.finalbody))
 
     TryStar = Try
@@ -144,7 +145,7 @@ class Lowering(ExpressionLowering):
             ):
                 catches = tuple(n.dotted_name(argument.value) or "Exception" for argument in manager.arguments)
                 body = (n.Try(self.site(node), body, (n.ExceptHandler(manager.site, catches, None, ()),), (), ()),)
-        yield n.With(site, tuple(items), body)
+        yield n.With(site, tuple(items), body, bool(node.asynchronous))
 
     def FunctionDef(self, node: cst.FunctionDef, site: Site) -> Lowered:
         self.is_async |= bool(node.asynchronous)
@@ -152,11 +153,14 @@ class Lowering(ExpressionLowering):
         with self.inner_scope(LexicalScope("async def" if node.asynchronous else "def")) as scope:
             body = self._block(node.body)
         function = self.function(target.site, target.name, parameters, body, scope)
+        if node.decorators:
+            annotations = [each.annotation.annotation for each in node.params.params if each.annotation]
+            function.first_annotation = self.expression(annotations[0]) if annotations else None
         yield n.Define(site, target, function, tuple(self.expression(each.decorator) for each in node.decorators))
 
     def ClassDef(self, node: cst.ClassDef, site: Site) -> Lowered:
         target = self.name_target(node.name)
-        bases = tuple(self.expression(base.value) for base in (*node.bases, *node.keywords))
+        bases = tuple(map(self._argument, (*node.bases, *node.keywords)))
         with self.inner_scope(LexicalScope("class")) as scope:
             body = self._block(node.body)
         members = [
@@ -165,13 +169,11 @@ class Lowering(ExpressionLowering):
             for each in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])
         ]
         annotated = tuple(
-            m.target.value for m in members if isinstance(m, cst.AnnAssign) and isinstance(m.target, cst.Name)
+            (each.target.value, self.expression(each.annotation.annotation))
+            for each in members
+            if isinstance(each, cst.AnnAssign) and isinstance(each.target, cst.Name)
         )
-        annotations = (
-            cst.Module([]).code_for_node(m.annotation.annotation) for m in members if isinstance(m, cst.AnnAssign)
-        )
-        has_pseudo_fields = any(word in text for text in annotations for word in ("ClassVar", "InitVar", "KW_ONLY"))
-        cls = n.Class(target.site, target.name, bases, body, scope.own_names, annotated, has_pseudo_fields)
+        cls = n.Class(target.site, target.name, bases, body, scope.own_names, annotated)
         yield n.Define(site, target, cls, tuple(self.expression(each.decorator) for each in node.decorators))
 
     def Match(self, node: cst.Match, site: Site) -> Lowered:
@@ -200,7 +202,8 @@ class Lowering(ExpressionLowering):
             return n.MappingPattern(site, entries, self._captured(node.rest))
         assert isinstance(node, cst.MatchClass)
         parts = [*(each.value for each in node.patterns), *(each.pattern for each in node.kwds)]
-        return n.ClassPattern(site, self.expression(node.cls), tuple(map(self._pattern, parts)))
+        keywords = tuple(each.key.value for each in node.kwds)
+        return n.ClassPattern(site, self.expression(node.cls), tuple(map(self._pattern, parts)), keywords)
 
     def _captured(self, name: cst.Name | None) -> n.Name | None:
         return self.name_target(name) if name else None

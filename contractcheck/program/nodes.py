@@ -203,18 +203,18 @@ class Function(Expression):
     global_names: frozenset[str]
     is_async: bool
     is_generator: bool
+    # Of a decorated function, since `singledispatch` reads it.
+    first_annotation: Expression | None = None
 
 
 @node
 class Class(Expression):
     name: str
-    bases: tuple[Expression, ...]
+    bases: tuple[Arg, ...]
     body: Block
     own_names: frozenset[str]
-    # The annotated names, in order: the fields of a dataclass or a NamedTuple.
-    annotated: tuple[str, ...]
-    # Whether `ClassVar`, `InitVar` or `KW_ONLY` makes one of them no ordinary field.
-    has_pseudo_fields: bool
+    # The annotated names, in order, each with its annotation.
+    annotated: tuple[tuple[str, Expression], ...]
 
 
 @node
@@ -300,6 +300,8 @@ class ExceptHandler(Node):
     catches: tuple[str, ...]
     target: Name | None
     body: Block
+    # For `except*`.
+    takes_group: bool = False
 
 
 @node
@@ -314,6 +316,7 @@ class Try(Statement):
 class With(Statement):
     items: tuple[tuple[Expression, Expression | None], ...]
     body: Block
+    is_async: bool
 
 
 @node
@@ -350,6 +353,8 @@ class MappingPattern(Pattern):
 class ClassPattern(Pattern):
     cls: Expression
     parts: tuple[Pattern, ...]
+    # The attribute that each of the last parts is for.
+    keywords: tuple[str, ...]
 
 
 @node

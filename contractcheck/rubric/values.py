@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.dataflow.python.comparisons import may_equal, unanimous
+from contractcheck.dataflow.python.comparisons import may_equal
+from contractcheck.dataflow.python.kinds import unanimous
 from contractcheck.registry.contracts import general
 from contractcheck.registry.tool import Parameter
 from contractcheck.shapes.paths import Path

@@ -54,7 +54,9 @@ class Const(Shape):
 
     @property
     def python_type(self) -> type:
-        return type(self.value)
+        """A member of an enum with a mixin, such as `str`, serves as one of that class."""
+        cls = type(self.value)
+        return cls if type(cls) is type else getattr(cls, "serves_as", cls)
 
     def describe(self) -> str:
         return f"`{literal_text(self.value)}`"

@@ -1,9 +1,9 @@
 """The shapes of things that can be called or imported, and the arguments of a call."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from contractcheck.dataflow.domain.heap import Box
+from contractcheck.dataflow.domain.heap import Definition
 from contractcheck.dataflow.domain.state import Scope
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.program import nodes as n
@@ -74,15 +74,18 @@ class Partial(Callee):
 
 @dataclass(frozen=True, slots=True)
 class Decorated(Callee):
-    """A method under `property`, `staticmethod` or `classmethod`."""
+    """A member of a class that is bound in a way of its own."""
 
     function: Value
-    decorator: str
+    binding: Literal["method", "property", "cached_property", "staticmethod", "classmethod", "classproperty"]
+    setter: Value | None = None
+    # What a library is to call it for, as a decorator has said: its name, then its arguments.
+    purpose: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Super(Shape):
-    """What `super()` gives: an object, and the members of the classes above the one whose method is running."""
+    """What `super()` gives: an object or a class, and the classes above the one whose method is running."""
 
-    instance: Box
-    members: tuple[Box, ...]
+    owner: Value
+    above: tuple[Definition, ...]

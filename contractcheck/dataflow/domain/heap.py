@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from types import GeneratorType
-from typing import Literal
+from typing import NamedTuple
 
 from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.provenance import NO_TAINTS, Omission, Output, Provenance, Taints
 from contractcheck.dataflow.domain.values import NOTHING, Value, join_all
+from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import Record, Shape
 
 MAX_EXACT = 64
@@ -162,19 +163,50 @@ class Escaped:
 Content = Items | Entries | Escaped
 
 
-@dataclass(frozen=True, eq=False)
-class Definition:
-    """A class of the program's own."""
+class Field(NamedTuple):
+    """A field of a dataclass, a named tuple or a pydantic model."""
 
     name: str
-    kind: Literal["plain", "dataclass", "namedtuple"]
-    fields: tuple[str, ...]
-    # The boxes that hold its members and those of its bases, nearest first.
-    members: tuple["Box", ...]
+    annotation: n.Expression | None = None
+    default: Value | None = None
+    factory: Value | None = None
+    # Whether the constructor takes it, only by keyword, and whether the object keeps it.
+    is_taken: bool = True
+    is_keyword_only: bool = False
+    is_kept: bool = True
+    alias: str | None = None
+
+
+@dataclass(eq=False)
+class Definition:
+    """A class: one of the program's own, or one of the library's that is modelled."""
+
+    name: str
+    # A class with the same name, bases and special methods, so that CPython answers questions about them.
+    stand_in: type
+    # The class as a value, and the dict that holds its own members.
+    value: Value
+    holder: "Box"
+    # Its bases and theirs, in the order in which members are looked up.
+    above: tuple["Definition", ...] = ()
+    node: n.Class | None = None
+    fields: tuple[Field, ...] = ()
+    # What serves as its metaclass, and the options that it was made with, such as `frozen`.
+    meta: "Definition | None" = None
+    options: dict[str, object] = field(default_factory=dict)
+    # Whether its objects have attributes besides those that are modelled or that the stand-in has.
+    is_open: bool = False
+
+    @property
+    def ancestry(self) -> tuple["Definition", ...]:
+        return (self, *self.above)
+
+    def option(self, name: str) -> object:
+        return next((each.options[name] for each in self.ancestry if name in each.options), None)
 
 
 class Box(Shape):
-    __slots__ = ("_initial", "_materialise", "cls", "declared", "definition", "library", "many")
+    __slots__ = ("_initial", "_materialise", "attributes", "cls", "declared", "definition", "library", "many")
 
     def __init__(
         self,
@@ -185,6 +217,8 @@ class Box(Shape):
     ) -> None:
         self.cls = cls
         self.definition = definition
+        # For an object of a class with a definition: its `__dict__`.
+        self.attributes: Box | None = None
         # For a part of a tool's result: its schema, and how to unfold it when it is first looked into.
         self.declared = declared
         self._materialise = materialise

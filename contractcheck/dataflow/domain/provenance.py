@@ -76,6 +76,11 @@ class Untracked(Opaque):
     """Something that may be, or hold, a tool or its result: what is done with it is left open, never passed."""
 
 
+@dataclass(frozen=True, slots=True)
+class Assumed(Opaque):
+    """A field's default, in an object that was made from a result which never has that field."""
+
+
 @dataclass(slots=True, eq=False)
 class Taint(Origin):
     """The mark of a use of a result whose outcome the schema fixes, such as a `.get` of a key that is not declared.

@@ -26,6 +26,8 @@ _CONSTANTS_KEPT_IN_A_LOOP = 3
 OFF_SCHEMA = Unknown("the schema rules this path out")
 # Stands for all the shapes of a union past the limit, so that a growing list does not make each use of it slower.
 _TOO_VARIED = Unknown("it is one of too many values to follow")
+# An exception that the program did not make. It holds no tool's data.
+RAISED = Unknown("an exception is not modelled")
 
 
 class Value(NamedTuple):
@@ -158,7 +160,7 @@ def _union(left: Shapes, right: Shapes, widen: bool) -> Shapes:
     for cls in dict.fromkeys(shape.python_type for shape in added if isinstance(shape, Const | Scalar)):
         if cls is None or cls is type(None):
             continue
-        constants = [shape for shape in shapes if isinstance(shape, Const) and shape.python_type is cls]
+        constants = [shape for shape in shapes if isinstance(shape, Const) and type(shape.value) is cls]
         most = MAX_CONSTANTS if not widen else _CONSTANTS_KEPT_IN_A_LOOP if cls in (str, bool) else 1
         if constants and (len(constants) > most or Scalar(cls) in shapes):
             shapes = [shape for shape in shapes if shape not in constants and shape != Scalar(cls)] + [Scalar(cls)]
@@ -170,16 +172,15 @@ def _covers(union: Shapes, shape: Shape) -> bool:
         return True
     if isinstance(shape, Unknown):
         return any(isinstance(each, Unknown) for each in union)
-    return isinstance(shape, Const) and Scalar(shape.python_type) in union
+    return isinstance(shape, Const) and Scalar(type(shape.value)) in union
 
 
 @dataclass(frozen=True, slots=True)
 class Pending(Shape):
-    """A coroutine. Its work is analysed at the call; awaiting it only unwraps `result`."""
+    """A coroutine whose work has been analysed, as a tool's is at the call. Awaiting it only unwraps `result`."""
 
     ticket: Hashable
     result: Value
-    is_task: bool = False
 
     def describe(self) -> str:
         return "a coroutine"

@@ -1,32 +1,34 @@
 """The interpreter's registers and primitives. What each kind of node means is registered by the modules around it."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from contractcheck.dataflow.domain.callables import Closure, Partial, Passed, ToolFunction
+from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.control import Bound, Count
 from contractcheck.dataflow.domain.heap import Box, Content, Definition, Entries, Escaped, Items
 from contractcheck.dataflow.domain.merging import merge, outcome_of_paths
-from contractcheck.dataflow.domain.provenance import Opaque, Origin, Provenance, Taints, derived
+from contractcheck.dataflow.domain.provenance import Provenance, derived
 from contractcheck.dataflow.domain.snapshots import Snapshot, freeze, whole_provenance
-from contractcheck.dataflow.domain.state import Cell, Context, Scope, State, Variable
-from contractcheck.dataflow.domain.values import NOTHING, Pending, Value, join_all, unknown
+from contractcheck.dataflow.domain.state import Cell, Context, Scope, State
+from contractcheck.dataflow.domain.suspension import Run, Work
+from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Pending, Value, join_all, unknown, untracked
+from contractcheck.dataflow.engine.memory import Frame, Loop, Notes, World
 from contractcheck.dataflow.engine.recorder import Recorder
-from contractcheck.dataflow.facts import Fact, Misuse, Rebinding, ToolCall
-from contractcheck.hosts.host import Host
+from contractcheck.dataflow.facts import Fact, ToolCall
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.registry.registry import Registry
 from contractcheck.shapes.shape import AFTER_FAILURE, Shape
 
 # A program gets a step for each of its characters on top of the least, so that a short one cannot take long.
 LEAST_STEPS, MAX_STEPS = 40_000, 300_000
 
+_SUSPENDED = (Pending, Work)
+
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 _EVALUATORS: dict[type, Callable[["Machine", Any], Value]] = {}
 _EXECUTORS: dict[type, Callable[["Machine", Any], None]] = {}
+_RESUMERS: dict[type, Callable[["Machine", Any], Value]] = {}
 _CALLERS: dict[type, Callable[["Machine", Any, Sequence[Passed], Site], Value]] = {}
 
 
@@ -41,80 +43,12 @@ def _registrar(table: dict[type, Any]) -> Callable[..., Callable[[Handler], Hand
     return register
 
 
-evaluates, executes, calls = _registrar(_EVALUATORS), _registrar(_EXECUTORS), _registrar(_CALLERS)
+evaluates, executes = _registrar(_EVALUATORS), _registrar(_EXECUTORS)
+calls, resumes = _registrar(_CALLERS), _registrar(_RESUMERS)
 
 
 class BudgetSpent(Exception):
     """The analysis gives up; what is left of the program stays undecided."""
-
-
-@dataclass
-class Loop:
-    site: Site
-    breaks: list[State] = field(default_factory=list)
-    continues: list[State] = field(default_factory=list)
-
-
-@dataclass
-class Frame:
-    function: n.Function | None
-    returns: list[tuple[State, Value]] = field(default_factory=list)
-    yielded: Value = NOTHING
-    # Whether a deeper call of the function was left out.
-    recurs: bool = False
-
-
-@dataclass
-class World:
-    """What outlives a step of a session."""
-
-    registry: Registry
-    host: Host
-    is_session: bool = False
-    module: Scope = field(default_factory=lambda: Scope(None))
-    cells: dict[Cell[Any], Any] = field(default_factory=dict)
-    invocations: int = 0
-    # Bit sets of the invocations that may have, and that surely have, run in earlier steps.
-    called: tuple[int, int] = (0, 0)
-    # Set once names can appear that the program does not bind in plain sight.
-    hidden_names: str | None = None
-    # The sites where the program has taken over a tool's name.
-    replaced: dict[Variable, tuple[Site, Rebinding]] = field(default_factory=dict)
-    # What library code with no model has been given to read, by the mark on all that came back from it.
-    lent: tuple[tuple[Opaque, Value], ...] = ()
-    # How often code with no model has run.
-    unseen_calls: int = 0
-    # The file objects through which the program has written, by their path.
-    files: Mapping[Hashable, Value] = field(default_factory=dict)
-
-
-@dataclass
-class Notes:
-    """What the interpreter keeps for its own later use."""
-
-    defined: dict[n.Function, Closure] = field(default_factory=dict)
-    entered: set[n.Function] = field(default_factory=set)
-    # The methods of classes that are not modelled.
-    hidden: set[n.Function] = field(default_factory=set)
-    names_read: set[str] = field(default_factory=set)
-    assigned: dict[n.Assign, Value] = field(default_factory=dict)
-    # Expressions that stand as statements.
-    discarded: set[Site] = field(default_factory=set)
-    # Literals that a test with an open outcome has looked at: the program may have weeded out the bad ones.
-    vetted: set[Origin] = field(default_factory=set)
-    # Globals that were unbound in a coroutine or a generator, whose body really runs later than it is analysed.
-    read_early: dict[Site, Variable | None] = field(default_factory=dict)
-    # For each misuse that raises, how many undecided tests stood before it.
-    forks_before: dict[Fact, int] = field(default_factory=dict)
-    loops_over_keys: dict[Site, Misuse] = field(default_factory=dict)
-    # The uses that have raised into a handler, and the `try` statements whose body has also run to its end.
-    caught: dict[n.Try, Taints] = field(default_factory=dict)
-    completed: set[n.Try] = field(default_factory=set)
-    # The dict behind each view of keys or values.
-    viewed: dict[Shape, Value] = field(default_factory=dict)
-    unbound_reads: int = 0
-    uses_results: bool = False
-    has_cut_recursion: bool = False
 
 
 class Machine:
@@ -142,6 +76,8 @@ class Machine:
         # Inside a function that may run at any time or never, the scopes whose variables may have changed by then.
         self.stale: frozenset[Scope] = frozenset()
         self.is_dormant = False
+        # The innermost piece of concurrent work that is being analysed.
+        self.run: Run | None = None
 
     def evaluate(self, expression: n.Expression) -> Value:
         self.steps += 1  # The budget is looked at with each statement and call.
@@ -211,6 +147,8 @@ class Machine:
         for fact in self.recorder.facts[first_fact:]:
             if isinstance(fact, ToolCall):
                 fact.bound = Bound(None)
+        for place in self.notes.places:
+            place.is_unbounded |= place.first_fact >= first_fact
 
     def note_anchor(self, site: Site) -> None:
         if site.source is not self.program.source and self.anchor:
@@ -243,9 +181,9 @@ class Machine:
         return self.allocate(key, cls, Items.of(values))
 
     def opened(self, value: Value, objects: bool = False) -> Value:
-        """`value` as an operation meets it: coroutines unwrapped, and unknown where the content is not modelled."""
+        """`value` as an operation meets it: suspended work done, and unknown where the content is not modelled."""
         for shape in value.shapes:
-            if type(shape) is Pending or (type(shape) is Box and self._is_opaque(shape, objects)):
+            if type(shape) in _SUSPENDED or (type(shape) is Box and self._is_opaque(shape, objects)):
                 return join_all(self._opened_shape(each, value, objects) for each in value.shapes)
         return value
 
@@ -254,32 +192,22 @@ class Machine:
         return isinstance(stored, Escaped) or (box.is_object and not objects) or (stored is None and not box.declared)
 
     def _opened_shape(self, shape: Shape, value: Value, objects: bool) -> Value:
-        if isinstance(shape, Pending) and shape.is_task:
-            return unknown("a task is not modelled", self.provenance_of(shape.result))
+        if isinstance(shape, Work):
+            return self.opened(_RESUMERS[Work](self, shape).under(value.provenance.control), objects)
         if isinstance(shape, Pending):
             self.recorder.misuse_coroutine(shape.ticket)
             return self.opened(shape.result, objects)
         if not isinstance(shape, Box) or not self._is_opaque(shape, objects):
             return value.narrowed([shape])
         content = self.content(shape)
-        if shape.library and not isinstance(content, Escaped):
+        if isinstance(content, Escaped):
+            return unknown(content.reason, self.provenance_of(value))
+        if shape.library:
             return unknown(f"this use of a `{shape.library}` is not modelled", self.provenance_of(value))
-        kind = shape.declared.describe() if shape.declared else "an object of the program's own class"
-        return unknown(content.reason if isinstance(content, Escaped) else f"it is {kind}", self.provenance_of(value))
-
-    def has_attribute(self, shape: Shape, name: str) -> bool | None:
-        """None unless the shape is an object that a tool returned, and its class settles the question."""
-        entries = self.entries(shape) if isinstance(shape, Box) and shape.is_object and shape.declared else None
-        if entries is None or entries.declared is None or hasattr(object, name) or name == "__dict__":
-            return None
-        return name in entries.fields or name in entries.declared[1].methods or (False if entries.is_closed else None)
-
-    def lacks_methods(self, value: Value, *names: str) -> bool:
-        if value.shapes and all(isinstance(shape, Closure | Partial | ToolFunction) for shape in value.shapes):
-            return True
-        if not value.shapes or value.shapes[0].python_type is not object:
-            return False
-        return all(self.has_attribute(shape, name) is False for shape in value.shapes for name in names)
+        if shape.attributes and shape.definition:
+            self.world.lost |= {shape.definition}
+            return untracked(f"this use of a `{shape.definition.name}` is not modelled", self.provenance_of(value))
+        return unknown(f"it is {shape.declared.describe() if shape.declared else 'a class'}", self.provenance_of(value))
 
     def entries(self, shape: Shape) -> Entries | None:
         content = self.content(shape) if isinstance(shape, Box) else None
@@ -300,4 +228,5 @@ class Machine:
     def failure(self, provenance: Provenance) -> Value:
         """What a failing operation gives, so that nothing cascades from it."""
         guessed = provenance._replace(origins=provenance.origins | self.state.ruled_out_by)
-        return Value((self.state.off_schema or AFTER_FAILURE,), guessed)
+        # Concurrent work may be analysed again with more to see, and what fails for now must not blur that.
+        return Value((self.state.off_schema or (OFF_SCHEMA if self.run else AFTER_FAILURE),), guessed)

@@ -11,6 +11,7 @@ from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.python.calls import as_entries
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import join_items, keys_of, unpack, values_of
+from contractcheck.dataflow.python.special import defines
 from contractcheck.dataflow.python.stores import lookup, remove_item, surely_has, with_entry
 from contractcheck.dataflow.python.subscripts import declared_records, read_item, read_softly
 from contractcheck.program import nodes as n
@@ -29,14 +30,15 @@ def _given_entries(call: LibraryCall, index: int) -> Entries:
     call.takes_anything()
     m, entries = call.m, Entries()
     if source := call.given(index):
-        value = m.opened(source.value)
+        is_pairs = defines(m, source.value, "__iter__") and not defines(m, source.value, "keys")
+        value = NOTHING if is_pairs else m.opened(source.value)
         if any(shape.python_type is None or m.entries(shape) for shape in value.shapes):
             entries = as_entries(m, source.value, source.site, f"passed to `{call.short_name}`")
         else:
             pairs = call.items_of(source)
             for pair in (pairs.element,) if pairs.exact is None else pairs.exact:
                 key, held = unpack(m, pair, source.site, source.site, 2, None)
-                entries = with_entry(entries, m.opened(key), held)
+                entries = with_entry(entries, m.opened(key, objects=True), held)
             entries = replace(entries, optional=frozenset(entries.fields)) if pairs.exact is None else entries
     for argument in call.arguments:
         if argument.stars == 2:
@@ -100,7 +102,7 @@ def _reorder(call: LibraryCall) -> Value:
 
 @model("dict.pop")
 def _pop(call: LibraryCall) -> Value:
-    m, owner, key, default = call.m, call.value(0), call.value(1), call.given(2)
+    m, owner, key, default = call.m, call.value(0), call.at(1).value, call.given(2)
     if default is None:
         found = read_item(m, owner, key, call.at(0).site, call.at(1).site)
     elif _dicts(call) and _is_discarded(call):  # It only drops a key that may not be there.
@@ -113,7 +115,8 @@ def _pop(call: LibraryCall) -> Value:
 
 @model("dict.setdefault")
 def _setdefault(call: LibraryCall) -> Value:
-    key, default, found = call.value(1), (call.optional(2) or NONE_VALUE).under(call.m.state.control), NOTHING
+    key = call.m.opened(call.at(1).value, objects=True)
+    default, found = (call.optional(2) or NONE_VALUE).under(call.m.state.control), NOTHING
     is_guess = not _is_discarded(call) and not any(isinstance(shape, Box) for shape in default.shapes)
     if is_guess and key.constant and declared_records(call.m, call.value(0)):
         found = read_softly(call.m, call.value(0), key, default, call.at(0).site, call.at(1).site, "get")

@@ -1,12 +1,13 @@
 """How a call of a library function finds its model, and what happens without one."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
 
 from contractcheck.dataflow.domain.callables import Library, Partial, Passed
+from contractcheck.dataflow.domain.heap import ITERATOR
+from contractcheck.dataflow.domain.suspension import Work
 from contractcheck.dataflow.domain.values import Value, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine, calls
+from contractcheck.dataflow.engine.runs import catch_up
 from contractcheck.dataflow.facts import Gap
 from contractcheck.dataflow.library.model import (
     MODELS,
@@ -20,30 +21,45 @@ from contractcheck.dataflow.python.catalogue import may_call_tools, may_change_a
 from contractcheck.dataflow.python.escapes import call_unmodelled, escape
 from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.dataflow.python.foreign import library_class
+from contractcheck.dataflow.python.providers import load_models_for
+from contractcheck.dataflow.python.special import by_special_method
 from contractcheck.dataflow.python.subscripts import read_item
+from contractcheck.dataflow.python.suspended import deferred, exhaust, is_kept
 from contractcheck.program.source import Site
 
-# Each module of `_on_demand`, and how the names start that it has models for.
-PROVIDED = {
-    "buffers": """hashlib io open pathlib.Path.open pathlib.Path.read_bytes pathlib.Path.read_text
-        pathlib.Path.write_bytes pathlib.Path.write_text tempfile""",
-    "frames": "numpy pandas",
-    "mappings": "collections.ChainMap types.MappingProxyType",
-    "patterns": "re",
-    "reporting": "logging tabulate tqdm",
-    "selection": "bisect heapq random",
-    "serialising": "ast copy json pickle",
-    "csv_rows": "csv",
-    "templates": "str.format str.format_map str.__mod__ string",
-    "values": """calendar dateutil decimal difflib fractions os pathlib posixpath secrets shlex textwrap time
-        unicodedata urllib uuid zoneinfo""",
-}
-_PROVIDERS = {start: module for module, starts in PROVIDED.items() for start in starts.split()}
+_LEAVE_GENERATORS_ALONE = ("generator.", "anext", "contextlib.", "functools.partial", "isinstance", "list.append")
 
 
 @calls(Library)
 def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site) -> Value:
     name = function.name
+    if m.world.has_classes and arguments and (own := by_special_method(m, function, arguments, site)):
+        return own
+    if name in ("map", "filter") and is_kept(m, site):
+        return deferred(m, name, name, site, arguments, lambda m, given: _call_model(m, name, given, site), True)
+    return (_call_beside_work if m.notes.places else _call_model)(m, name, arguments, site)
+
+
+def _call_beside_work(m: Machine, name: str, arguments: Sequence[Passed], site: Site) -> Value:
+    """A function that is given a generator reads it: to its end, unless it gives an iterator or one element."""
+    if name == "time.sleep":
+        catch_up(m)
+    generators = [
+        each.value for each in arguments if any(isinstance(s, Work) and s.is_generator for s in each.value.shapes)
+    ]
+    if not generators or name.startswith(_LEAVE_GENERATORS_ALONE):
+        return _call_model(m, name, arguments, site)
+    opened = [
+        each._replace(value=m.opened(each.value, objects=True)) if each.value in generators else each
+        for each in arguments
+    ]
+    result = _call_model(m, name, opened, site)
+    if name != "next" and not any(shape.python_type is ITERATOR for shape in result.shapes):
+        exhaust(m, *generators)
+    return result
+
+
+def _call_model(m: Machine, name: str, arguments: Sequence[Passed], site: Site) -> Value:
     if found := _model_of(name):
         try:
             result = found(call := LibraryCall(m, name, arguments, site))
@@ -67,17 +83,9 @@ def _call(m: Machine, function: Library, arguments: Sequence[Passed], site: Site
 def _model_of(name: str) -> LibraryModel | None:
     if found := MODELS.get(name):
         return found
-    start, (owner, _, member) = name, name.rpartition(".")
-    while start and start not in _PROVIDERS:
-        start = start.rpartition(".")[0]
-    if start:
-        _load(_PROVIDERS[start])
+    load_models_for(name)
+    owner, _, member = name.rpartition(".")
     return MODELS.get(name) or MODULE_MODELS.get(owner) or _SPECIAL.get(member)
-
-
-@cache
-def _load(module: str) -> None:
-    import_module(f"{__package__}._on_demand.{module}")
 
 
 def _attribute(call: LibraryCall) -> Value:

@@ -111,7 +111,7 @@ def _partial(call: LibraryCall) -> Value:
     return Value((Partial(function.value, tuple(argument for argument in call.arguments if argument is not function)),))
 
 
-@model("functools.cache", "functools.lru_cache", "functools.wraps.apply", "functools.total_ordering")
+@model("functools.cache", "functools.lru_cache", "functools.wraps.apply")
 def _unchanged(call: LibraryCall) -> Value:
     """A decorator that leaves behaviour as it is, written with or without options."""
     first = call.given(0)

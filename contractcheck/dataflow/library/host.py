@@ -8,6 +8,7 @@ from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.python.answers import emit
 from contractcheck.dataflow.python.calls import spread_keywords
 from contractcheck.dataflow.python.names import unbound
+from contractcheck.dataflow.python.special import as_shown
 from contractcheck.dataflow.python.tool_calls import invoke
 from contractcheck.shapes.shape import NONE, STR, Const
 
@@ -15,7 +16,7 @@ from contractcheck.shapes.shape import NONE, STR, Const
 @model("print", "pprint.pprint", "pprint.pp", "pprint.PrettyPrinter.pprint", "sys.stdout.write", "rich.print")
 def _print(call: LibraryCall) -> Value:
     call.takes_anything()
-    shown = call.positional
+    shown = [each._replace(value=as_shown(call.m, each.value, each.site)) for each in call.positional]
     file = call.given(None, "file") or call.given(None, "stream")
     if file and file.value.shapes not in ((NONE,), (Library("sys.stdout"),)):
         call.method(file, "write", Value((STR,), call.m.provenance_of(*(each.value for each in shown))))

@@ -5,14 +5,14 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
-from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.callables import Library, Passed
 from contractcheck.dataflow.domain.heap import EMPTY, ITERATOR, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Origins, Output, derived, taints_among
 from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Value, constant, join_all, placeholder
 from contractcheck.dataflow.facts import COUNTED, Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
 from contractcheck.dataflow.library.pure import check_arguments
-from contractcheck.dataflow.python.comparisons import truth
+from contractcheck.dataflow.python.comparisons import compare, truth
 from contractcheck.dataflow.python.conditions import deciders, outcome_of, tested_provenance, truthiness
 from contractcheck.dataflow.python.expressions import as_set
 from contractcheck.dataflow.python.failures import doubt, fail, foresee, is_json_text
@@ -21,6 +21,7 @@ from contractcheck.dataflow.python.iteration import concatenated, is_envelope, i
 from contractcheck.dataflow.python.loops import mapped
 from contractcheck.dataflow.python.operators import binary, refuse_operands
 from contractcheck.dataflow.python.samples import FLOAT, folded, trial
+from contractcheck.dataflow.python.special import defines, lacks_methods
 from contractcheck.shapes.shape import INT, NUMBER, Const, Scalar, Shape
 
 _CONSTRUCTORS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "iter": ITERATOR}
@@ -55,10 +56,13 @@ def _deque(call: LibraryCall) -> Value:
 def _len(call: LibraryCall) -> Value:
     if length := special(call.m, "__len__", call.at(0), call.site):
         return length
-    m, value, site = call.m, call.value(0), call.at(0).site
+    m, site = call.m, call.at(0).site
+    if lacks_methods(m, call.at(0).value, "__len__"):
+        return fail(m, call.at(0).value, site, COUNTED, call.site)
+    value = call.value(0)
     doubt(m, value, site, COUNTED)
     sized = [shape for shape in value.shapes if shape.python_type is None or hasattr(shape.python_type, "__len__")]
-    if not sized or m.lacks_methods(value, "__len__"):
+    if not sized:
         return fail(m, value, site, COUNTED, call.site)
     provenance, lengths = tested_provenance(m, value), [_length(call, shape) for shape in sized]
     entries = m.entries(sized[0])
@@ -100,7 +104,9 @@ def _range(call: LibraryCall) -> Value:
 @model("enumerate")
 def _enumerate(call: LibraryCall) -> Value:
     items, start = call.items(0, "iterable"), call.optional(1, "start") or constant(0)
-    position = derived([start.provenance]).under(tested_provenance(call.m, call.value(0, "iterable")).influences)
+    position = derived([start.provenance]).under(
+        tested_provenance(call.m, call.m.opened(call.at(0, "iterable").value, objects=True)).influences
+    )
     if items.exact is not None and start.constant and isinstance(start.constant.value, int):
         pairs = (
             call.new_tuple([constant(at, start.provenance), each])
@@ -187,7 +193,15 @@ def ordering(
     key = key or call.optional(None, "key")
     keys = call.map(key, items).element if key else items.element
     is_single = items.exact is not None and len(items.exact) < 2
-    is_ordered = is_single or trial(call.m, lambda each: operator.lt(each, each), [keys]) != []
+    if not is_single and defines(call.m, keys, "__lt__", "__gt__"):
+        sites = (site_of.site, site_of.site)
+        keys = mapped(
+            call.m, Items(None, keys), call.site, lambda each: compare(call.m, "<", each, each, sites, call.site)
+        ).element
+    is_ordered = is_single or not (
+        lacks_methods(call.m, keys, "__lt__", "__gt__")
+        or trial(call.m, lambda each: operator.lt(each, each), [keys]) == []
+    )
     pair = items.exact if is_ordered and not key and len(items.exact or ()) == 2 else None
     if pair and trial(call.m, operator.lt, pair) == []:
         return frozenset(), refuse_operands(call.m, "<", pair[0], pair[1], (call.site, call.site), call.site)
@@ -195,7 +209,7 @@ def ordering(
         action = f"ordered by `{call.short_name}`" + ("" if key else " with no `key=`")
         return frozenset(), fail(
             call.m,
-            call.m.opened(keys),
+            call.m.opened(keys, objects=True),
             site_of.site,
             action,
             call.site,
@@ -250,7 +264,7 @@ def or_nothing(element: Value) -> Value:
 
 @model("statistics.median", "statistics.median_low", "statistics.median_high", "statistics.mode")
 def _one_of(call: LibraryCall) -> Value:
-    element = call.m.opened(call.items(0).element)
+    element = call.m.opened(call.items(0).element, objects=True)
     if call.short_name != "median":
         return or_nothing(element).with_provenance(call.provenance)
     is_numeric = all(shape.python_type in (int, float) for shape in element.shapes)
@@ -265,7 +279,11 @@ def _modes(call: LibraryCall) -> Value:
 @model("sum")
 def _sum(call: LibraryCall) -> Value:
     items, total = call.items(0), call.optional(1, "start") or constant(0)
-    sites, control = (call.site, call.at(0).site), tested_provenance(call.m, call.value(0)).control
+    sites, control = (call.site, call.at(0).site), tested_provenance(call.m, call.at(0).value).control
+    if defines(call.m, items.element.join(total), "__add__", "__radd__"):
+        return call.apply(
+            Value((Library("functools.reduce"),)), Value((Library("operator.add"),)), call.new(list, items), total
+        )
     if items.exact is not None:
         for element in items.exact:
             total = binary(call.m, "+", total, element, sites, call.site)
@@ -285,7 +303,9 @@ def _sum(call: LibraryCall) -> Value:
 @model("any", "all")
 def _any(call: LibraryCall) -> Value:
     items = call.items(0)
-    provenance = derived([tested_provenance(call.m, items.element), call.value(0).provenance])
+    if defines(call.m, items.element, "__bool__", "__len__"):
+        items = call.map(Value((Library("bool"),)), items)
+    provenance = derived([tested_provenance(call.m, items.element), call.at(0).value.provenance])
     decisive = call.name == "any"
     # What the schema rules out for each element is ruled out for the list, empty or not.
     is_ruled_out = outcome_of(call.m, items.element) is False and provenance.has(Output)
@@ -299,11 +319,15 @@ def _any(call: LibraryCall) -> Value:
 def _bool(call: LibraryCall) -> Value:
     if not call.arguments:
         return constant(False)
-    return truth(outcome_of(call.m, call.value(0)), tested_provenance(call.m, call.value(0)))
+    value = call.m.opened(call.at(0).value, objects=True)
+    return truth(outcome_of(call.m, value), tested_provenance(call.m, value))
 
 
 @model("next")
 def _next(call: LibraryCall) -> Value:
+    if defines(call.m, call.at(0).value, "__next__"):
+        drained = call.apply(Value((Library("iter.drain"),)), call.at(0).value)
+        return call.apply(Value((Library("next"),)), drained, call.at(1).value)
     source, default = call.value(0), call.given(1)
     if not any(shape.python_type in (ITERATOR, None) for shape in source.shapes):
         return fail(

@@ -29,7 +29,7 @@ def _stored(call: LibraryCall, items: Items) -> Items:
 def _append(call: LibraryCall) -> Value:
     added = _stored(call, Items.of([call.at(1).value]))
     if (
-        failure := refuse_unhashable(call.m, call.value(0), call.value(1), call.at(1).site)
+        failure := refuse_unhashable(call.m, call.value(0), call.at(1).value, call.at(1).site)
         if call.name == "set.add"
         else None
     ):

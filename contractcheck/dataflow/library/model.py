@@ -1,6 +1,6 @@
 """How a model is written."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from contractcheck.dataflow.domain.callables import Closure, Library, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import ITERATOR, Box, Content, Entries, Items
@@ -90,10 +90,14 @@ class LibraryCall:
     def gives(self, *shapes: Shape) -> Value:
         return Value(shapes, self.provenance)
 
+    def fresh_key(self) -> Hashable:
+        """Tells apart the things that one call makes."""
+        self._allocations += 1
+        return self.site, self.name, self._allocations
+
     def new(self, cls: type, content: Content, many: bool = False) -> Value:
         """With `many`, it stands for several containers, such as the rows of a table."""
-        self._allocations += 1
-        made = self.m.allocate((self.site, self._allocations), cls, content)
+        made = self.m.allocate(self.fresh_key(), cls, content)
         assert isinstance(made.shapes[0], Box)
         made.shapes[0].many |= many
         return made

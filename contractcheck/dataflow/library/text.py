@@ -10,7 +10,9 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.library.model import LibraryCall, model
 from contractcheck.dataflow.python.expressions import formatted
 from contractcheck.dataflow.python.failures import fail
+from contractcheck.dataflow.python.members import definition_of
 from contractcheck.dataflow.python.samples import date_text, folded, trial
+from contractcheck.dataflow.python.special import as_shown
 from contractcheck.shapes.shape import STR, Scalar, Shape
 
 
@@ -40,11 +42,12 @@ def may_be_read_back(m: Machine) -> bool:
 @model("str", "repr", "ascii", "pprint.pformat", "pprint.PrettyPrinter.pformat")
 def _as_text(call: LibraryCall) -> Value:
     call.takes_anything()
+    shown = [as_shown(call.m, each.value, each.site, ()) for each in call.positional[:1]]
     if len(call.arguments) == 1 and _is_container(call.arguments[0].value) and may_be_read_back(call.m):
         return call.delegate("ast.literal_text", call.arguments[0].value)
-    if call.name == "str" and len(call.arguments) == 1 and not call.has_spread:
-        value = call.m.opened(call.arguments[0].value)
-        if all(shape.python_type is str for shape in value.shapes):
+    if call.name == "str" and len(call.arguments) == 1 and shown and not call.has_spread:
+        value = call.m.opened(shown[0], objects=True)
+        if all(shape.python_type is str and not definition_of(shape) for shape in value.shapes):
             return value
         if texts := folded(str, [value]):
             return join_all(constant(text, call.provenance) for text in texts)
@@ -59,7 +62,7 @@ def _is_container(value: Value) -> bool:
 
 @model("format")
 def _format(call: LibraryCall) -> Value:
-    return formatted(call.m, call.value(0), call.optional(1) or constant(""), call.at(0).site)
+    return formatted(call.m, call.at(0).value, call.optional(1) or constant(""), call.at(0).site)
 
 
 def _surely_among(call: LibraryCall, iterable: Value, items: Items) -> Iterable[Value]:

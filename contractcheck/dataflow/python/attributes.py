@@ -10,9 +10,20 @@ from contractcheck.dataflow.domain.callables import (
     Super,
     ToolFunction,
 )
-from contractcheck.dataflow.domain.heap import Box, Items
+from contractcheck.dataflow.domain.heap import ITERATOR, Box
 from contractcheck.dataflow.domain.provenance import NOWHERE, TOO_MANY, Untracked
-from contractcheck.dataflow.domain.values import Pending, Value, constant, is_settled, join_all, unknown, untracked
+from contractcheck.dataflow.domain.suspension import Work
+from contractcheck.dataflow.domain.values import (
+    NONE_VALUE,
+    RAISED,
+    Pending,
+    Value,
+    constant,
+    is_settled,
+    join_all,
+    unknown,
+    untracked,
+)
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import FieldRead, Gap, Mistake, Misuse
 from contractcheck.dataflow.python.catalogue import (
@@ -27,13 +38,17 @@ from contractcheck.dataflow.python.catalogue import (
 from contractcheck.dataflow.python.escapes import call_unmodelled, change_unseen, escape
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.dataflow.python.foreign import foreign_member, special
+from contractcheck.dataflow.python.instances import defined_attribute, inherited, store_defined
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
+from contractcheck.dataflow.python.members import definition_of, has_attribute, instead_of_attribute
 from contractcheck.dataflow.python.names import unbound
+from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.dataflow.python.subscripts import declared_records, missing_field
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import rows_inside
 from contractcheck.shapes.shape import Shape, Unknown
 
+_DRIVING = frozenset({"close", "send", "throw", "aclose", "asend", "athrow"})
 _HOLD_GLOBALS = ("builtins", "__main__")
 _OF_NUMPY = frozenset("all any astype clip item max mean min round sum tolist".split())
 # Attributes that newer Pythons have, and the one that runs the checker may lack.
@@ -41,7 +56,9 @@ _NEWER = {(int, "is_integer"), (bool, "is_integer"), (float, "from_number")}
 
 
 def read_attribute(m: Machine, owner: Value, name: str, owner_site: Site, site: Site, is_called: bool = False) -> Value:
-    if name in ("close", "send", "throw") and any(isinstance(shape, Pending) for shape in owner.shapes):
+    if name in _DRIVING and any(isinstance(shape, Pending | Work) for shape in owner.shapes):
+        if all(shape.python_type is ITERATOR for shape in owner.shapes) and "throw" not in name:
+            return Value((Partial(Value((Library(f"generator.{name}"),)), (Passed(owner, owner_site),)),))
         return call_unmodelled(m, "driving a coroutine by hand is not modelled", (), owner)
     owner = m.opened(owner, objects=True)
     found = attribute_if_any(m, owner, name, owner_site, site, is_called)
@@ -62,7 +79,10 @@ def read_attribute(m: Machine, owner: Value, name: str, owner_site: Site, site: 
         mistake = Mistake.ENVELOPE_AS_ROWS
     elif any(shape.python_type is list for shape in owner.shapes) and (hasattr(dict, name) or not is_called):
         mistake = Mistake.LIST_AS_RECORD
-    return fail(m, owner, owner_site, action, site, mistake=mistake, exception="AttributeError", key=name)
+    remedy = instead_of_attribute(m, owner, name)
+    return fail(
+        m, owner, owner_site, action, site, mistake=mistake, exception="AttributeError", key=name, remedy=remedy
+    )
 
 
 def _is_key_of_dict(m: Machine, owner: Value, name: str) -> bool:
@@ -91,24 +111,29 @@ def _attribute(
     if name == "__name__" and isinstance(shape, Closure | ToolFunction):
         return constant(shape.function.name if isinstance(shape, Closure) else shape.tool.python_name)
     if isinstance(shape, Super):
-        inherited = class_member(m, Value((shape.instance,)), shape.instance, shape.members, name, site)
-        return inherited or Value((Library("object"),))
+        return inherited(m, shape, name, site)
+    if isinstance(shape, Decorated) and name == "setter":
+        return Value((Partial(Value((Library("property.setter"),)), (Passed(owner, owner_site),)),))
     if isinstance(shape, Namespace | ToolFunction | Library):
         return _member(m, shape, name, site, is_called)
     if isinstance(shape, Box) and shape.library:
         return foreign_member(m, shape, whole, name, (owner_site, site), is_called)
-    if isinstance(shape, Box) and shape.definition and (member := _own_member(m, shape, owner, name, site)):
-        return member
+    if m.world.has_classes and (definition := definition_of(shape)):
+        member = defined_attribute(m, definition, owner, name, site)
+        if member or shape.python_type in (object, type):
+            return member
     if isinstance(shape, Box) and shape.is_object and shape.declared and (entries := m.entries(shape)):
         if name in entries.fields:
             m.notes.uses_results = True
             m.recorder.vary(site, name)
             m.record(FieldRead(site, m.freeze(owner, owner_site), name, "attribute", True))
             return taken_from(owner, entries.fields[name])
-        is_absent = m.has_attribute(shape, name) is False and not name.startswith("_")
+        is_absent = has_attribute(m, shape, name) is False and not name.startswith("_")
         return None if is_absent else unknown(f"what `.{name}` gives is not declared", m.provenance_of(owner))
     cls = shape.python_type
-    if cls is None or (isinstance(shape, Box) and shape.definition and (shape.is_object or name.startswith("_"))):
+    if cls is Exception:
+        return Value((RAISED,), owner.provenance)
+    if cls is None:
         return unknown(f"`.{name}` is not modelled", m.provenance_of(owner))
     if not hasattr(cls, name):
         if (
@@ -163,65 +188,50 @@ def _member(
     return None if belongs_to_namesake(prefix, name) else member_of(prefix, name)
 
 
-def _own_member(m: Machine, box: Box, owner: Value, name: str, site: Site) -> Value | None:
-    definition, content = box.definition, m.content(box)
-    assert definition is not None
-    if isinstance(content, Items):
-        if name in definition.fields:
-            return taken_from(owner, content.exact[definition.fields.index(name)] if content.exact else content.element)
-    elif box.cls is object and (entries := m.entries(box)) and name in entries.fields:
-        return taken_from(owner, entries.fields[name])
-    return class_member(m, owner, box, definition.members, name, site)
-
-
-def class_member(m: Machine, owner: Value, box: Box, members: tuple[Box, ...], name: str, site: Site) -> Value | None:
-    for holder in members:
-        entries = m.entries(holder)
-        if entries is None:
-            return unknown("its class has been handed to code that is not modelled")
-        if name in entries.fields:
-            member = entries.fields[name]
-            return join_all(_bound(m, member.narrowed([shape]), owner, box, site) for shape in member.shapes)
-    return None
-
-
-def _bound(m: Machine, member: Value, owner: Value, box: Box, site: Site) -> Value:
-    shape, on_class = member.shapes[0], box.cls is type
-    if isinstance(shape, Closure) and not on_class:
-        return Value((Partial(member, (Passed(owner, site),)),))
-    if not isinstance(shape, Decorated):
-        return member
-    if shape.decorator == "property":
-        return member if on_class else m.call_with(shape.function, site, owner)
-    if shape.decorator == "classmethod":
-        if not on_class and box.definition:
-            escape(m, [Value(box.definition.members)], "a class method is called on an instance")
-        return Value(
-            (
-                Partial(
-                    shape.function,
-                    (Passed(owner if on_class else unknown("a class is not modelled as a value"), site),),
-                ),
-            )
-        )
-    return shape.function
-
-
 def store_attribute(m: Machine, owner: Value, name: str, value: Value, owner_site: Site, site: Site) -> None:
     if special(m, "__setattr__", Passed(owner, owner_site), site, Passed(constant(name), site), Passed(value, site)):
         return
+    if defines(m, owner, "__setattr__"):
+        dispatch(
+            m,
+            owner,
+            ["__setattr__"],
+            site,
+            [constant(name), value],
+            lambda rest: store_plainly(m, rest, name, value, owner_site, site),
+        )
+    elif (
+        owner.shapes
+        and all((cls := definition_of(s)) and s.python_type is object and cls.option("frozen") for s in owner.shapes)
+        and name[0] != "_"
+    ):
+        remedy = "it is frozen: make a changed copy"
+        fail(m, owner, owner_site, f"given the attribute `.{name}`", site, exception="AttributeError", remedy=remedy)
+    else:
+        store_plainly(m, owner, name, value, owner_site, site)
+
+
+def store_plainly(m: Machine, owner: Value, name: str, value: Value, owner_site: Site, site: Site) -> Value:
+    """As `object.__setattr__` does."""
     change_unseen(m, owner)
     owner, value = m.opened(owner, objects=True), value.under(m.state.control)
-    accepted = False
+    accepted, surely = False, len(owner.shapes) == 1
     for shape in owner.shapes:
-        if isinstance(shape, Box) and shape.is_object:
-            holder = shape.definition.members[0] if shape.definition and shape.cls is type else shape
-            if entries := m.entries(holder):
-                m.update(holder, entries.with_field(name, value), len(owner.shapes) == 1)
+        if (definition := definition_of(shape)) and shape.python_type is not tuple:
+            if not store_defined(m, definition, owner.narrowed([shape]), name, value, site, surely):
+                continue
+        elif isinstance(shape, Box) and shape.is_object:
+            if entries := m.entries(shape):
+                m.update(shape, entries.with_field(name, value), surely)
         elif shape.python_type in (dict, list, tuple, str, int, float, bool, type(None)):
             continue
         else:
             escape(m, [value], "it was stored in a value that is not modelled")
         accepted = True
     if not accepted:
-        fail(m, owner, owner_site, f"given the attribute `.{name}`", site, exception="AttributeError", key=name)
+        action, remedy = (
+            f"given the attribute `.{name}`",
+            "it has no such slot, or no setter" if definition_of(owner.shapes[0]) else None,
+        )
+        fail(m, owner, owner_site, action, site, exception="AttributeError", key=name, remedy=remedy)
+    return NONE_VALUE

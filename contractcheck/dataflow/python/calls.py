@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Closure, Library, Namespace, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import Box, Entries
-from contractcheck.dataflow.domain.provenance import Untracked
+from contractcheck.dataflow.domain.provenance import Output, Untracked
 from contractcheck.dataflow.domain.values import NOTHING, Value, is_settled, unknown
 from contractcheck.dataflow.engine.machine import Machine, calls, evaluates
 from contractcheck.dataflow.facts import Gap, ReplacedTool, ToolCall
@@ -15,7 +15,9 @@ from contractcheck.dataflow.python.escapes import call_unmodelled
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import iterate, taken_from
+from contractcheck.dataflow.python.members import bound, classes_serving, find_member
 from contractcheck.dataflow.python.names import read_name, unbound, variable_named
+from contractcheck.dataflow.python.special import lacks_methods
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
 from contractcheck.dataflow.python.targets import remember_in
 from contractcheck.program import nodes as n
@@ -97,6 +99,9 @@ def spread_keywords(m: Machine, value: Value, site: Site) -> Iterator[Passed]:
 
 def as_entries(m: Machine, value: Value, site: Site, action: str) -> Entries:
     """What a value holds, where it must be a dict."""
+    if lacks_methods(m, value, "keys", "__getitem__") and not value.provenance.has(Output):
+        failure = fail(m, value, site, action, remedy="it is an object, not a dict")
+        return Entries(rest_key=failure, rest=failure)
     value = m.opened(special(m, "__entries__", Passed(value, site), site) or value)
     options = [entries for shape in value.shapes if (entries := m.entries(shape))]
     if any(shape.python_type is None and not isinstance(shape, Closure | ToolFunction) for shape in value.shapes):
@@ -125,9 +130,16 @@ def _call_namespace(m: Machine, namespace: Namespace, _: Sequence[Passed], site:
 
 @calls(Box)
 def _call_box(m: Machine, box: Box, arguments: Sequence[Passed], site: Site) -> Value:
-    if box.cls is type and m.entries(box):
-        return instantiate(m, box, arguments, site)
-    return call_unmodelled(m, "calling an object is not modelled", arguments, Value((box,)))
+    callee = Value((box,))
+    if m.entries(box) and (method := find_member(m, classes_serving(box), "__call__")):
+        return m.call(bound(m, method, callee, "", site), arguments, site)
+    if box.cls is type and box.definition:
+        return instantiate(m, box.definition, arguments, site)
+    if lacks_methods(m, callee, "__call__") and site not in m.open_choices:
+        return fail(m, callee, site, "called")
+    if box.definition:
+        m.record(Gap(site, "what is called here may call a tool: its object is not followed"))
+    return call_unmodelled(m, "calling an object is not modelled", arguments, callee)
 
 
 @calls(Value)

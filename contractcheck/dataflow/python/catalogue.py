@@ -9,12 +9,10 @@ from pathlib import PurePath
 from typing import Any, get_origin
 
 from contractcheck.dataflow.domain.callables import Library
-from contractcheck.dataflow.domain.heap import Box, Items
 from contractcheck.dataflow.domain.provenance import Opaque, derived
 from contractcheck.dataflow.domain.values import Value, constant, join_all, unknown, untracked
-from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.samples import folded, is_small, shape_of_attribute, shape_of_result
-from contractcheck.shapes.shape import INT, STR, Const
+from contractcheck.shapes.shape import INT, STR
 
 _INSPECTED = frozenset(
     {"base64", "calendar", "collections", "datetime", "fnmatch", "html", "math", "operator", "re", "statistics"}
@@ -124,24 +122,3 @@ def real_class(name: str) -> type | None:
     found = getattr(importlib.import_module(module), member, None) if module in _CLASS_MODULES else real_object(name)
     found = get_origin(found) or found
     return found if isinstance(found, type) and found is not Any else None
-
-
-def classes_named(m: Machine, value: Value) -> tuple[type, ...] | None:
-    """The classes in the second argument of `isinstance`, if they are all known."""
-    found: list[type] = []
-    for shape in value.shapes:
-        if isinstance(shape, Library) and (cls := real_class(shape.name)):
-            found.append(cls)
-        elif isinstance(shape, Const) and isinstance(shape.value, type | None):
-            found.append(shape.value or type(None))
-        elif isinstance(shape, Box) and isinstance(items := m.content(shape), Items) and items.exact:
-            inner = [
-                classes_named(m, each) if not any(isinstance(s, Box) for s in each.shapes) else None
-                for each in items.exact
-            ]
-            if None in inner:
-                return None
-            found += [cls for classes in inner for cls in classes or ()]
-        else:
-            return None
-    return tuple(found) if len(value.shapes) == 1 else None

@@ -1,28 +1,25 @@
-"""The program's simple classes: plain ones, dataclasses and named tuples. Any other base makes a class unknown."""
+"""Class statements, and making objects. A base that is not modelled makes the whole class unknown."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
-from inspect import _ParameterKind as Kind
-from typing import Literal
 
-from contractcheck.dataflow.domain.callables import Library, Partial, Passed
-from contractcheck.dataflow.domain.heap import Box, Definition, Entries, Items
-from contractcheck.dataflow.domain.values import NOTHING, Value, join_all, unknown, untracked
-from contractcheck.dataflow.engine.binding import bind
+from contractcheck.dataflow.domain.callables import Library, Passed
+from contractcheck.dataflow.domain.heap import Box, Definition, Entries
+from contractcheck.dataflow.domain.values import Value, constant, untracked
 from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
-from contractcheck.dataflow.python.attributes import class_member
-from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.escapes import call_unmodelled, hide
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.functions import activation
+from contractcheck.dataflow.python.members import bound, class_in, definition_of, find_member, new_object
 from contractcheck.dataflow.python.names import bind_name, peek
-from contractcheck.english.words import names
+from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 
-# With one of these, attributes are no longer what was last stored.
-_HOOKS = frozenset(
-    {"__getattr__", "__getattribute__", "__setattr__", "__setitem__", "__iadd__", "__new__", "__init_subclass__"}
-)
+# Bases that add nothing to what an object does.
+_INERT = frozenset("object ABC ABCMeta Generic Protocol Iterable Callable Sized Hashable".split())
+_MIXINS: dict[str, type] = {"str": str, "int": int}
+# What the abstract base classes look for.
+_PROTOCOL = frozenset("__iter__ __next__ __len__ __contains__ __call__ __aiter__ __anext__ __await__".split())
 
 
 @executes(n.Define)
@@ -36,7 +33,48 @@ def _define(m: Machine, node: n.Define) -> None:
 
 @evaluates(n.Class)
 def _class(m: Machine, node: n.Class) -> Value:
-    bases = [shape for base in node.bases for shape in m.evaluate(base).shapes]
+    given = [Passed(m.evaluate(_unsubscripted(each.value)), each.site, each.keyword) for each in node.bases]
+    options = [each for each in given if each.keyword not in (None, "metaclass")]
+    bases = [each.value for each in given if each not in options]
+    members = _run_body(m, node)
+    names = [_library_name(base) for base in bases]
+    parents = [parent for base in bases if (parent := class_in(base))]
+    if "TypedDict" in names or (Library("dict") in (s for base in bases for s in base.shapes) and _is_typed(m, node)):
+        return Value((Library("dict"),))
+    mixins = [_MIXINS[name] for name in names if name in _MIXINS and any(parent.meta for parent in parents)]
+    is_known = len(parents) + len(mixins) + sum(name in _INERT for name in names) == len(bases)
+    made = new_class(m, node.site, node.name, parents, members, mixins) if is_known else None
+    if made is None or "__getattribute__" in members:
+        hide(m, node)
+        return untracked(f"the class `{node.name}` builds on something that is not modelled")
+    made.node, made.options["is_protocol"] = node, "Protocol" in names
+    for name, member in members.items():
+        if defines(m, member, "__set_name__"):
+            dispatch(m, member, ["__set_name__"], node.site, [made.value, constant(name)])
+    if hook := find_member(m, made.above, "__init_subclass__"):
+        m.call(
+            bound(m, hook, made.value, "", node.site, on_class=True),
+            [Passed(made.value, node.site), *options],
+            node.site,
+        )
+    return made.value
+
+
+def _unsubscripted(base: n.Expression) -> n.Expression:
+    return base.owner if isinstance(base, n.Subscript) else base
+
+
+def _library_name(base: Value) -> str | None:
+    shape = base.shapes[0] if len(base.shapes) == 1 else None
+    return shape.name.rpartition(".")[2] if isinstance(shape, Library) else None
+
+
+def _is_typed(m: Machine, node: n.Class) -> bool:
+    """A `TypedDict` stands for `dict`, so only spelling tells one that extends another from a subclass of `dict`."""
+    return all(n.dotted_name(_unsubscripted(base.value)) != "dict" for base in node.bases)
+
+
+def _run_body(m: Machine, node: n.Class) -> dict[Hashable, Value]:
     outer = m.scope
     with activation(m, node.site, outer, node.own_names) as scope:
         scope.for_closures = outer
@@ -45,104 +83,49 @@ def _class(m: Machine, node: n.Class) -> Value:
             m.scope = outer
             variable.initial, m.scope = peek(m, name), scope
         m.execute(node.body)
-        members: dict[Hashable, Value] = {
-            name: held for name, v in sorted(scope.variables.items()) if (held := m.state.cells.get(v))
-        }
-    known = {shape.name.rpartition(".")[2] for shape in bases if isinstance(shape, Library)}
-    parents = [shape.definition for shape in bases if isinstance(shape, Box) and shape.definition]
-    if "TypedDict" in known:
-        return Value((Library("dict"),))
-    if (
-        known - {"object", "NamedTuple"}
-        or len(parents) + len(known) < len(bases)
-        or not _HOOKS.isdisjoint(members)
-        or _is_intricate(node)
-    ):
-        m.notes.hidden.update(part for part in n.walk(node.body) if isinstance(part, n.Function))
-        return untracked(f"the class `{node.name}` builds on something that is not modelled")
-    kind: Literal["plain", "dataclass", "namedtuple"] = (
-        "namedtuple" if "NamedTuple" in known else parents[0].kind if parents else "plain"
-    )
-    fields = tuple(
-        dict.fromkeys(
-            [*(name for parent in parents if parent.kind != "plain" for name in parent.fields), *node.annotated]
-        )
-    )
-    return new_class(
-        m,
-        node.site,
-        Definition(node.name, kind, fields, tuple(box for p in parents for box in p.members)),
-        Entries(members),
-    )
+        own = set(scope.variables.values())
+        return {cell.name: held for cell, held in m.state.cells.items() if cell in own}
 
 
-def _is_intricate(node: n.Class) -> bool:
-    """Setters, and dataclass fields that are not simply the constructor's parameters in order."""
-    parts = list(n.walk(node.body, stop=n.Function))
-    has_setter = any(isinstance(part, n.Attribute) and part.name in ("setter", "deleter") for part in parts)
-    return (
-        has_setter
-        or node.has_pseudo_fields
-        or any(isinstance(part, n.Arg) and part.keyword in ("init", "kw_only") for part in parts)
-    )
+def new_class(
+    m: Machine,
+    site: Site,
+    name: str,
+    parents: Sequence[Definition],
+    members: dict[Hashable, Value],
+    mixins: Sequence[type] = (),
+) -> Definition | None:
+    """None if Python cannot put the bases in order."""
+    try:
+        bases = (*mixins, *(parent.stand_in for parent in parents))
+        stand_in = type(name, bases, dict.fromkeys(_PROTOCOL.intersection(members), id))
+    except (TypeError, ValueError):
+        return None
+    m.world.has_classes = True
+    holder = m.allocate((site, "members"), dict, Entries(members))
+    value = m.allocate((site, *parents), type, Entries({"members": holder}))
+    box = value.shapes[0]
+    assert isinstance(box, Box) and isinstance(holder.shapes[0], Box)
+    if box.definition is None:
+        known = {each.stand_in: each for parent in parents for each in parent.ancestry}
+        above = tuple(known[cls] for cls in stand_in.__mro__ if cls in known)
+        fields = next((each.fields for each in above if each.fields), ())
+        box.definition = Definition(name, stand_in, value, holder.shapes[0], above, fields=fields)
+    return box.definition
 
 
-def new_class(m: Machine, site: Site, definition: Definition, members: Entries) -> Value:
-    holder = m.allocate((site, "members"), dict, members).shapes[0]
-    assert isinstance(holder, Box)
-    return m.allocate(
-        site, type, Entries({"members": Value((holder,))}), replace(definition, members=(holder, *definition.members))
-    )
-
-
-def instantiate(m: Machine, cls: Box, arguments: Sequence[Passed], site: Site) -> Value:
-    definition = cls.definition
-    assert definition is not None
-    if any(m.entries(holder) is None for holder in definition.members):
-        return call_unmodelled(m, f"the class `{definition.name}` is not modelled", arguments)
-    if definition.kind == "namedtuple":
-        return m.allocate((site, cls), tuple, Items.of(_field_values(m, cls, arguments, site).values()), definition)
-    has_own_init = _member(m, definition, "__init__") is not None
-    is_generated = definition.kind == "dataclass" and not has_own_init
-    fields = _field_values(m, cls, arguments, site) if is_generated else {}
-    instance = m.allocate((site, cls), object, Entries(fields), definition)
-    box = instance.shapes[0]
-    assert isinstance(box, Box)
-    if initialiser := class_member(
-        m, instance, box, definition.members, "__post_init__" if is_generated else "__init__", site
-    ):
-        m.call(initialiser, [] if is_generated else arguments, site)
-    return instance
-
-
-def _member(m: Machine, definition: Definition, name: str) -> Value | None:
-    found = (entries.fields.get(name) for holder in definition.members if (entries := m.entries(holder)))
-    return next((value for value in found if value), None)
-
-
-def _field_values(m: Machine, cls: Box, arguments: Sequence[Passed], site: Site) -> dict[Hashable, Value]:
-    assert cls.definition is not None
-    parameters = [n.Param(site, name, Kind.POSITIONAL_OR_KEYWORD, None) for name in cls.definition.fields]
-    binding = bind(parameters, arguments)
-    if binding.unknown or binding.surplus:
-        extra = names(each.keyword for each in binding.unknown) or "more values than it has fields"
-        fail(m, Value((cls,)), site, f"given {extra}", remedy=f"pass only {names(cls.definition.fields)}")
-    values: dict[Hashable, Value] = {}
-    for parameter in parameters:
-        given = [argument for bound_to, argument in binding.bound if bound_to is parameter]
-        value = join_all(argument.value for argument in given)
-        if not given or not given[-1].certain:
-            value = join_all(
-                [value, *(each.value for each in binding.loose), _default(m, cls.definition, parameter.name, site)]
-            )
-        values[parameter.name] = value if value.shapes else unknown(f"`{parameter.name}` is not given")
-    return values
-
-
-def _default(m: Machine, definition: Definition, name: str, site: Site) -> Value:
-    default = _member(m, definition, name) or NOTHING
-    shape = default.shapes[0] if default.shapes else None
-    if isinstance(shape, Partial) and shape.function.shapes == (Library("dataclasses.default_factory"),):
-        outer, m.context = m.context, m.context.enter((site, name))
-        default, m.context = m.call(shape.arguments[0].value, [], site), outer
-    return default
+def instantiate(m: Machine, definition: Definition, arguments: Sequence[Passed], site: Site) -> Value:
+    if any(m.entries(each.holder) is None for each in definition.ancestry):
+        made = call_unmodelled(m, reason := f"the class `{definition.name}` is not modelled", arguments)
+        return untracked(reason, made.provenance)
+    if maker := find_member(m, definition.ancestry, "__new__"):
+        maker = bound(m, maker, definition.value, "", site, on_class=True)
+        made = m.call(maker, [Passed(definition.value, site), *arguments], site)
+    else:
+        made = new_object(m, site, definition, Entries())
+    own = made.narrowed(shape for shape in made.shapes if definition_of(shape) is definition)
+    if own.shapes and (initialiser := find_member(m, definition.ancestry, "__init__")):
+        m.call(bound(m, initialiser, own, "", site), arguments, site)
+    elif not maker and any(not each.stars for each in arguments):
+        return fail(m, definition.value, site, "given arguments, and has no `__init__`", remedy="give it an `__init__`")
+    return made

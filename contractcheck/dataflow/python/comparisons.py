@@ -1,8 +1,7 @@
 """Comparisons, membership and `isinstance`, and when a schema makes them constant."""
 
 import operator
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Callable
 from typing import Any
 
 from contractcheck.dataflow.domain.callables import Library
@@ -15,18 +14,18 @@ from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse, ResultUs
 from contractcheck.dataflow.python.catalogue import real_class
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.dataflow.python.foreign import foreign_operation
-from contractcheck.dataflow.python.iteration import is_envelope
-from contractcheck.dataflow.python.operators import refuse_operands
-from contractcheck.dataflow.python.samples import folded, is_float, trial
+from contractcheck.dataflow.python.iteration import is_envelope, iterate
+from contractcheck.dataflow.python.kinds import ForeignClass, is_instance, unanimous
+from contractcheck.dataflow.python.operators import own_operation, refuse_operands
+from contractcheck.dataflow.python.samples import folded, trial
+from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods, touch
 from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has
 from contractcheck.dataflow.python.subscripts import declared_records, read_softly
 from contractcheck.english.words import closest
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import BOOL, NONE, Const, Record, Shape, Shapes
+from contractcheck.shapes.shape import BOOL, NONE, Const, Shape, Shapes
 
 Sites = tuple[Site, Site]
-
-_PROTOCOL_METHODS = frozenset({"__iter__", "__len__", "__contains__", "__call__"})
 
 _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -45,12 +44,9 @@ def truth(outcome: bool | None, provenance: Provenance) -> Value:
     return Value((BOOL,), provenance) if outcome is None else constant(outcome, provenance)
 
 
-def unanimous(outcomes: Iterable[object]) -> bool | None:
-    found = {None if outcome is None else bool(outcome) for outcome in outcomes}
-    return found.pop() if len(found) == 1 else None
-
-
 def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value:
+    if m.world.has_classes and (own := _compared_by_class(m, symbol, left, right, sites, site)):
+        return own
     if not symbol.startswith("is") and (result := foreign_operation(m, symbol, left, right, sites, site)):
         return result
     left, right = _comparable(m, left), _comparable(m, right)
@@ -73,10 +69,37 @@ def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, si
     )
 
 
+def _compared_by_class(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, site: Site) -> Value | None:
+    positive = _NEGATIONS.get(symbol, symbol)
+    if positive == "in" and defines(m, right, "__contains__"):
+        found: Value | None = dispatch(
+            m, right, ["__contains__"], site, [left], lambda rest: compare(m, "in", left, rest, sites, site)
+        )
+    elif positive == "in" and (defines(m, right, "__iter__") or lacks_methods(m, right, "__contains__", "__getitem__")):
+        found = compare(
+            m, "in", left, m.allocate(site, list, iterate(m, right, sites[1], "searched with `in`")), sites, site
+        )
+    elif positive in ("in", "is"):
+        touch(m, [left, right] if positive == "in" else [])
+        return None
+    elif (found := own_operation(m, compare, symbol, left, right, sites, site)) or symbol != "!=":
+        return found
+    else:
+        found = own_operation(m, compare, "==", left, right, sites, site)
+    if found is None:
+        return None
+    outcome = unanimous(shape.value if isinstance(shape, Const) else None for shape in found.shapes)
+    return truth(None if outcome is None else outcome == (symbol == positive), found.provenance)
+
+
 def _comparable(m: Machine, value: Value) -> Value:
     """A class is a constant, so that `type(r) is dict` is decided."""
-    value = m.opened(value)
+    value = m.opened(value, objects=True)
     shape = value.shapes[0] if len(value.shapes) == 1 else None
+    if isinstance(shape, Box) and shape.cls is type and shape.definition:
+        return value.narrowed([Const(shape.definition.stand_in)])
+    if any(isinstance(each, Box) and each.declared and each.is_object for each in value.shapes):
+        return m.opened(value)
     return value.narrowed([Const(cls)]) if isinstance(shape, Library) and (cls := real_class(shape.name)) else value
 
 
@@ -218,6 +241,8 @@ def _own_provenance(m: Machine, owner: Value) -> Provenance:
 
 
 def _holds(m: Machine, shape: Shape, key: Value) -> bool | str | None:
+    if shape.python_type is object:
+        return None
     content = m.content(shape) if isinstance(shape, Box) else None
     if isinstance(content, Entries):
         return True if surely_has(content, key) else None if lookup(content, key).shapes else False
@@ -225,7 +250,7 @@ def _holds(m: Machine, shape: Shape, key: Value) -> bool | str | None:
         members = [_comparable(m, each) for each in content.exact or ()]
         if key.constant and any(each.constant == key.constant for each in members):
             return True
-        element = join_all(members) if members else m.opened(content.element)
+        element = join_all(members) if members else m.opened(content.element, objects=True)
         return None if element.shapes and _overlap(element.shapes, key.shapes) else False
     if shape.python_type is str:
         return None if any(each.python_type in (str, None) for each in key.shapes) else "raises"
@@ -247,34 +272,12 @@ def _impossible_member(
     return _constant_test(m, key, element, sites[0], site, outcome) if _is_ruled_out(m, key, element) else None
 
 
-def class_of(shape: Shape) -> type | None:
-    """For a tool's object of a plain class, a stand-in that has the name and the special methods of the real one."""
-    record = shape.declared if isinstance(shape, Box) else None
-    if isinstance(record, Record) and record.class_name and not record.rest and "__getitem__" not in record.methods:
-        return _stand_in(record.class_name, record.methods & _PROTOCOL_METHODS)
-    return shape.python_type
-
-
-@lru_cache(maxsize=256)
-def _stand_in(name: str, methods: frozenset[str]) -> type:
-    return type(name if name.isidentifier() else "object", (), dict.fromkeys(methods, id))
-
-
-def is_instance(shape: Shape, classes: tuple[type, ...]) -> bool | None:
-    cls = class_of(shape)
-    if cls is None or cls in (object, type):
-        return None
-    # JSON has one kind of number, and a host may hand over either class for it.
-    options = (int, float) if cls is float and not is_float(shape) else (cls,)
-    return unanimous(issubclass(option, classes) for option in options)
-
-
 def test_instance(m: Machine, subject: Value, classes: tuple[type, ...], subject_site: Site, site: Site) -> Value:
     provenance = derived([subject.provenance])
     outcome = unanimous(is_instance(shape, classes) for shape in subject.shapes)
     declared = declared_shapes(subject)
     # Tools report failures as text or exceptions, so a test for those is a probe.
-    expects_data = all(cls in (list, tuple, dict, int, float, bool) for cls in classes)
+    expects_data = {ForeignClass} != set(classes) <= {list, tuple, dict, int, float, bool, ForeignClass}
     if (
         outcome is False
         and expects_data

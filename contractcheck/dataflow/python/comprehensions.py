@@ -1,19 +1,22 @@
-"""Comprehensions and generator expressions. A generator's work is analysed where it is written."""
+"""Comprehensions and generator expressions. A generator that is kept for later is analysed when it is read."""
 
 from dataclasses import dataclass, field, replace
 
+from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.heap import ITERATOR, Entries, Items
 from contractcheck.dataflow.domain.merging import merge
 from contractcheck.dataflow.domain.provenance import NO_ORIGINS, NO_TAINTS, Absence, Origins, Taints
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import NOTHING, Value, join_all, placeholder, recover
-from contractcheck.dataflow.engine.machine import Loop, Machine, evaluates
+from contractcheck.dataflow.engine.machine import Machine, evaluates
+from contractcheck.dataflow.engine.memory import Loop
 from contractcheck.dataflow.python.conditions import split
-from contractcheck.dataflow.python.functions import activation
+from contractcheck.dataflow.python.functions import activation, keep_scope
 from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.loops import for_each, range_of
 from contractcheck.dataflow.python.stores import hashed, with_entry
+from contractcheck.dataflow.python.suspended import deferred, is_kept
 from contractcheck.dataflow.python.targets import assign
 from contractcheck.program import nodes as n
 
@@ -37,6 +40,21 @@ class _Collected:
 @evaluates(n.Comprehension)
 def _comprehension(m: Machine, node: n.Comprehension) -> Value:
     first = m.evaluate(node.clauses[0].iterable)
+    if node.kind == "generator" and is_kept(m, node.site):
+        keep_scope(m)
+        return deferred(
+            m,
+            None,
+            "generator",
+            node.site,
+            [Passed(first, node.site)],
+            lambda m, given: _built(m, node, given[0].value),
+            True,
+        )
+    return _built(m, node, first)
+
+
+def _built(m: Machine, node: n.Comprehension, first: Value) -> Value:
     collected, outer = _Collected(m.state.ruled_out_by, m.state.guarded_by), m.state.control
     with activation(m, node.site, m.scope, node.own_names):
         _run_clause(m, node, 0, first, collected)
@@ -89,7 +107,7 @@ def _run_clause(m: Machine, node: n.Comprehension, depth: int, iterable: Value, 
 
 def _collect(m: Machine, node: n.Comprehension, collected: _Collected) -> None:
     missed = m.state.ruled_out_by - collected.ruled_out_by
-    key, element = m.opened(m.evaluate(node.key)) if node.key else NOTHING, m.evaluate(node.element)
+    key, element = m.opened(m.evaluate(node.key), objects=True) if node.key else NOTHING, m.evaluate(node.element)
     if node.key:
         key = hashed(m, key, node.key.site)
     elif node.kind == "set":

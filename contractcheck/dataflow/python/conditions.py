@@ -27,10 +27,12 @@ from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant
 from contractcheck.dataflow.engine.machine import Machine, evaluates
 from contractcheck.dataflow.facts import ConstantTest
-from contractcheck.dataflow.python.catalogue import classes_named
-from contractcheck.dataflow.python.comparisons import compare, is_instance, may_equal, truth, unanimous
+from contractcheck.dataflow.python.comparisons import compare, may_equal, truth
 from contractcheck.dataflow.python.failures import foresee
+from contractcheck.dataflow.python.kinds import AnyClass, classes_named, is_instance, unanimous
+from contractcheck.dataflow.python.members import attributes_of, definition_of, has_attribute
 from contractcheck.dataflow.python.names import peek, variable_named
+from contractcheck.dataflow.python.special import as_tested, lacks_methods
 from contractcheck.dataflow.python.stores import lookup, surely_has
 from contractcheck.dataflow.python.subscripts import declared_records
 from contractcheck.program import nodes as n
@@ -52,6 +54,8 @@ def truthiness(m: Machine, shape: Shape) -> bool | None:
         return False
     if isinstance(shape, Callee) or shape.python_type is ITERATOR:
         return None if isinstance(shape, Library) else True
+    if isinstance(shape, Box) and shape.definition and shape.cls is object:
+        return lacks_methods(m, Value((shape,)), "__bool__", "__len__") or None
     content = m.content(shape) if isinstance(shape, Box) and not shape.is_object else None
     if isinstance(content, Entries):
         return (
@@ -92,10 +96,11 @@ def _split(m: Machine, test: n.Expression) -> Split:
         value = value.with_provenance(
             foresee(m, ConstantTest(test.site, m.freeze(value, test.site), None, True), value.provenance)
         )
-    outcome = outcome_of(m, value)
+    deciding = as_tested(m, value, test.site) if m.world.has_classes else value
+    outcome = outcome_of(m, deciding)
     if outcome is None:
         m.notes.vetted.update(value.provenance.of_kind(ProgramLiteral))
-    when_true, when_false = fork(m, value, outcome)
+    when_true, when_false = fork(m, deciding, outcome)
     for state, assumed in ((when_true, True), (when_false, False)):
         if state.alive:
             m.state = state
@@ -211,9 +216,9 @@ def _narrow(m: Machine, test: n.Expression, assumed: bool) -> None:
             if len(choices) == len(elements):
                 _narrow_by_values(m, subject, choices, assumed == (symbol == "in"))
         case n.CallExpr(function=n.Name(name="isinstance"), arguments=(subject, cls)):
-            if classes := _classes_written(m, cls.value):
-                keep(m, subject.value, lambda shape: is_instance(shape, classes) is not (not assumed))
-            elif assumed and (name := n.root_name(subject.value)) and (held := peek(m, name)):
+            classes = _classes_written(m, cls.value)
+            keep(m, subject.value, lambda shape: is_instance(shape, classes) is not (not assumed))
+            if assumed and AnyClass in classes and (name := n.root_name(subject.value)) and (held := peek(m, name)):
                 # The class is not known, so neither is what passes for one.
                 m.state.cells[variable_named(m, name)] = held.join(
                     Value((Unknown("it is of a class that is not modelled"),))
@@ -225,15 +230,16 @@ def _narrow(m: Machine, test: n.Expression, assumed: bool) -> None:
 
 
 def _has_attribute(m: Machine, shape: Shape, name: str) -> bool | None:
-    return m.has_attribute(shape, name) if shape.python_type in (None, object) else hasattr(shape.python_type, name)
+    is_builtin = shape.python_type not in (None, object, Exception) and not definition_of(shape)
+    return hasattr(shape.python_type, name) if is_builtin else has_attribute(m, shape, name)
 
 
-def _classes_written(m: Machine, node: n.Expression) -> tuple[type, ...] | None:
+def _classes_written(m: Machine, node: n.Expression) -> tuple[type, ...]:
     """Only plain names are looked at again, since evaluating anything else could have an effect."""
     is_plain = all(
         isinstance(part, n.Name | n.Attribute | n.Display | n.Binary | n.Constant) for part in n.walk([node])
     )
-    return classes_named(m, m.evaluate(node)) if is_plain else None
+    return classes_named(m, m.evaluate(node)) if is_plain else (AnyClass,)
 
 
 def _narrow_by_values(m: Machine, subject: n.Expression, choices: list[Const], equal: bool) -> None:
@@ -245,7 +251,7 @@ def _narrow_by_values(m: Machine, subject: n.Expression, choices: list[Const], e
 
 def _narrow_by_key(m: Machine, owner: n.Expression, key: Hashable, present: bool) -> None:
     def allows(shape: Shape) -> bool:
-        entries = m.entries(shape)
+        entries = None if shape.python_type is object else m.entries(shape)
         return not entries or (
             bool(lookup(entries, constant(key)).shapes) if present else not surely_has(entries, constant(key))
         )
@@ -265,6 +271,28 @@ def keep(m: Machine, subject: n.Expression, allows: Callable[[Shape], bool]) -> 
             function=n.Attribute(owner=n.Name(name=name), name="get"), arguments=(n.Arg(value=n.Constant(value=key)),)
         ):
             _keep_by_field(m, name, key, allows, Value((NONE,)))
+        case n.Attribute(owner=n.Name(name=name), name=attribute):
+            _keep_by_attribute(m, name, attribute, allows)
+
+
+def _keep_by_attribute(m: Machine, name: str, attribute: str, allows: Callable[[Shape], bool]) -> None:
+    """What the test shows holds until something is stored on the object."""
+    value = peek(m, name) or NOTHING
+    for shape in value.shapes:
+        if (own := attributes_of(m, shape)) and attribute in own.fields:
+            passing, key = tuple(filter(allows, own.fields[attribute].shapes)), (attribute, own)
+            if (
+                passing
+                and isinstance(shape, Box)
+                and shape.attributes
+                and not shape.many
+                and len(value.shapes) == 1
+                and attribute not in own.optional
+            ):
+                m.state.cells[shape.attributes] = own.with_field(attribute, own.fields[attribute].narrowed(passing))
+            elif passing:
+                value = value._replace(tested=(*(pair for pair in value.tested if pair[0] != key), (key, passing)))
+                m.state.cells[variable_named(m, name)] = value
 
 
 def _keep_by_field(m: Machine, name: str, key: Hashable, allows: Callable[[Shape], bool], absent: Value) -> None:
@@ -275,7 +303,7 @@ def _keep_by_field(m: Machine, name: str, key: Hashable, allows: Callable[[Shape
     owners, fields = [], NOTHING
     for shape in value.shapes:
         entries = m.entries(shape)
-        if entries is None:
+        if entries is None or shape.python_type is object or definition_of(shape):
             return
         held = lookup(entries, constant(key))
         held = held if surely_has(entries, constant(key)) else held.join(absent)

@@ -8,10 +8,13 @@ from contractcheck.dataflow.domain.heap import Box, Escaped
 from contractcheck.dataflow.domain.merging import absorb
 from contractcheck.dataflow.domain.provenance import TOO_MANY, Opaque, Untracked
 from contractcheck.dataflow.domain.state import Scope
+from contractcheck.dataflow.domain.suspension import Work
 from contractcheck.dataflow.domain.values import Pending, Value, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Gap
 from contractcheck.dataflow.python.failures import leave_open
+from contractcheck.dataflow.python.syntax import names_changed_in
+from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import Shape
 
 MAX_LOANS = 64
@@ -59,6 +62,10 @@ def escape(m: Machine, values: Iterable[Value], reason: str, only_reads: bool = 
                 pending.append(shape.result)
             elif isinstance(shape, Partial) and only_reads:
                 results += escape(m, [value.narrowed([shape])], reason)
+            elif isinstance(shape, Work):
+                m.recorder.await_coroutine(shape.site, unknown_reason=reason)
+                results.append(m.opened(value.narrowed([shape]), objects=True))
+                pending.append(results[-1])
             elif isinstance(shape, Partial | Decorated):
                 pending += [shape.function, *(each.value for each in getattr(shape, "arguments", ()))]
             elif isinstance(shape, Closure):
@@ -97,12 +104,24 @@ def _forget(m: Machine, box: Box, value: Value, reason: str, only_reads: bool) -
     m.spend(1)
     # No part of a result that was never looked into can be held by a variable.
     inner = m.content(box).values() if box.is_unfolded or not box.declared else ()
+    if box.definition and not m.is_dormant:
+        m.world.lost |= {box.definition}
+        for each in box.definition.ancestry:
+            hide(m, each.node)
     is_plain = box.declared or (box.cls in _PLAIN and not box.definition)
     if box.cls not in _IMMUTABLE and not (only_reads and is_plain):
         # An object's own methods may run there, and store anything in it.
         mark = Untracked(reason) if box.definition else Opaque(reason)
         m.store(box, Escaped(reason, m.provenance_of(value).adding(mark)))
-    return inner
+    return (*inner, Value((box.attributes,))) if box.attributes else inner
+
+
+def hide(m: Machine, cls: n.Class | None) -> None:
+    """The methods of the class may be called unseen, at any time."""
+    for function in (part for part in n.walk(cls.body if cls else (), n.Function) if isinstance(part, n.Function)):
+        if function not in m.notes.hidden:
+            m.notes.hidden.add(function)
+            m.world.volatile |= names_changed_in(function.body) - function.own_names
 
 
 def call_blindly(m: Machine, closure: Closure, reason: str, is_run: bool = True) -> Value:

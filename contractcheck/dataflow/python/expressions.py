@@ -5,9 +5,9 @@ from datetime import date, datetime
 
 from contractcheck.dataflow.domain.heap import Entries, Items
 from contractcheck.dataflow.domain.provenance import ProgramLiteral, Provenance, derived
-from contractcheck.dataflow.domain.values import NONE_VALUE, Pending, Value, constant, join_all, unknown
+from contractcheck.dataflow.domain.values import NONE_VALUE, Value, constant, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine, evaluates
-from contractcheck.dataflow.facts import Gap, NeedlessAwait
+from contractcheck.dataflow.facts import Gap
 from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.calls import as_entries
 from contractcheck.dataflow.python.comparisons import compare
@@ -17,9 +17,10 @@ from contractcheck.dataflow.python.iteration import concatenated, iterate
 from contractcheck.dataflow.python.names import peek, unbound
 from contractcheck.dataflow.python.operators import WIDE_FORMAT, binary, unary
 from contractcheck.dataflow.python.samples import date_text, folded, trial
+from contractcheck.dataflow.python.special import as_shown, defines, dispatch, lacks_methods
 from contractcheck.dataflow.python.stores import hashed, with_entry
 from contractcheck.dataflow.python.subscripts import read_item, read_slice
-from contractcheck.dataflow.python.tool_calls import is_async
+from contractcheck.dataflow.python.suspended import awaited
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import STR, Scalar
@@ -122,7 +123,7 @@ def _dict(m: Machine, node: n.DictDisplay) -> Value:
         if key is None:
             entries = entries.updated(as_entries(m, m.evaluate(value), value.site, "spread with `**`"))
         else:
-            name = hashed(m, m.opened(m.evaluate(key)), key.site)
+            name = hashed(m, m.opened(m.evaluate(key), objects=True), key.site)
             m.recorder.test(name.provenance.origins)
             entries = with_entry(entries, name, m.evaluate(value))
     return m.allocate(node.site, dict, entries)
@@ -143,13 +144,18 @@ def _interpolated(m: Machine, node: n.Interpolation) -> Value:
     value = m.evaluate(node.value)
     spec = m.evaluate(node.spec) if node.spec else constant("")
     if node.conversion:
-        return Value((STR,), m.provenance_of(m.opened(value), spec))
+        value = as_shown(m, value, node.site, ["__str__"] if node.conversion == "s" else [])
+        return Value((STR,), m.provenance_of(m.opened(value, objects=True), spec))
     return formatted(m, value, spec, node.value.site)
 
 
 def formatted(m: Machine, value: Value, spec: Value, site: Site) -> Value:
-    value = m.opened(value)
+    if defines(m, value, "__format__"):
+        return dispatch(m, value, ["__format__"], site, [spec], lambda rest: formatted(m, rest, spec, site))
+    value = m.opened(as_shown(m, value, site), objects=True)
     provenance = m.provenance_of(value)
+    if spec.constant and spec.constant.value and lacks_methods(m, value, "__format__"):
+        return fail(m, value, site, f"formatted with `:{spec.constant.value}`")
     written = spec.constant.value if spec.constant else None
     if isinstance(written, str) and not WIDE_FORMAT.search(written):
         if texts := folded(lambda each: format(each, written), [value]):
@@ -165,22 +171,3 @@ def formatted(m: Machine, value: Value, spec: Value, site: Site) -> Value:
 @evaluates(n.Await)
 def _await(m: Machine, node: n.Await) -> Value:
     return awaited(m, m.evaluate(node.value), node.site)
-
-
-def awaited(m: Machine, value: Value, site: Site) -> Value:
-    """Where nothing says whether tools are async, their results may be awaited or not."""
-    if not any(isinstance(shape, Pending) for shape in value.shapes):
-        outputs = value.provenance.outputs
-        if (
-            not m.state.off_schema
-            and value.provenance.copied
-            and outputs
-            and all(not o.path and is_async(m, o.call.tool) is False for o in outputs)
-        ):
-            m.record(NeedlessAwait(site, outputs[0].call.tool))
-        return value
-    for shape in value.shapes:
-        if isinstance(shape, Pending):
-            m.recorder.await_coroutine(shape.ticket)
-    results = (shape.result if isinstance(shape, Pending) else value.narrowed([shape]) for shape in value.shapes)
-    return join_all(results).under(value.provenance.control)

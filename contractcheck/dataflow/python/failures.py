@@ -6,14 +6,16 @@ from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.provenance import NO_TAINTS, KeyOf, Output, Provenance, Taint, Taints, taints_among
 from contractcheck.dataflow.domain.snapshots import reachable
-from contractcheck.dataflow.domain.values import Value, is_settled
+from contractcheck.dataflow.domain.values import RAISED, Value, is_settled
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import BROAD, Failure, FieldRead, Mistake, Misuse, ResultUse
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Scalar
 
-_BASES = {"KeyError": "LookupError", "IndexError": "LookupError", "JSONDecodeError": "ValueError"}
+_BASES = {"KeyError": "LookupError", "IndexError": "LookupError"} | dict.fromkeys(
+    ("JSONDecodeError", "ValidationError"), "ValueError"
+)
 
 
 def fail(
@@ -82,16 +84,21 @@ def _hand_over(m: Machine, exception: str, taints: Taints) -> tuple[str, ...] | 
 def doubt(m: Machine, subject: Value, subject_site: Site, action: str) -> None:
     """Record a use of a tool's result whose kind is not known."""
     shape = subject.unknown
-    if shape and not is_settled(shape) and not m.state.off_schema and subject.may_be_a_result:
+    if shape and shape is not RAISED and not is_settled(shape) and not m.state.off_schema and subject.may_be_a_result:
         snapshot = m.freeze(subject, subject_site)
         m.record(Misuse(subject_site, snapshot, Mistake.WRONG_KIND, action, unknown_reason=shape.reason))
 
 
-def leave_open(m: Machine, argument: Passed, action: str, reason: str) -> None:
-    """Record that a part of a result, with fields or elements of its own, goes to code that may read any of them."""
+def leave_open(m: Machine, argument: Passed, action: str, reason: str, is_whole: bool = False) -> None:
+    """Record that a part of a result, with fields or elements of its own, goes to code that may read any of them.
+
+    With `is_whole`, the doubt is about the value itself, whatever its kind.
+    """
     for part in reachable(m.state, [argument.value]) if not m.state.off_schema else ():
         is_unknown = (shape := part.unknown) is not None and not is_settled(shape)
-        if part.provenance.has(Output) and (is_unknown or any(isinstance(each, Box) for each in part.shapes)):
+        if part.provenance.has(Output) and (
+            is_whole or is_unknown or any(isinstance(each, Box) for each in part.shapes)
+        ):
             subject = m.freeze(argument.value, argument.site)
             m.record(Misuse(argument.site, subject, Mistake.WRONG_KIND, action, unknown_reason=reason))
             return

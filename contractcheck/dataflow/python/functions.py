@@ -6,33 +6,27 @@ from inspect import _ParameterKind as Kind
 
 from contractcheck.dataflow.domain.callables import Closure, Passed
 from contractcheck.dataflow.domain.heap import ITERATOR, Box, Entries, Items
-from contractcheck.dataflow.domain.provenance import Step, Taint
+from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.domain.state import Scope
-from contractcheck.dataflow.domain.values import (
-    NONE_VALUE,
-    NOTHING,
-    OFF_SCHEMA,
-    Pending,
-    Value,
-    join_all,
-    placeholder,
-    unknown,
-)
+from contractcheck.dataflow.domain.suspension import Work
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Value, join_all, placeholder, unknown
 from contractcheck.dataflow.engine.binding import Binding, bind
-from contractcheck.dataflow.engine.machine import Frame, Machine, calls, evaluates, executes
-from contractcheck.dataflow.python import syntax
+from contractcheck.dataflow.engine.machine import Machine, calls, evaluates, executes
+from contractcheck.dataflow.engine.memory import Frame
 from contractcheck.dataflow.python.answers import emit
-from contractcheck.dataflow.python.escapes import escape
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
-from contractcheck.dataflow.python.names import bind_name, variable_named
+from contractcheck.dataflow.python.names import bind_name
+from contractcheck.dataflow.python.recursion import cut_short, recur, summarised
+from contractcheck.dataflow.python.suspended import deferred
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import STR, Unknown
 
 MAX_CALL_DEPTH = 24
-MAX_RECURSION = 2
+# How often a function may be under way at once as different closures, as a decorator's wrapper can.
+MAX_RECURSION = 3
 
 
 @contextmanager
@@ -53,12 +47,16 @@ def activation(
             m.state.cells.pop(variable, None)
 
 
-@evaluates(n.Function)
-def make_closure(m: Machine, node: n.Function) -> Value:
-    defaults = tuple(m.evaluate(parameter.default) if parameter.default else None for parameter in node.parameters)
+def keep_scope(m: Machine) -> None:
     scope: Scope | None = m.scope
     while scope:
         scope.captured, scope = True, scope.parent
+
+
+@evaluates(n.Function)
+def make_closure(m: Machine, node: n.Function) -> Value:
+    defaults = tuple(m.evaluate(parameter.default) if parameter.default else None for parameter in node.parameters)
+    keep_scope(m)
     closure = Closure(node, m.scope.for_closures, defaults)
     m.notes.defined.setdefault(node, closure)
     return Value((closure,))
@@ -84,29 +82,50 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
             site,
             remedy="match the call to the function's parameters",
         )
-    if len(m.frames) > MAX_CALL_DEPTH or sum(frame.function is function for frame in m.frames) >= MAX_RECURSION:
-        return _cut_short(m, closure, arguments)
-    frame, outer_control, statement = Frame(function), m.state.control, m.statement
+    if not (function.is_async or function.is_generator):
+        return _invoke(m, closure, binding, site)
+
+    def body(m: Machine, given: Sequence[Passed]) -> Value:
+        return _invoke(m, closure, bind(function.parameters, given), site)
+
+    return deferred(m, closure, function.name, site, arguments, body, function.is_generator)
+
+
+def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site) -> Value:
+    function = closure.function
+    given = {
+        parameter.name: _argument(m, parameter, default, binding, site)
+        for parameter, default in zip(function.parameters, closure.defaults, strict=True)
+    }
+    depth = sum(frame.function is function for frame in m.frames)
+    if not depth and len(m.frames) <= MAX_CALL_DEPTH:
+        return _enter(m, closure, given, site)
+    values = {name: value for name, (value, _) in given.items()}
+    if closure in m.notes.summaries:
+        return recur(m, closure, values)
+    if len(m.frames) > MAX_CALL_DEPTH or depth >= MAX_RECURSION:
+        return cut_short(m, closure, list(values.values()))
+    if not any(frame.closure == closure for frame in m.frames):
+        return _enter(m, closure, given, site)
+    return summarised(m, closure, values, lambda now: _enter(m, closure, {k: (v, None) for k, v in now.items()}, site))
+
+
+def _enter(m: Machine, closure: Closure, given: dict[str, tuple[Value, Step | None]], site: Site) -> Value:
+    function = closure.function
+    frame, outer_control, statement = Frame(function, closure), m.state.control, m.statement
+    if function.is_generator:
+        frame.driver, m.notes.driver = m.notes.driver, None
     first_fact = len(m.recorder.facts)
     m.frames.append(frame)
     with activation(m, (site, function), closure.scope, function.own_names, function.global_names):
-        for parameter, default in zip(function.parameters, closure.defaults, strict=True):
-            _bind_parameter(m, parameter, default, binding)
+        for parameter in function.parameters:
+            bind_name(m, n.Name(parameter.site, parameter.name), *given[parameter.name], how="parameter")
         m.execute(function.body)
         result = m.rejoin([(m.state, NONE_VALUE.under(m.state.control)), *frame.returns])
     if m.frames.pop().recurs:
         m.lift_bounds(first_fact)
     m.state.control, m.statement = outer_control, statement
-    if function.is_generator:
-        return m.allocate(site, ITERATOR, Items.any_number_of(frame.yielded))
-    return pending(m, function.name, result, site) if function.is_async else result
-
-
-def pending(m: Machine, name: str, result: Value, site: Site) -> Value:
-    if m.state.alive and not m.stale:
-        m.recorder.start_coroutine(site, name)
-        m.note_anchor(site)
-    return Value((Pending(site, result),))
+    return m.allocate(site, ITERATOR, Items.any_number_of(frame.yielded)) if function.is_generator else result
 
 
 def _mismatch(binding: Binding[n.Param]) -> str:
@@ -117,49 +136,27 @@ def _mismatch(binding: Binding[n.Param]) -> str:
     return "called with too many arguments"
 
 
-def _bind_parameter(m: Machine, parameter: n.Param, default: Value | None, binding: Binding[n.Param]) -> None:
+def _argument(
+    m: Machine, parameter: n.Param, default: Value | None, binding: Binding[n.Param], site: Site
+) -> tuple[Value, Step | None]:
     given = [argument for bound_to, argument in binding.bound if bound_to is parameter]
     step = None
     if parameter.kind is Kind.VAR_POSITIONAL:
         parts = [Items.any_number_of(each.value) if each.stars else Items.of([each.value]) for each in given]
         parts += [Items.any_number_of(each.value) for each in binding.loose if each.is_positional]
-        value = m.allocate(parameter.site, tuple, concatenated(parts))
+        value = m.allocate((site, parameter.site), tuple, concatenated(parts))
     elif parameter.kind is Kind.VAR_KEYWORD:
         rest = join_all(each.value for each in binding.loose if not each.is_positional)
         optional = frozenset(each.keyword for each in given if not each.certain)
         fields: dict[Hashable, Value] = {each.keyword: each.value for each in given}
         value = m.allocate(
-            parameter.site, dict, Entries(fields, optional, Value((STR,)) if rest.shapes else NOTHING, rest)
+            (site, parameter.site), dict, Entries(fields, optional, Value((STR,)) if rest.shapes else NOTHING, rest)
         )
     elif given and given[-1].certain:
         value, step = given[-1].value, Step(given[-1].site, f"becomes the parameter `{parameter.name}`")
     else:
         value = join_all([*(each.value for each in (*given, *binding.loose)), default or NOTHING])
-    bind_name(m, n.Name(parameter.site, parameter.name), value, step, how="parameter")
-
-
-def _cut_short(m: Machine, closure: Closure, arguments: Sequence[Passed]) -> Value:
-    """Deeper calls are not followed, so forget whatever they could change."""
-    reason, function = f"the recursion of `{closure.function.name}` is not followed further", closure.function
-    values = [argument.value for argument in arguments]
-    changed = syntax.names_changed_in(function.body)
-    m.notes.has_cut_recursion = True
-    next((frame for frame in m.frames if frame.function is function), m.frames[-1]).recurs = True
-    is_failure = any(each.provenance.has(Taint) for each in values)
-    # A deeper call may meet the key or the kind that the ones so far did not.
-    for part in () if is_failure else n.walk(function.body):
-        m.recorder.vary(part.site)
-    escape(m, [each for each in values if any(shape.python_type is object for shape in each.shapes)], reason)
-    outer, m.scope = m.scope, closure.scope
-    for name in sorted(changed - function.own_names):
-        variable = variable_named(m, name)
-        if held := m.state.get(variable):
-            escape(m, [held], reason)
-            m.store(variable, held.join(unknown(reason)))
-    m.scope = outer
-    if changed & {parameter.name for parameter in function.parameters}:
-        escape(m, values, reason)
-    return unknown(reason, m.provenance_of(*values))
+    return value, step
 
 
 @executes(n.Return)
@@ -180,10 +177,15 @@ def _yield(m: Machine, node: n.Yield) -> Value:
     value = m.evaluate(node.value) if node.value else NONE_VALUE
     if node.delegates:
         value = iterate(m, value, node.site).element
+    elif (driver := m.frames[-1].driver) and m.state.alive:
+        return driver(value)
     for box in value.shapes:
         # The consumer sees it as it is now, whatever the generator does to it next.
         if isinstance(box, Box) and box not in m.state.earlier:
-            box.many = True
+            box.many = (box.attributes or box).many = True
     value = placeholder(m.state.ruled_out_by) if m.state.ruled_out_by else value.under(m.state.control)
     m.frames[-1].yielded = m.frames[-1].yielded.join(value)
-    return unknown("what a generator is sent is not modelled")
+    work = m.run.given[0].shapes[0] if m.run and m.run.is_generator else None
+    if node.delegates or not isinstance(work, Work):
+        return unknown("what a generator is sent is not modelled")
+    return m.state.get(work.sent) or Value((OFF_SCHEMA,))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from contractcheck.dataflow.domain.callables import Passed
+from contractcheck.dataflow.domain.callables import Library, Passed
 from contractcheck.dataflow.domain.heap import EMPTY, MAX_EXACT, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import KeyOf, Output, Provenance, Taint, derived
 from contractcheck.dataflow.domain.values import NOTHING, Value, constant, join_all, placeholder, unknown
@@ -10,6 +10,7 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.dataflow.python.foreign import special
+from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.english.words import counted, stems_of
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, rows_inside
@@ -19,11 +20,12 @@ MAX_ENVELOPE_FIELDS = 6
 
 
 def iterate(m: Machine, iterable: Value, site: Site, action: str = "looped over") -> Items:
-    if m.lacks_methods(iterable, "__iter__", "__getitem__", "__aiter__"):
+    iterable = _own_iterator(m, iterable, site)
+    if lacks_methods(m, iterable, "__iter__", "__getitem__", "__aiter__"):
         has_rows = rows_inside(m.freeze(iterable, site).shapes)
         mistake = Mistake.ENVELOPE_AS_ROWS if has_rows else Mistake.WRONG_KIND
         return Items(None, fail(m, iterable, site, action, mistake=mistake))
-    iterable = m.opened(special(m, "__iter__", Passed(iterable, site), site) or iterable)
+    iterable = m.opened(iterable)
     doubt(m, iterable, site, action)
     options = [items for shape in iterable.shapes if (items := _items_of(m, shape, iterable, site, action))]
     if not options:
@@ -32,6 +34,16 @@ def iterate(m: Machine, iterable: Value, site: Site, action: str = "looped over"
     if joined.exact == () and (missed := iterable.provenance.taints):
         return Items(None, placeholder(missed))
     return joined
+
+
+def _own_iterator(m: Machine, iterable: Value, site: Site) -> Value:
+    """An object that makes its own iterator is replaced by that."""
+    if not defines(m, iterable, "__iter__", "__aiter__"):
+        return special(m, "__iter__", Passed(iterable, site), site) or iterable
+    made = dispatch(m, iterable, ["__iter__", "__aiter__"], site, (), lambda rest: rest)
+    return (
+        m.call_with(Value((Library("iter.drain"),)), site, made) if defines(m, made, "__next__", "__anext__") else made
+    )
 
 
 def join_items(options: Iterable[Items]) -> Items:
@@ -134,8 +146,11 @@ def part_of_unknown(shape: Unknown, owner: Value, step: object) -> Value:
 
 def unpack(m: Machine, value: Value, site: Site, target_site: Site, count: int, star: int | None) -> list[Value]:
     """The values for `count` targets; the one at `star` takes a list of the rest."""
-    value = m.opened(special(m, "__iter__", Passed(value, site), site) or value)
     action = f"unpacked into {counted(count, 'name')}"
+    value = _own_iterator(m, value, site)
+    if lacks_methods(m, value, "__iter__", "__getitem__"):
+        return [fail(m, value, site, action, target_site, mistake=Mistake.WRONG_UNPACKING)] * count
+    value = m.opened(value)
     doubt(m, value, site, action)
     options = []
     for shape in value.shapes:

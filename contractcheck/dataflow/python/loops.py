@@ -8,11 +8,13 @@ from contractcheck.dataflow.domain.merging import absorb, merge
 from contractcheck.dataflow.domain.provenance import LeakedVariable, Omission, Origins, without_guesses
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import NOTHING, Value
-from contractcheck.dataflow.engine.machine import MAX_STEPS, BudgetSpent, Loop, Machine, executes
+from contractcheck.dataflow.engine.machine import MAX_STEPS, BudgetSpent, Machine, executes
+from contractcheck.dataflow.engine.memory import Loop
 from contractcheck.dataflow.python import syntax
 from contractcheck.dataflow.python.conditions import deciders, rule_out, split
 from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.names import variable_named
+from contractcheck.dataflow.python.suspended import exhaust
 from contractcheck.dataflow.python.targets import assign
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
@@ -54,6 +56,25 @@ def fixpoint(m: Machine, body: Callable[[], None], at_most: Count = None) -> Non
         m.repetitions.pop()
 
 
+def attempts(m: Machine, attempt: Callable[[], Value], at_most: Count = None, may_all_fail: bool = False) -> Value:
+    """Try again and again, whether or not a try raises, and go on after one that does not."""
+    last: list[tuple[State, Value]] = []
+
+    def once() -> None:
+        entry, begin = m.state.copy(), len(m.journals[0])
+        result = attempt()
+        last[:], end, m.state = [(m.state, result)], m.state, entry
+        for cell, held in m.journals[0][begin:]:
+            entry.absorb_cell(cell, held)
+        entry.maybe_called |= end.maybe_called
+
+    m.state.forks += 1
+    fixpoint(m, once, at_most)
+    end, result = last[0]
+    m.state = m.state if may_all_fail else end
+    return result if end.alive else NOTHING
+
+
 def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]) -> bool:
     """Run `body` for the elements. Returns whether it ran once for each, in order."""
     if missed := items.ruled_out_by:
@@ -81,7 +102,7 @@ def for_each(m: Machine, items: Items, site: Site, body: Callable[[Value], None]
 
 def range_of(m: Machine, iterable: Value, items: Items) -> Origins:
     """What decides which elements a loop runs over."""
-    control = deciders(m, m.opened(iterable))
+    control = deciders(m, m.opened(iterable, objects=True))
     return without_guesses(control) if items.ruled_out_by else frozenset(o for o in control if type(o) is not Omission)
 
 
@@ -127,6 +148,7 @@ def _for(m: Machine, node: n.For) -> None:
     if items.bound is not None and _has_grown(m, iterable, entry):
         m.lift_bounds(first_fact)
     m.loops.pop()
+    exhaust(m, NOTHING if loop.breaks else iterable)
     if node.body and not loop.breaks and (items.exact is None or len(items.exact) > 1):
         _mark_leaked_variables(m, node, entry)
     _leave(m, loop, node.otherwise, entry)

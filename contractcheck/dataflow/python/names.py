@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.callables import Callee, Library, Namespace, 
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.provenance import Opaque, Provenance, Step
 from contractcheck.dataflow.domain.state import Variable
-from contractcheck.dataflow.domain.values import Value, constant, unknown, untracked
+from contractcheck.dataflow.domain.values import OFF_SCHEMA, Value, constant, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
 from contractcheck.dataflow.facts import ModuleImport, Rebinding, ReplacedTool, UnboundName
 from contractcheck.dataflow.python.catalogue import member_of, predefined
@@ -58,6 +58,8 @@ def peek(m: Machine, name: str) -> Value | None:
 def read_name(m: Machine, node: n.Name, is_called: bool = False) -> Value:
     variable = variable_named(m, node.name)
     value = m.state.get(variable)
+    if m.run:
+        m.run.reads[variable] = None
     if value is None:
         return unbound(m, node.name, node.site, is_called)
     m.recorder.resolve(node.site)
@@ -67,6 +69,9 @@ def read_name(m: Machine, node: n.Name, is_called: bool = False) -> Value:
         return (unknown if m.is_dormant else untracked)(
             f"`{node.name}` may have changed by the time the function runs", m.provenance_of(value)
         )
+    if node.name in m.world.volatile and not _is_code(value) and m.scope.local(node.name) is None:
+        escape(m, [value], reason := f"a method that may be called unseen changes `{node.name}`")
+        return untracked(reason, m.provenance_of(value))
     return value
 
 
@@ -77,8 +82,12 @@ def _is_code(value: Value) -> bool:
 def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
     m.notes.unbound_reads += 1
     reason = m.world.hidden_names
-    if any(frame.function and (frame.function.is_async or frame.function.is_generator) for frame in m.frames):
-        m.notes.read_early[site] = variable_named(m, name.partition(".")[0]) if m.scope.local(name) is None else None
+    root = name.partition(".")[0]
+    if m.run:
+        m.run.reads[variable_named(m, root)] = None
+    is_set_elsewhere = root in m.world.volatile or (m.stale and any(root in f.global_names for f in m.notes.defined))
+    if is_set_elsewhere and not reason and m.scope.local(root) is None:
+        reason = "another function may have set it"
     is_captured = any(scope.parent and name in scope.variables for scope in m.stale)
     if m.stale and not reason and (not m.is_dormant or m.world.is_session or is_captured):
         reason = "it may be defined by the time the function runs"
@@ -91,7 +100,7 @@ def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
         variables = (cell for cell in latest if isinstance(cell, Variable))
         nearby = tuple(each.name for each in variables if not is_called or "." in name or _may_be_called(m, each))
         m.record(UnboundName(site, name, is_called, is_local, nearby, reason))
-    return untracked(reason) if reason else _NOT_KEPT
+    return untracked(reason) if reason else Value((OFF_SCHEMA,)) if m.run else _NOT_KEPT
 
 
 def _may_be_called(m: Machine, variable: Variable) -> bool:

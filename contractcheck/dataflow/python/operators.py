@@ -15,7 +15,9 @@ from contractcheck.dataflow.python.catalogue import real_class
 from contractcheck.dataflow.python.failures import doubt, fail
 from contractcheck.dataflow.python.foreign import foreign_operation, special
 from contractcheck.dataflow.python.iteration import concatenated, iterate
+from contractcheck.dataflow.python.members import class_in
 from contractcheck.dataflow.python.samples import FLOAT, MAX_TEXT, folded, is_float, shape_of_result, trial
+from contractcheck.dataflow.python.special import OPERATOR_METHODS, defines, dispatch, lacks_methods, operated
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import INT, NUMBER, Scalar, Shape, describe
 
@@ -49,6 +51,7 @@ BINARY: dict[str, Callable[[Any, Any], Any]] = {
     **{"%": _modulo, "**": _bounded(operator.pow), "@": operator.matmul, "<<": _bounded(operator.lshift)},
     **{">>": operator.rshift, "&": operator.and_, "|": operator.or_, "^": operator.xor},
 }
+_UNARY_METHODS = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "-": operator.neg,
     "+": operator.pos,
@@ -61,16 +64,18 @@ def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site
         return m.call(Value((Library("str.__mod__"),)), [Passed(left, sites[0]), Passed(right, sites[1])], site)
     if result := foreign_operation(m, symbol, left, right, sites, site):
         return result
-    left, right = m.opened(left), m.opened(right)
-    provenance = m.provenance_of(left, right)
-    if results := folded(BINARY[symbol], [left, right]):
-        return join_all(constant(result, provenance) for result in results)
-    if symbol == "|" and any(isinstance(s, Library) and real_class(s.name) for s in (*left.shapes, *right.shapes)):
+    if m.world.has_classes and (own := own_operation(m, binary, symbol, left, right, sites, site)):
+        return own
+    if symbol == "|" and any(class_in(each) or _is_builtin_class(each) for each in (left, right)):
         # A union of classes serves `isinstance` as a tuple of them does.
         earlier = (
             iterate(m, left, sites[0]) if all(shape.python_type is tuple for shape in left.shapes) else Items.of([left])
         )
         return m.allocate(site, tuple, earlier + Items.of([right]))
+    left, right = m.opened(left), m.opened(right)
+    provenance = m.provenance_of(left, right)
+    if results := folded(BINARY[symbol], [left, right]):
+        return join_all(constant(result, provenance) for result in results)
     if symbol == "%" and any(shape.python_type in (str, bytes) for shape in left.shapes):
         return unknown("`%` on it is not modelled", provenance)
     results = trial(m, BINARY[symbol], [left, right])
@@ -88,6 +93,33 @@ def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site
         )
     m.notes.uses_results |= provenance.has(Output)
     return containers.join(scalars(results, provenance, may_be_fraction=symbol == "**"))
+
+
+def _is_builtin_class(value: Value) -> bool:
+    return any(isinstance(shape, Library) and real_class(shape.name) for shape in value.shapes)
+
+
+def own_operation(
+    m: Machine,
+    apply: Callable[..., Value],
+    symbol: str,
+    left: Value,
+    right: Value,
+    sites: tuple[Site, Site],
+    site: Site,
+) -> Value | None:
+    """What an operator gives where an operand is an object: what its method gives, or else the failure."""
+    if result := operated(m, symbol, left, right, site, lambda *rest: apply(m, symbol, *rest, sites, site)):
+        return result
+    operands = list(zip((left, right), OPERATOR_METHODS[symbol], strict=True))
+    lacking = [lacks_methods(m, value, name) for value, name in operands]
+    is_plain = [
+        all(s.python_type in (int, float, bool, str, list, dict) for s in value.shapes) for value, _ in operands
+    ]
+    if symbol not in ("%", "==", "!=") and any(lacking) and all(map(operator.or_, lacking, is_plain)):
+        at = lacking.index(True)
+        return fail(m, operands[at][0], sites[at], f"used with `{symbol}`", site, remedy="use one of its attributes")
+    return None
 
 
 def scalars(results: list[object], provenance: Provenance, may_be_fraction: bool = False) -> Value:
@@ -154,6 +186,8 @@ def _repeated(items: Items, times: Value) -> Items:
 def unary(m: Machine, symbol: str, operand: Value, operand_site: Site, site: Site) -> Value:
     if result := special(m, "__unary__", Passed(operand, operand_site), site, Passed(constant(symbol), site)):
         return result
+    if defines(m, operand, name := _UNARY_METHODS[symbol]):
+        return dispatch(m, operand, [name], site, (), lambda rest: unary(m, symbol, rest, operand_site, site))
     operand = m.opened(operand)
     provenance = m.provenance_of(operand)
     if results := folded(_UNARY[symbol], [operand]):

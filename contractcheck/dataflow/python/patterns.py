@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 from contractcheck.dataflow.domain.control import within
-from contractcheck.dataflow.domain.heap import Box, Items
+from contractcheck.dataflow.domain.heap import Box, Definition, Items
 from contractcheck.dataflow.domain.merging import absorb, merge
 from contractcheck.dataflow.domain.provenance import Provenance, Taint, derived
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine, executes
-from contractcheck.dataflow.python.catalogue import classes_named
-from contractcheck.dataflow.python.comparisons import compare, is_instance, may_equal, test_instance
+from contractcheck.dataflow.python.attributes import read_attribute
+from contractcheck.dataflow.python.comparisons import compare, may_equal, test_instance
 from contractcheck.dataflow.python.conditions import fork, keep, split
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
+from contractcheck.dataflow.python.kinds import classes_named, is_instance
+from contractcheck.dataflow.python.members import definition_of
 from contractcheck.dataflow.python.names import bind_name
 from contractcheck.dataflow.python.stores import lookup
 from contractcheck.dataflow.python.subscripts import read_item, read_softly
@@ -25,7 +27,7 @@ Captures = list[tuple[n.Name, Value]]
 
 @executes(n.Match)
 def _match(m: Machine, node: n.Match) -> None:
-    subject, outer = m.opened(m.evaluate(node.subject)), m.state.control
+    subject, outer = m.opened(m.evaluate(node.subject), objects=True), m.state.control
     ends = []
     for case in node.cases:
         matches = {
@@ -70,10 +72,16 @@ def _tests(m: Machine, pattern: n.Pattern, value: Value, site: Site) -> Iterator
             yield from (each for found in sound or [found for _, found in tests] for each in found)
         case n.Capture(pattern=n.Pattern() as inner):
             yield from _tests(m, inner, value, site)
-        case n.ClassPattern(cls=cls) if classes := classes_named(m, m.evaluate(cls)):
-            yield test_instance(m, value, classes, site, pattern.site).provenance
+        case n.ClassPattern(cls=cls):
+            yield test_instance(m, value, classes_named(m, m.evaluate(cls)), site, pattern.site).provenance
         case n.MappingPattern(entries=entries):
-            for key, inner in entries if any(m.entries(shape) or value.unknown for shape in value.shapes) else ():
+            for key, inner in (
+                entries
+                if any(
+                    (m.entries(shape) and shape.python_type is not object) or value.unknown for shape in value.shapes
+                )
+                else ()
+            ):
                 arguments = m, value, m.evaluate(key)
                 part = (
                     read_item(*arguments, site, key.site)
@@ -109,7 +117,7 @@ def _targets(pattern: n.Pattern) -> Iterator[n.Name]:
 
 def _captures(m: Machine, pattern: n.Pattern, value: Value) -> Captures | None:
     """What the pattern binds if the value matches; None if it cannot match."""
-    value = m.opened(value)
+    value = m.opened(value, objects=True)
     options = [
         found
         for shape in value.shapes
@@ -130,11 +138,13 @@ def _captures_of(m: Machine, pattern: n.Pattern, shape: Shape, value: Value) -> 
             return [capture for found in matched for capture in found] if matched else None
         case n.ClassPattern(cls=cls, parts=parts):
             classes = classes_named(m, m.evaluate(cls))
-            if classes and is_instance(shape, classes) is False:
+            if is_instance(shape, classes) is False:
                 return None
+            if (definition := definition_of(shape)) and (pairs := _by_attribute(m, pattern, definition, value)):
+                return _all(m, pairs)
             part = (
                 value
-                if classes and len(parts) == 1 and classes[0].__module__ == "builtins"
+                if len(parts) == 1 and classes[0].__module__ == "builtins"
                 else unknown("a class pattern is not modelled", m.provenance_of(value))
             )
             return _all(m, [(each, part) for each in parts])
@@ -143,6 +153,16 @@ def _captures_of(m: Machine, pattern: n.Pattern, shape: Shape, value: Value) -> 
         case n.SequencePattern():
             return _sequence(m, pattern, shape, value)
     return []
+
+
+def _by_attribute(
+    m: Machine, pattern: n.ClassPattern, definition: Definition, value: Value
+) -> list[tuple[n.Pattern, Value]]:
+    names = [field.name for field in definition.fields][: len(pattern.parts) - len(pattern.keywords)] + list(
+        pattern.keywords
+    )
+    pairs = zip(pattern.parts, names, strict=True) if len(names) == len(pattern.parts) else ()
+    return [(part, read_attribute(m, value, name, pattern.cls.site, part.site)) for part, name in pairs]
 
 
 def _all(m: Machine, pairs: list[tuple[n.Pattern, Value]]) -> Captures | None:
@@ -155,7 +175,7 @@ def _all(m: Machine, pairs: list[tuple[n.Pattern, Value]]) -> Captures | None:
 
 
 def _mapping(m: Machine, pattern: n.MappingPattern, shape: Shape, value: Value) -> Captures | None:
-    entries, pairs = m.entries(shape), []
+    entries, pairs = None if shape.python_type is object else m.entries(shape), []
     for key_node, inner in pattern.entries:
         key = m.evaluate(key_node)
         if isinstance(shape, Unknown):

@@ -74,7 +74,7 @@ _BUILDERS: dict[type, Callable[[list[object]], object]] = {
 def samples_of(m: Machine, value: Value, depth: int = 0) -> list[object] | None:
     """A sample of each kind that the value may be; None if one kind has no sample."""
     found: list[object] = []
-    for kind in dict.fromkeys(map(_kind_of, m.opened(value).shapes)):
+    for kind in dict.fromkeys(map(_kind_of, m.opened(value, objects=True).shapes)):
         samples = _container_samples(m, kind, depth) if isinstance(kind, Box) else _SAMPLES.get(kind)
         if samples is None:
             return None

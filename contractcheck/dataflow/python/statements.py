@@ -1,23 +1,19 @@
 """Expression statements, `raise`, `try` and `with`."""
 
-from typing import Any
-
 from contractcheck.dataflow.domain.control import within
-from contractcheck.dataflow.domain.heap import Box
-from contractcheck.dataflow.domain.merging import merge
+from contractcheck.dataflow.domain.merging import absorb, merge
 from contractcheck.dataflow.domain.provenance import NO_TAINTS, Caught, Origins, Output, Provenance
-from contractcheck.dataflow.domain.state import Cell, State
-from contractcheck.dataflow.domain.values import Pending, Value, unknown
+from contractcheck.dataflow.domain.state import State
+from contractcheck.dataflow.domain.suspension import Journal, Work
+from contractcheck.dataflow.domain.values import Pending, Value
 from contractcheck.dataflow.engine.machine import Machine, executes
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.python.answers import emit
-from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.exceptions import caught
 from contractcheck.dataflow.python.failures import catches
+from contractcheck.dataflow.python.members import class_in
 from contractcheck.dataflow.python.names import bind_name
-from contractcheck.dataflow.python.targets import assign
 from contractcheck.program import nodes as n
-
-Journal = list[tuple[Cell[Any], Any]]
 
 
 @executes(n.Evaluate)
@@ -25,8 +21,8 @@ def _evaluate(m: Machine, node: n.Evaluate) -> None:
     value = m.evaluate(node.value)
     m.notes.discarded.add((node.value.value if isinstance(node.value, n.Await) else node.value).site)
     for shape in value.shapes:
-        if isinstance(shape, Pending):
-            m.recorder.misuse_coroutine(shape.ticket)
+        if isinstance(shape, Pending) or (isinstance(shape, Work) and not shape.is_generator):
+            m.opened(value.narrowed([shape]), objects=True)
     if node is m.program.body[-1] or (m.host.answer == "last-expression" and node in _last_expressions(m.program.body)):
         emit(m, "last-expression", value, node.value.site)
 
@@ -46,14 +42,17 @@ def _last_expressions(block: n.Block) -> list[n.Statement]:
 @executes(n.Raise)
 def _raise(m: Machine, node: n.Raise) -> None:
     if node.value:
-        m.recorder.consume(m.provenance_of(m.evaluate(node.value)).influences)
+        raised = m.evaluate(node.value)
+        raised = m.call(raised, [], node.site) if class_in(raised) else raised
+        m.recorder.consume(m.provenance_of(raised).influences)
+        m.notes.raised += [raised] if m.state.is_real else []
     m.state = m.state.ended()
 
 
 @executes(n.Try)
 def _try(m: Machine, node: n.Try) -> None:
     entry, first_fact, unbound_reads = m.state.copy(), len(m.recorder.facts), m.notes.unbound_reads
-    journal: Journal = []
+    journal, first_raised = Journal(), len(m.notes.raised)
     returns, earlier_returns = m.frames[-1].returns, len(m.frames[-1].returns)
     jumps = [each for loop in m.loops[-1:] for each in (loop.breaks, loop.continues)]
     earlier_jumps, caught_before = [len(states) for states in jumps], m.notes.caught.pop(node, NO_TAINTS)
@@ -86,9 +85,11 @@ def _try(m: Machine, node: n.Try) -> None:
             m.state.condition = within(entry.condition, handler.site, True)
             m.state.control |= {Caught(call.invocation, catches(handler, "TypeError")) for call in calls}
             if handler.target:
-                bind_name(m, handler.target, unknown("an exception is not modelled", Provenance(news | missed)))
+                bind_name(m, handler.target, caught(m, handler, first_raised, Provenance(news | missed)))
             m.execute(handler.body)
             ends.append(m.state)
+            if handler.takes_group:  # The next handler may run as well.
+                absorb(raised, m.state)
     m.state = merge(ends[0], ends[1:])
     # A handler that passes the exception on leaves the rest to run just as it would without the `try`.
     passes_on = all(handler.body[-1:] and _is_reraise(handler.body[-1]) for handler in node.handlers)
@@ -133,16 +134,3 @@ def _clean_up(m: Machine, cleanup: n.Block, raised: State) -> None:
     m.state = raised
     m.execute(cleanup)
     m.state = m.state.ended()
-
-
-@executes(n.With)
-def _with(m: Machine, node: n.With) -> None:
-    for expression, target in node.items:
-        manager = m.evaluate(expression)
-        if any(isinstance(shape, Box) and not shape.library for shape in manager.shapes):
-            provenance = m.provenance_of(manager)
-            escape(m, [manager], "a context manager is not modelled")
-            manager = unknown("a context manager is not modelled", provenance)
-        if target:
-            assign(m, target, manager, expression.site)
-    m.execute(node.body)

@@ -11,7 +11,9 @@ from contractcheck.dataflow.facts import Mistake
 from contractcheck.dataflow.python.escapes import change_unseen, escape
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.foreign import special
+from contractcheck.dataflow.python.members import instead_of_attribute
 from contractcheck.dataflow.python.samples import is_float
+from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Const
 
@@ -59,12 +61,19 @@ def with_entry(entries: Entries, key: Value, value: Value) -> Entries:
 
 
 def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: Site) -> None:
+    if defines(m, owner, "__setitem__"):
+        dispatch(m, owner, ["__setitem__"], owner_site, [key, value])
+        return
+    if lacks_methods(m, owner, "__setitem__"):
+        remedy = instead_of_attribute(m, owner, key.constant and key.constant.value)
+        fail(m, owner, owner_site, "assigned to by key", remedy=remedy)
+        return
     if special(
         m, "__setitem__", Passed(owner, owner_site), owner_site, Passed(key, owner_site), Passed(value, owner_site)
     ):
         return
     change_unseen(m, owner)
-    owner, key, value = m.opened(owner), m.opened(key), value.under(m.state.control)
+    owner, key, value = m.opened(owner), m.opened(key, objects=True), value.under(m.state.control)
     surely, accepted = len(owner.shapes) == 1, False
     if refuse_unhashable(m, owner, key, owner_site):
         return
@@ -121,7 +130,9 @@ def remove_item(m: Machine, owner: Value, key: Value) -> None:
 
 
 def may_be_index(key: Value) -> bool:
-    return any(each.python_type in (int, bool, float, slice, None) and not is_float(each) for each in key.shapes)
+    return any(
+        each.python_type in (int, bool, float, slice, None, object) and not is_float(each) for each in key.shapes
+    )
 
 
 def refuse_float(m: Machine, index: Value, site: Site) -> Value | None:

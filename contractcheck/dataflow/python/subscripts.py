@@ -31,7 +31,9 @@ from contractcheck.dataflow.facts import Access, FieldRead, Mistake, Misuse
 from contractcheck.dataflow.python.failures import doubt, fail, foresee, raise_from
 from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
+from contractcheck.dataflow.python.members import class_in, instead_of_attribute
 from contractcheck.dataflow.python.samples import folded
+from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.dataflow.python.stores import (
     lookup,
     may_be_index,
@@ -50,10 +52,16 @@ _INDEXABLE = (list, tuple, range)
 def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site) -> Value:
     if item := special(m, "__getitem__", Passed(owner, owner_site), key_site, Passed(key, key_site)):
         return item
-    if m.lacks_methods(owner, "__getitem__"):
+    if defines(m, owner, "__getitem__"):
+        return dispatch(
+            m, owner, ["__getitem__"], key_site, [key], lambda rest: read_item(m, rest, key, owner_site, key_site)
+        )
+    if m.world.has_classes and (cls := class_in(owner)) and cls.node:  # A generic class, with its type arguments.
+        return owner
+    if lacks_methods(m, owner, "__getitem__"):
         name = key.constant.value if key.constant else None
-        return fail(m, owner, owner_site, "indexed", key_site, key=name)
-    owner, key = m.opened(owner), m.opened(key)
+        return fail(m, owner, owner_site, "indexed", key_site, key=name, remedy=instead_of_attribute(m, owner, name))
+    owner, key = m.opened(owner), m.opened(key, objects=True)
     if key.shapes == (Scalar(slice),):
         return read_slice(m, owner, [key.narrowed([INT])], owner_site, key_site)
     if failure := refuse_unhashable(m, owner, key, key_site):
@@ -220,12 +228,20 @@ def _refuse(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Si
     return fail(m, owner, owner_site, action, key_site, mistake=mistake, key=name)
 
 
-def missing_field(m: Machine, owner: Value, name: Hashable, owner_site: Site, key_site: Site, access: Access) -> Value:
+def missing_field(
+    m: Machine,
+    owner: Value,
+    name: Hashable,
+    owner_site: Site,
+    key_site: Site,
+    access: Access,
+    exception: str = "KeyError",
+) -> Value:
     """A read of an undeclared key that raises."""
     if m.state.off_schema:
         return m.failure(owner.provenance)
     read = FieldRead(key_site, m.freeze(owner, owner_site), name, access, False, raises=True)
-    return raise_from(m, read, "AttributeError" if access == "attribute" else "KeyError", _in_place_of_part(owner))
+    return raise_from(m, read, "AttributeError" if access == "attribute" else exception, _in_place_of_part(owner))
 
 
 def _in_place_of_part(owner: Value) -> Provenance:
@@ -237,7 +253,7 @@ def read_softly(
     m: Machine, owner: Value, key: Value, absent: Value, owner_site: Site, key_site: Site, access: Access
 ) -> Value:
     """`owner.get(key, absent)` on dicts. An undeclared key raises nothing, and always gives `absent`."""
-    key = m.opened(key)
+    key = m.opened(key, objects=True)
     if failure := refuse_unhashable(m, owner, key, key_site):
         return failure
     records = [entries for shape in owner.shapes if (entries := m.entries(shape))]
@@ -274,6 +290,11 @@ def stand_in(m: Machine, default: Value, missed: Taints, owner: Value) -> Value:
 def read_slice(m: Machine, owner: Value, bounds: list[Value], owner_site: Site, site: Site) -> Value:
     if part := special(m, "__getslice__", Passed(owner, owner_site), site, *(Passed(each, site) for each in bounds)):
         return part
+    if defines(m, owner, "__getitem__"):
+        part = Value((Scalar(slice),), derived(bound.provenance for bound in bounds))
+        return dispatch(
+            m, owner, ["__getitem__"], site, [part], lambda rest: read_slice(m, rest, bounds, owner_site, site)
+        )
     owner = m.opened(owner)
     doubt(m, owner, owner_site, "sliced")
     for bound in map(m.opened, bounds) if all(shape.python_type for shape in owner.shapes) else ():

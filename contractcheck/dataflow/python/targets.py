@@ -11,6 +11,7 @@ from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import iterate, unpack
 from contractcheck.dataflow.python.names import bind_name, peek, variable_named
 from contractcheck.dataflow.python.operators import binary
+from contractcheck.dataflow.python.special import OPERATOR_METHODS, defines, dispatch
 from contractcheck.dataflow.python.stores import remove_item, store_item
 from contractcheck.dataflow.python.subscripts import read_item
 from contractcheck.program import nodes as n
@@ -39,7 +40,7 @@ def assign(m: Machine, target: n.Expression, value: Value, site: Site, verb: str
             _store_slice(m, owner, iterate(m, value, site))
         else:
             store_item(m, owner, m.evaluate(target.key), value, target.owner.site)
-        if m.opened(owner).unknown:
+        if m.opened(owner, objects=True).unknown:
             remember_in(m, target.owner, value)
 
 
@@ -82,6 +83,8 @@ def _augmented(m: Machine, node: n.AugmentedAssign) -> None:
 def augment(m: Machine, symbol: str, left: Passed, right: Passed, site: Site) -> Value | None:
     """The new value; None if it is the old one, changed in place."""
     old, operand = left.value, right.value
+    if defines(m, old, name := OPERATOR_METHODS[symbol][0].replace("__", "__i", 1)):
+        return dispatch(m, old, [name], site, [operand])
     methods = {_IN_PLACE.get((shape.python_type or object, symbol)) for shape in old.shapes}
     if len(methods) == 1 and (method := methods.pop()):
         m.call(Value((Library(method),)), [left, right], site)

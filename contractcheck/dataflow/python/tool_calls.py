@@ -15,8 +15,8 @@ from contractcheck.dataflow.engine.binding import Binding, bind
 from contractcheck.dataflow.engine.machine import Machine, calls
 from contractcheck.dataflow.facts import Argument, ToolCall
 from contractcheck.dataflow.python.calls import spread_keywords
-from contractcheck.dataflow.python.functions import pending
 from contractcheck.dataflow.python.positions import bind_in_any_order
+from contractcheck.dataflow.python.suspended import is_async, pending
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
@@ -103,10 +103,6 @@ def invoke(
 def _is_required(tool: Tool, argument: Passed) -> bool:
     parameter = tool.by_keyword.get(argument.keyword or "")
     return parameter is not None and parameter.required
-
-
-def is_async(m: Machine, tool: Tool) -> bool | None:
-    return tool.is_async if m.host.async_tools is None else m.host.async_tools
 
 
 def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:

@@ -1,1 +1,1 @@
-"""Models that few programs need. `dispatch` imports a module here when one of its functions is first called."""
+"""Models that few programs need. `providers` imports a module here when one of its names is first used."""

@@ -11,17 +11,20 @@ from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.outputs import output_value
 from contractcheck.dataflow.domain.provenance import Provenance, Step
-from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, constant, join_all, unknown
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, constant, join_all, unknown, untracked
 from contractcheck.dataflow.facts import Mistake
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.library.text import Encoded, encoded, may_be_read_back
 from contractcheck.dataflow.python.failures import doubt, fail
+from contractcheck.dataflow.python.members import attributes_of, new_object
 from contractcheck.dataflow.python.samples import MAX_TEXT
+from contractcheck.dataflow.python.special import defines
 from contractcheck.quiet import quietly
 from contractcheck.shapes.shape import STR, Const, Scalar, Shape, Unknown
 
 MAX_COPIED = 200
 
+_COPYING = ("__copy__", "__deepcopy__", "__getstate__", "__reduce__")
 _PLAIN = (str, int, float, bool, type(None))
 
 
@@ -87,15 +90,26 @@ def _json_key(key: Hashable) -> Hashable:
     return json.dumps(key) if isinstance(key, int | float | None) else key
 
 
-def _copy_of_leaf(call: LibraryCall, value: Value) -> Value:
-    if any(isinstance(shape, Box) for shape in value.shapes):
-        return unknown("the copy of an object is not followed", call.m.provenance_of(value))
-    return value
+def _copy_of_leaf(call: LibraryCall, value: Value, depth: int = 0) -> Value:
+    """With a `depth`, an object's attributes are copied too, and forgotten below that depth."""
+    m, copies = call.m, []
+    for shape in value.shapes:
+        part, own = value.narrowed([shape]), attributes_of(m, shape)
+        if not isinstance(shape, Box):
+            copies.append(part)
+        elif own and shape.definition and shape.is_object and depth != 1 and not defines(m, part, *_COPYING):
+            inner = _Copier(call, lambda leaf: _copy_of_leaf(call, leaf, depth - 1)).value if depth else _same
+            fields = {name: inner(held) for name, held in own.fields.items()}
+            made = new_object(m, call.fresh_key(), shape.definition, replace(own, fields=fields))
+            copies.append(made.with_provenance(value.provenance))
+        else:
+            copies.append(untracked("the copy of an object is not followed", m.provenance_of(part)))
+    return join_all(copies)
 
 
 @model("copy.deepcopy")
 def _deep_copy(call: LibraryCall) -> Value:
-    return _Copier(call, lambda leaf: _copy_of_leaf(call, leaf)).value(call.at(0).value)
+    return _Copier(call, lambda leaf: _copy_of_leaf(call, leaf, depth=4)).value(call.at(0).value)
 
 
 @model("copy.copy")

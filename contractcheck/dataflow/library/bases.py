@@ -1,0 +1,116 @@
+"""The builtin classes that programs extend: `object`, `dict`, `list` and the exceptions; and `SimpleNamespace`."""
+
+import builtins
+
+from contractcheck.dataflow.domain.callables import Library
+from contractcheck.dataflow.domain.heap import EMPTY, Entries, Items
+from contractcheck.dataflow.domain.values import NONE_VALUE, RAISED, Value
+from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
+from contractcheck.dataflow.library.natives import member, native, nothing, own_class
+from contractcheck.dataflow.python.attributes import store_plainly
+from contractcheck.dataflow.python.iteration import concatenated
+from contractcheck.dataflow.python.members import NATIVES, new_object, set_own
+from contractcheck.dataflow.python.stores import store_item
+from contractcheck.dataflow.python.subscripts import read_item
+from contractcheck.shapes.shape import NONE
+
+# The builtins call these without looking whether a subclass has its own.
+_OF_CONTAINERS = frozenset("getitem setitem delitem missing iter contains len".split())
+_EXCEPTIONS = {
+    name: cls for name, cls in vars(builtins).items() if isinstance(cls, type) and issubclass(cls, BaseException)
+}
+
+EXCEPTION = native("BaseException", stand_in=BaseException, is_open=False)
+for _name in _EXCEPTIONS.keys() - {"BaseException"}:
+    native(_name, base=EXCEPTION, stand_in=_EXCEPTIONS[_name], is_open=False)
+NAMESPACE = native("types.SimpleNamespace", "argparse.Namespace", "threading.local", is_open=False)
+# `dict(...)` and `list(...)` have models of their own, so these are only declared as bases.
+DICT, LIST = native("dict.base", stand_in=dict, is_open=False), native("list.base", stand_in=list, is_open=False)
+NATIVES.update(dict=DICT, list=LIST)
+
+
+@model("object.__init__", "object.__init_subclass__")
+def _object_init(call: LibraryCall) -> Value:
+    call.takes_anything()
+    return NONE_VALUE
+
+
+@model("object.__new__")
+def _object_new(call: LibraryCall) -> Value:
+    return new_object(call.m, call.site, own_class(call), Entries())
+
+
+@model("object.__setattr__")
+def _object_setattr(call: LibraryCall) -> Value:
+    owner, name = call.at(0), call.value(1).constant
+    if name is None:
+        raise NotModelled
+    return store_plainly(call.m, owner.value, str(name.value), call.at(2).value, owner.site, call.at(1).site)
+
+
+def _exception_state(call: LibraryCall) -> dict[object, Value]:
+    given = call.positional[1:]
+    parts = (Items.any_number_of(each.value) if each.stars else Items.of([each.value]) for each in given)
+    is_group = issubclass(own_class(call).stand_in, BaseExceptionGroup) and len(given) == 2
+    return {"args": call.new(tuple, concatenated(parts)), **({"exceptions": given[1].value} if is_group else {})}
+
+
+@member(EXCEPTION, "__new__", "staticmethod")
+def _new_exception(call: LibraryCall) -> Value:
+    return new_object(call.m, call.site, own_class(call), Entries(_exception_state(call)))
+
+
+@model(*(f"{name}.__init__" for name in _EXCEPTIONS))
+@member(EXCEPTION, "__init__")
+def _init_exception(call: LibraryCall) -> Value:
+    call.takes_anything()
+    set_own(call.m, call.at(0).value, "args", _exception_state(call)["args"])
+    return NONE_VALUE
+
+
+member(EXCEPTION, "add_note")(nothing)
+member(EXCEPTION, "__cause__ __context__ __traceback__", "property")(lambda call: call.gives(RAISED, NONE))
+
+
+@member(NAMESPACE, "__init__")
+def _init_namespace(call: LibraryCall) -> Value:
+    own = [each.attributes for each in call.at(0).value.shapes if getattr(each, "attributes", None)]  # type: ignore[attr-defined]
+    return call.m.call(
+        Value((Library("dict.update"),)), [call.at(0)._replace(value=Value(tuple(own))), *call.arguments[1:]], call.site
+    )
+
+
+@member(DICT, "__init_subclass__", "staticmethod")
+@member(LIST, "__init_subclass__", "staticmethod")
+def _extend_container(call: LibraryCall) -> Value:
+    node = own_class(call).node
+    if node is None or any(name.strip("_") in _OF_CONTAINERS for name in node.own_names if name.startswith("__")):
+        raise NotModelled
+    return NONE_VALUE
+
+
+@member(DICT, "__new__", "staticmethod")
+@member(LIST, "__new__", "staticmethod")
+def _new_container(call: LibraryCall) -> Value:
+    cls, held = (dict, Entries()) if call.name.startswith("dict") else (list, EMPTY)
+    return new_object(call.m, call.site, own_class(call), Entries(), cls, held)
+
+
+@model("dict.__init__", "list.__init__")
+@member(DICT, "__init__")
+@member(LIST, "__init__")
+def _init_container(call: LibraryCall) -> Value:
+    call.takes_anything()
+    filler = "dict.update" if call.name.startswith("dict") else "list.extend"
+    return call.m.call(Value((Library(filler),)), call.arguments, call.site)
+
+
+@model("dict.__getitem__")
+def _getitem(call: LibraryCall) -> Value:
+    return read_item(call.m, call.at(0).value, call.at(1).value, call.at(0).site, call.at(1).site)
+
+
+@model("dict.__setitem__")
+def _setitem(call: LibraryCall) -> Value:
+    store_item(call.m, call.at(0).value, call.at(1).value, call.at(2).value, call.at(0).site)
+    return NONE_VALUE
