@@ -9,7 +9,8 @@ from contractcheck.dataflow.domain.callables import Closure, Passed
 from contractcheck.dataflow.domain.heap import Box, Content, Escaped
 from contractcheck.dataflow.domain.state import Cell
 from contractcheck.dataflow.domain.values import OFF_SCHEMA, Pending, Value
-from contractcheck.dataflow.engine.machine import Machine, World
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.engine.memory import World
 from contractcheck.dataflow.facts import Gap, ToolCall
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site

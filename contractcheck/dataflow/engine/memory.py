@@ -111,6 +111,8 @@ class Notes:
     completed: set[n.Try] = field(default_factory=set)
     # The dict behind each view of keys or values.
     viewed: dict[Shape, Value] = field(default_factory=dict)
+    # The variables of loops over a record's keys, each with the one that holds the key's value.
+    key_variables: dict[Variable, Variable | None] = field(default_factory=dict)
     unbound_reads: int = 0
     uses_results: bool = False
     has_cut_recursion: bool = False

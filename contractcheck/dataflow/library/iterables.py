@@ -343,4 +343,6 @@ def _next(call: LibraryCall) -> Value:
             call.m.update(box, content.some())
     if items.exact:
         return items.exact[0]
+    if items.ruled_out_by and default is None:
+        return fail(call.m, items.element, call.at(0).site, "`next` finds nothing", exception="StopIteration")
     return or_nothing(items.element.join(default.value if default else NOTHING)).under(source.provenance.control)

@@ -14,6 +14,7 @@ from contractcheck.dataflow.engine.memory import Loop
 from contractcheck.dataflow.python.conditions import split
 from contractcheck.dataflow.python.functions import activation, keep_scope
 from contractcheck.dataflow.python.iteration import iterate
+from contractcheck.dataflow.python.key_searches import note_keys
 from contractcheck.dataflow.python.loops import for_each, range_of
 from contractcheck.dataflow.python.stores import hashed, with_entry
 from contractcheck.dataflow.python.suspended import deferred, is_kept
@@ -91,6 +92,7 @@ def _run_clause(m: Machine, node: n.Comprehension, depth: int, iterable: Value, 
     def iteration(element: Value) -> None:
         outer = m.state.control = m.state.control | control
         assign(m, clause.target, element, clause.iterable.site, "each element becomes")
+        note_keys(m, clause.target)
         skipped = [_filter(m, test, collected) for test in clause.filters if m.state.alive]
         if m.state.alive and depth + 1 < len(node.clauses):
             _run_clause(m, node, depth + 1, m.evaluate(node.clauses[depth + 1].iterable), collected)

@@ -29,6 +29,7 @@ from contractcheck.dataflow.engine.machine import Machine, evaluates
 from contractcheck.dataflow.facts import ConstantTest
 from contractcheck.dataflow.python.comparisons import compare, may_equal, truth
 from contractcheck.dataflow.python.failures import foresee
+from contractcheck.dataflow.python.key_searches import as_guess, keep_passing, searched
 from contractcheck.dataflow.python.kinds import AnyClass, classes_named, is_instance, unanimous
 from contractcheck.dataflow.python.members import attributes_of, definition_of, has_attribute
 from contractcheck.dataflow.python.names import peek, variable_named
@@ -89,7 +90,9 @@ def _split(m: Machine, test: n.Expression) -> Split:
         return Split(truth(outcome, tested_provenance(m, inner.value)), outcome, inner.when_false, inner.when_true)
     if isinstance(test, n.Logical):
         return _split_logical(m, test)
+    search = searched(m, test, outcome_of) if m.notes.key_variables else None
     value, absent, absent_when = _evaluated(m, test)
+    value = as_guess(m, search, test, value) if search else value
     if isinstance(test, n.Name) and all(
         isinstance(s, ToolFunction) and s.tool.python_name == test.name for s in value.shapes
     ):
@@ -105,6 +108,8 @@ def _split(m: Machine, test: n.Expression) -> Split:
         if state.alive:
             m.state = state
             state.control |= frozenset(map(Absence, absent)) if assumed is absent_when else NO_ORIGINS
+            if search:
+                keep_passing(m, search, assumed)
             _narrow(m, test, assumed)
     return Split(value, outcome, when_true, when_false)
 

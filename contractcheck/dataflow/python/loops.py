@@ -13,6 +13,7 @@ from contractcheck.dataflow.engine.memory import Loop
 from contractcheck.dataflow.python import syntax
 from contractcheck.dataflow.python.conditions import deciders, rule_out, split
 from contractcheck.dataflow.python.iteration import iterate
+from contractcheck.dataflow.python.key_searches import note_keys
 from contractcheck.dataflow.python.names import variable_named
 from contractcheck.dataflow.python.suspended import exhaust
 from contractcheck.dataflow.python.targets import assign
@@ -141,6 +142,7 @@ def _for(m: Machine, node: n.For) -> None:
     def iteration(element: Value) -> None:
         m.state.control |= control
         assign(m, node.target, element, node.iterable.site, "each element becomes")
+        note_keys(m, node.target)
         _run_body(m, loop, node.body)
 
     m.loops.append(loop)
