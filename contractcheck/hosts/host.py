@@ -15,29 +15,74 @@ from contractcheck.forms import form_faults
 SCHEMA_FILE = Path(__file__).with_name("host.schema.json")
 
 
+AnswerWay = Literal["print", "final_answer", "last-expression", "return", "variable", "function", "any"]
+USUAL_ANSWER_FUNCTION = "final_answer"
+
+
 @dataclass(frozen=True)
 class Host:
     name: str | None = None
-    answer: Literal["print", "final_answer", "last-expression", "return", "any"] = "any"
+    answer: AnswerWay | tuple[AnswerWay, ...] = "any"
     async_tools: bool | None = None
     arguments: Literal["python", "keywords", "dict"] | None = None
     unknown_keywords: Literal["raise", "ignore"] = "raise"
-    results: Literal["parsed", "unwrapped", "text"] | None = None
-    # The function that takes a tool's name and its arguments, on a host that does not define the tools themselves.
-    dispatcher: str | None = None
+    results: Literal["parsed", "unwrapped", "text", "pair", "mcp"] | None = None
+    # The functions or methods that take a tool's name and its arguments.
+    dispatcher: str | tuple[str, ...] | None = None
     # Whether merely assigning to a tool's name raises.
     protects_tools: bool = False
     # Further names that it raises to assign to.
     reserved: frozenset[str] = frozenset()
     predefined: frozenset[str] = frozenset()
     imports: frozenset[str] | None = None
+    # The variable or the function that takes the answer.
+    answer_name: str | None = None
+    # Whether a call of the answer's function reaches it even after a variable has taken its name.
+    protects_answer: bool = False
+    # Modules that hold the tools and nothing else; classes, or predefined objects, whose methods are the tools.
+    tool_modules: frozenset[str] = frozenset()
+    clients: frozenset[str] = frozenset()
+    # Whether the tools exist as plain globals. Left out: unless there is a dispatcher.
+    direct_calls: bool | None = None
+    # Whether the dispatcher knows a tool only by its published name, and wants the dict even if it is empty.
+    exact_names: bool = False
+    needs_arguments: bool = False
+    fields: Literal["keys", "attributes", "both"] | None = None
+    keeps_state: bool = True
 
     @property
     def is_given(self) -> bool:
         return self != Host()
 
+    @property
+    def answer_ways(self) -> tuple[AnswerWay, ...]:
+        return (self.answer,) if isinstance(self.answer, str) else self.answer
+
+    @property
+    def answer_function(self) -> str | None:
+        if "function" in self.answer_ways:
+            return self.answer_name
+        has_usual = not {"final_answer", "any"}.isdisjoint(self.answer_ways) or USUAL_ANSWER_FUNCTION in self.predefined
+        return USUAL_ANSWER_FUNCTION if has_usual else None
+
+    @property
+    def dispatchers(self) -> tuple[str, ...]:
+        return (self.dispatcher,) if isinstance(self.dispatcher, str) else self.dispatcher or ()
+
+    @property
+    def has_global_tools(self) -> bool:
+        return not self.dispatcher if self.direct_calls is None else self.direct_calls
+
+    @property
+    def says_where_tools_are(self) -> bool:
+        return bool(self.name or self.tool_modules or self.clients or self.dispatcher or self.direct_calls)
+
+    def tool_module_of(self, module: str) -> str | None:
+        """The declared module that this one is, or is in."""
+        return max((each for each in self.tool_modules if f"{module}.".startswith(f"{each}.")), key=len, default=None)
+
     def allows_import(self, module: str) -> bool:
-        if self.imports is None or "*" in self.imports:
+        if self.imports is None or "*" in self.imports or self.tool_module_of(module):
             return True
         parts = module.split(".")
         return any(
@@ -64,8 +109,19 @@ def load_host(host: HostLike) -> Host:
             raise InputError(f"host: {cause}")
         value = host[key := str(steps[0])]
         raise InputError(f"host: `{key}` is {value!r}; {cause.removesuffix(f', not {value!r}')}")
-    keys: dict[str, Any] = {key: frozenset(value) if isinstance(value, list) else value for key, value in host.items()}
-    return replace(load_host(keys.get("name")), **keys)
+    keys = {key: _frozen(key, value) for key, value in host.items()}
+    loaded = replace(load_host(keys.get("name")), **keys)
+    if (named := {"variable", "function"}.intersection(loaded.answer_ways)) and not loaded.answer_name:
+        raise InputError(f"host: `answer` is {min(named)!r}, so `answer_name` must give its name")
+    return loaded
+
+
+def _frozen(key: str, value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    if key in ("answer", "dispatcher"):  # The first is the one that help suggests.
+        return value[0] if len(value) == 1 else tuple(value)
+    return frozenset(value)
 
 
 def read_host(path: Path) -> Host:

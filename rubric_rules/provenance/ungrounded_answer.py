@@ -52,7 +52,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.answers or not len(facts.registry) or facts.is_incomplete:
         return
     influences = [origin for answer in facts.answers for origin in answer.value.provenance.influences | answer.control]
-    if any(isinstance(origin, Output | Opaque) for origin in influences):
+    if any(isinstance(origin, Output | Opaque) for origin in influences) or facts.answers[-1].value.provenance.taints:
         yield passed()
         return
     answer = facts.answers[-1]

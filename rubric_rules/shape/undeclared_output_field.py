@@ -85,9 +85,8 @@ def _for_one_value(reads: list[FieldRead]) -> Iterator[list[FieldRead]]:
     groups: dict[object, list[FieldRead]] = {}
     for read in reads:
         assert read.taint
-        earlier = (
-            groups[taint] for taint in read.taint.follows if taint in groups and _is_same_record(taint.use, read)
-        )
+        before = [*read.taint.follows, *(each.taint for each in reads if each.taint and each.site is read.site)]
+        earlier = (groups[taint] for taint in before if taint in groups and _is_same_record(taint.use, read))
         group = groups[read.taint] = groups.get(read.taint) or next(earlier, [])
         group.append(read)
     for group in {id(group): group for group in groups.values()}.values():

@@ -36,7 +36,6 @@ error[undeclared-output-field]: `list_orders().orders[]` declares no field `id`
   |        ---------------------------------------------- (2) becomes `best`
 3 | cancel_order(best["id"])
   |                   ^^^^ (3) read here
-  |              ---------- (4) passed as `order_id`
   |
   = note: its fields are `order_id`, `customer_id`, `status`, `total`, `placed_on`, `items` and `gift_note`
   = help: read `best["order_id"]`, which matches the parameter's name"""
@@ -111,7 +110,7 @@ def test_a_batch_keeps_its_order_and_goes_on_after_a_bad_record(run, tmp_path):
 
 
 def test_an_internal_error_keeps_the_gate_shut(run, monkeypatch):
-    monkeypatch.setattr("contractcheck.assessor.run_rules", lambda *_: 1 / 0)
+    monkeypatch.setattr("contractcheck.assessor.run_rules", lambda *_, **__: 1 / 0)
     done = run("check", stdin=SOUND)
     assert (done.status, "internal error: ZeroDivisionError" in done.err) == (2, True)
 

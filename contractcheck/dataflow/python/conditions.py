@@ -91,8 +91,8 @@ def _split(m: Machine, test: n.Expression) -> Split:
     if isinstance(test, n.Logical):
         return _split_logical(m, test)
     search = searched(m, test, outcome_of) if m.notes.key_variables else None
-    value, absent, absent_when = _evaluated(m, test)
-    value = as_guess(m, search, test, value) if search else value
+    guess = as_guess(m, search, test) if search else None
+    value, absent, absent_when = (guess, [], False) if guess else _evaluated(m, test)
     if isinstance(test, n.Name) and all(
         isinstance(s, ToolFunction) and s.tool.python_name == test.name for s in value.shapes
     ):

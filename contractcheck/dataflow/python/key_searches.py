@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from contractcheck.dataflow.domain.callables import Callee, Library
 from contractcheck.dataflow.domain.heap import Box
-from contractcheck.dataflow.domain.outputs import output_value
-from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Provenance
+from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Provenance, derived
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.domain.state import Context, Variable
-from contractcheck.dataflow.domain.values import NOTHING, Value
+from contractcheck.dataflow.domain.values import MAX_CONSTANTS, NOTHING, Value, constant
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.engine.recorder import Recorder
 from contractcheck.dataflow.facts import FieldRead
@@ -21,14 +21,13 @@ from contractcheck.dataflow.python.names import peek, variable_named
 from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import Const, Record, Shape
 
-MOST_KEYS_TRIED = 24
-
 
 class KeySearch(NamedTuple):
     """How a test comes out for each key that a loop's variable may hold."""
 
     variable: Variable
     outcomes: dict[Shape, bool | None]
+    provenance: Provenance
 
 
 def note_keys(m: Machine, target: n.Expression) -> None:
@@ -40,12 +39,14 @@ def note_keys(m: Machine, target: n.Expression) -> None:
 
 
 def _record_behind(keys: Value) -> Output | None:
-    """If these are all the keys of a record, or of one of several: the last of those."""
-    if keys.provenance.copied or not 0 < len(keys.shapes) <= MOST_KEYS_TRIED or type(keys.shapes[0]) is not Const:
+    """If these hold all the keys of a record, or of several: the last of those."""
+    if keys.provenance.copied or not 0 < len(keys.shapes) <= MAX_CONSTANTS or type(keys.shapes[0]) is not Const:
         return None
-    records = [(each, shape) for each in keys.provenance.outputs for shape in each.declared if isinstance(shape, Record)]
+    records = [
+        (each, shape) for each in keys.provenance.outputs for shape in each.declared if isinstance(shape, Record)
+    ]
     fields = {Const(key) for _, shape in records for key in shape.fields}
-    return records[-1][0] if fields == set(keys.shapes) else None
+    return records[-1][0] if fields and fields <= set(keys.shapes) else None
 
 
 def searched(m: Machine, test: n.Expression, outcome_of: Callable[[Machine, Value], bool | None]) -> KeySearch | None:
@@ -56,15 +57,16 @@ def searched(m: Machine, test: n.Expression, outcome_of: Callable[[Machine, Valu
         return None
     if not all(isinstance(shape, Const) for shape in keys.shapes):
         return None
-    kept, outcomes = (m.state, m.recorder, m.context, m.journals), {}
+    kept, outcomes, values = (m.state, m.recorder, m.context, m.journals), {}, []
     for shape in keys.shapes:
         m.state, m.recorder, m.context, m.journals = kept[0].copy(), Recorder(), Context(), [[]]
         m.state.cells[found[0]] = keys.narrowed([shape])
         try:
-            outcomes[shape] = outcome_of(m, m.evaluate(test))
+            values.append(m.evaluate(test))
+            outcomes[shape] = outcome_of(m, values[-1])
         finally:
             m.state, m.recorder, m.context, m.journals = kept
-    return KeySearch(found[0], outcomes)
+    return KeySearch(found[0], outcomes, derived(value.provenance for value in values))
 
 
 def _is_repeatable(m: Machine, test: n.Expression, variables: list[Variable]) -> bool:
@@ -74,28 +76,20 @@ def _is_repeatable(m: Machine, test: n.Expression, variables: list[Variable]) ->
     return not (runs_code or has_objects or any(isinstance(p, n.Await | n.Yield | n.Walrus) for p in n.walk([test])))
 
 
-def as_guess(m: Machine, search: KeySearch, test: n.Expression, value: Value) -> Value:
-    """The test's value, marked if it looks for words that no key has."""
-    keys = m.state.get(search.variable) or NOTHING
+def as_guess(m: Machine, search: KeySearch, test: n.Expression) -> Value | None:
+    """The test's value, marked, if it looks for words that no key has."""
+    keys, provenance = m.state.get(search.variable) or NOTHING, search.provenance
     is_negated = isinstance(test, n.Compare) and test.operator in ("not in", "!=")
-    if (record := _record_behind(keys)) is None:
-        return value
-    literals = value.provenance.of_kind(ProgramLiteral)
-    words = sorted(
-        {each.value for each in literals if isinstance(each.value, str) and any(map(str.isalpha, each.value))}
-    )
-    if set(search.outcomes.values()) != {is_negated}:
+    texts = {each.value for each in provenance.of_kind(ProgramLiteral) if isinstance(each.value, str)}
+    record, words = _record_behind(keys), sorted(text for text in texts if any(map(str.isalpha, text)))
+    if record is None or not words or set(search.outcomes.values()) != {is_negated}:
         for word in words:
             m.recorder.vary(test.site, word)
-        return value
-    whole = output_value(record.declared, record).with_provenance(
-        Provenance(frozenset({record}), trail=keys.provenance.trail)
-    )
-    provenance = value.provenance
+        return None
+    whole = Snapshot(record.declared, Provenance(frozenset({record}), trail=keys.provenance.trail), test.site)
     for word in words:
-        read = FieldRead(test.site, m.freeze(whole, test.site), word, "in", False)
-        provenance = foresee(m, read, provenance, tests_kind=True)
-    return Value((Const(is_negated),), provenance)
+        provenance = foresee(m, FieldRead(test.site, whole, word, "in", False), provenance, tests_kind=True)
+    return constant(is_negated, provenance)
 
 
 def keep_passing(m: Machine, search: KeySearch, assumed: bool) -> None:
@@ -118,7 +112,7 @@ def keep_passing(m: Machine, search: KeySearch, assumed: bool) -> None:
 def _may_be_one_of(shape: Shape, declared: list[Shape]) -> bool:
     if isinstance(shape, Box):
         return shape.declared in declared
-    return shape in declared or (
-        not isinstance(shape, Const)
-        and shape.python_type in [s.python_type for s in declared if isinstance(s, Const) or s.python_type is None]
+    return any(
+        each.python_type in (None, shape.python_type) and (each == shape or type(shape) is not Const)
+        for each in declared
     )

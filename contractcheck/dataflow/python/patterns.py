@@ -62,7 +62,11 @@ def _tests(m: Machine, pattern: n.Pattern, value: Value, site: Site) -> Iterator
         case n.ValuePattern(value=expected):
             yield compare(m, "==", value, m.evaluate(expected), (site, pattern.site), pattern.site).provenance
         case n.OrPattern(options=options):
-            tests = [(option, list(_tests(m, option, value, site))) for option in options]
+            tests, guard = [], m.state.guarded_by
+            for option in options:
+                tests.append((option, found := list(_tests(m, option, value, site))))
+                m.state.guarded_by |= derived(found).taints  # The next is this one's fallback.
+            m.state.guarded_by = guard
             # A mapping that can match makes up for one whose keys are guessed wrong.
             sound = [
                 found
