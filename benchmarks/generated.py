@@ -23,7 +23,7 @@ from typing import Any
 from contractcheck import Checker, Finding, Registry, load_registry
 from contractcheck.hosts.host import Host, profiles
 from contractcheck.testing.choices import Choices
-from contractcheck.testing.fakes import FakeTools
+from contractcheck.testing.fakes import FakeTools, has_fakes
 from contractcheck.testing.synthetic.tools import synthetic_tools
 from contractcheck.testing.values.drafts import finished, output_draft
 from contractcheck.testing.writing.plan import Plan
@@ -32,7 +32,8 @@ from contractcheck.testing.writing.programs import FaultyProgram, faulty_program
 PROGRAMS_A_REGISTRY = 10
 # How often each run takes the simplest option: an empty list, a missing field, a null.
 LEANINGS = (0.1, 0.4, 0.2, 0.7, 0.05, 0.3)
-HOSTS = [Host()] * len(profiles()) + list(profiles().values())
+FAKED = [host for host in profiles().values() if has_fakes(host)]
+HOSTS = [Host()] * len(FAKED) + FAKED
 
 
 @dataclass(frozen=True)

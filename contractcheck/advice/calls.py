@@ -116,7 +116,15 @@ def _by_keyword(pairs: list[tuple[Parameter, Argument]]) -> Edits:
 
 
 def for_style(facts: Facts, call: ToolCall) -> Help:
-    style, dispatcher = call.wanted_style, facts.host.dispatcher
+    style, dispatcher = call.wanted_style, next(iter(facts.host.dispatchers), None)
+    if style == "member":
+        return _as_member(facts, call)
+    if style == "dispatcher" and (call.route.dispatcher or facts.host.arguments == "keywords"):
+        pairs = [(each.name, "..." if each.is_spread else each.value.code) for each in call.arguments]
+        in_dict = "{" + ", ".join(f'"{name}": {code}' for name, code in pairs) + "}"
+        parts = [f"{name}={code}" for name, code in pairs] if facts.host.arguments == "keywords" else [in_dict]
+        written = ", ".join([f'"{call.tool.name}"', *parts])
+        return f"write `{call.route.dispatcher or dispatcher}({written})`"
     if call.repeated or any(not each.keyword and (each.is_spread or not each.parameter) for each in call.arguments):
         form = (
             f'`{dispatcher}("{call.tool.name}", {{...}})`, with'
@@ -146,6 +154,15 @@ def for_style(facts: Facts, call: ToolCall) -> Help:
     return Remedy(
         f"write `{call.name}({written})`", edits if call.arguments else tuple, (call,), is_certain and bool(named)
     )
+
+
+def _as_member(facts: Facts, call: ToolCall) -> Help:
+    modules, name = sorted(facts.host.tool_modules), call.name.partition(".")[0]
+    if len(modules) != 1:
+        holders = names(modules or sorted(facts.host.clients), "or")
+        return f"import it from {holders}" if modules else f"call it as a method of {holders or 'its client'}"
+    statement = f"from {modules[0]} import {name}"
+    return Remedy(f"add `{statement}`", lambda: editing.add_import(call.site.source, statement))
 
 
 def for_missing_await(facts: Facts, coroutine: Coroutine) -> Remedy:

@@ -60,8 +60,8 @@ def missing_import(name: str) -> str | None:
 
 def is_meant_as_tool(name: UnboundName, registry: Registry) -> bool:
     """Whether an unbound name is an unknown tool, and not an ordinary undefined name."""
-    if not name.is_called or name.is_local:
-        return False
+    if name.is_tool or not name.is_called or name.is_local:
+        return name.is_tool
     root, dot, _ = name.name.partition(".")
     if dot:
         return registry.is_namespace(root) or (
@@ -75,11 +75,17 @@ def is_meant_as_tool(name: UnboundName, registry: Registry) -> bool:
 def for_unknown_tool(facts: Facts, unbound: UnboundName) -> Help:
     name, site = unbound.name, unbound.site
     if name == "final_answer":
-        return f"this host has no such function; it takes the answer from `{facts.host.answer}`"
+        return f"this host has no such function: {facts.host.way_to_answer}"
     if tool := _meant_tool(unbound, facts.registry):
-        new = tool.python_name
-        is_safe = is_respelling(name, new)
-        return Remedy(f"call `{tool.signature}`", lambda: editing.rename_callee(site, name, new), safe=is_safe)
+        is_quoted = site.text.endswith(("'", '"'))
+        new = tool.name if is_quoted else tool.python_name
+        # What holds the tool stands for its prefix.
+        new = new.rpartition(".")[2] if unbound.is_tool and "." not in name and not is_quoted else new
+        is_safe, help = (
+            is_respelling(name, new),
+            f'pass the name `"{new}"`' if is_quoted else f"call `{tool.signature}`",
+        )
+        return Remedy(help, lambda: editing.rename_callee(site, name, new), safe=is_safe)
     wanted = related(frozenset(filter(None, [named_verb(name)])))
     options = (
         each
@@ -105,6 +111,9 @@ def _meant_tool(unbound: UnboundName, registry: Registry) -> Tool | None:
     rivals = [*(tool.python_name for tool in tools), *unbound.nearby]
     longer = [each for each in rivals if adds_or_drops_words(name, each)]
     tool = registry.get(meant_name(name, rivals) or (longer[0] if len(longer) == 1 else ""))
+    if tool is None and unbound.is_tool and "." not in name:
+        members = {each.python_name.rpartition(".")[2]: each for each in tools}
+        tool = members.get(meant_name(name, members) or "")
     if tool is None or is_respelling(name, tool.python_name):
         return tool
     writes = tool.effect is Effect.WRITE
@@ -134,7 +143,8 @@ def for_undefined(facts: Facts, unbound: UnboundName) -> Help:
     near = meant_name(name, (each for each in unbound.nearby if each != name))
     if near and (is_respelling(name, near) or name[0] == near[0]):
         return Remedy(f"did you mean `{near}`?", lambda: everywhere(near))
-    return f"assign `{name}` before this line"
+    forgets = facts.history.steps and not facts.host.keeps_state
+    return f"assign `{name}` before this line" + ": this host keeps nothing from earlier steps" * bool(forgets)
 
 
 def _import_for(unbound: UnboundName) -> str | None:

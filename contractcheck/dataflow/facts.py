@@ -23,6 +23,19 @@ BROAD = frozenset({"Exception", "BaseException"})
 COUNTED = "counted with `len`"
 Access = Literal["subscript", "attribute", "get", "in"]
 Rebinding = Literal["definition", "assignment", "parameter", "import"]
+# How a host wants its tools called; a "member" is one of a module or a client.
+Style = Literal["python", "keywords", "dict", "dispatcher", "member"]
+Channel = Literal["print", "final_answer", "return", "last-expression", "variable", "log"]
+
+
+class Route(NamedTuple):
+    """How a call reaches its tool."""
+
+    # By the tool's name, with arguments as Python passes them or in one dict; or with that name as an argument.
+    kind: Literal["name", "dict", "dispatcher", "router"] = "name"
+    # If the callee only bears a tool's or a dispatcher's name: the host's setting that would make it certain.
+    assumption: str | None = None
+    dispatcher: str | None = None
 
 
 @dataclass(eq=False)
@@ -72,7 +85,7 @@ class ToolCall(Fact):
     # Why it cannot be told which arguments are given.
     open_reason: str | None
     # What the host wants, if the call is written in another style.
-    wanted_style: Literal["python", "keywords", "dict", "dispatcher"] | None
+    wanted_style: Style | None
     control: Origins
     # The loops that the call stands in, outermost first.
     loops: tuple[Site, ...]
@@ -88,6 +101,7 @@ class ToolCall(Fact):
     guarded_by: Taints
     innermost_condition: Condition | None
     bound: Bound
+    route: Route
 
     @property
     def conditions(self) -> list[Condition]:
@@ -218,6 +232,8 @@ class UnboundName(Fact):
     # Names that are bound at that point.
     nearby: tuple[str, ...] = ()
     unknown_reason: str | None = None
+    # Whether only a tool can be meant, since a dispatcher, a module of tools or a client is asked for it.
+    is_tool: bool = False
 
 
 @dataclass(eq=False)
@@ -255,7 +271,7 @@ class ModuleImport(Fact):
 class Emission(Fact):
     """A value that leaves the program. The last ones on the host's channel are its answer."""
 
-    channel: Literal["print", "final_answer", "return", "last-expression", "log"]
+    channel: Channel
     value: Snapshot
     control: Origins
     is_reached: bool
@@ -272,6 +288,15 @@ class UnreadVariable(Fact):
     value: Snapshot
     # The variables that the value is computed from.
     inputs: frozenset[str]
+
+
+@dataclass(eq=False)
+class Assumption(Fact):
+    """A callee that is checked as a tool, though the host does not say that it is one."""
+
+    what: str
+    # The host's setting that would say so.
+    setting: str
 
 
 @dataclass(eq=False)

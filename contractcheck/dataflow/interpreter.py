@@ -47,6 +47,10 @@ class Interpreter:
     def commit(self, step: Interpretation, has_raised: bool) -> None:
         """`step` must have been run since the last commit."""
         analysis, self._world, start, end, journal = step
+        if not self._world.host.keeps_state:
+            kept, called = self._world, (end.maybe_called, end.surely_called)
+            self._world = World(kept.registry, kept.host, kept.is_session, invocations=kept.invocations, called=called)
+            return
         if has_raised or not end.alive:
             end = interrupted(start, journal, analysis.calls)
         self._world.cells.update(end.cells)

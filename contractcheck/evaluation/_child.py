@@ -32,7 +32,7 @@ def main() -> None:
     _limit(job)
     outcome: dict[str, str] = {}
     try:
-        _run(job["code"], _globals(job), job["answer"])
+        _run(job["code"], _globals(job), job["answer"], job["answer_name"])
     except _Answered as answered:
         outcome["answer"] = str(answered)
     except BaseException as error:
@@ -68,24 +68,28 @@ def _globals(job: dict[str, Any]) -> dict[str, Any]:
         tools = tools[job["family"]]
     if missing := [name for name in job["names"] if name not in tools]:
         raise LookupError(f"the module does not give {', '.join(missing)}")
-    answering = {} if job["answer"] == "print" else {"final_answer": final_answer}
+    answering = {} if job["answer"] == ["print"] else {"final_answer": final_answer}
+    if "function" in job["answer"]:
+        answering[job["answer_name"]] = final_answer
     return {**tools, **answering, "__name__": "__main__"}
 
 
-def _run(code: str, names: dict[str, Any], answer: str) -> None:
+def _run(code: str, names: dict[str, Any], ways: list[str], answer_name: str | None) -> None:
     linecache.cache[PROGRAM] = (len(code), None, code.splitlines(keepends=True), PROGRAM)
     tree = ast.parse(code, PROGRAM)
-    if answer == "return":
+    if "last-expression" in ways and tree.body and isinstance(last := tree.body[-1], ast.Expr):
+        last.value = ast.copy_location(ast.Call(ast.Name("final_answer", ast.Load()), [last.value], []), last)
+    if "return" in ways:
         frame: Any = ast.parse("async def _program(): pass\nfinal_answer(await _program())")
         frame.body[0].body += tree.body
         tree = frame
-    elif answer == "last-expression" and tree.body and isinstance(last := tree.body[-1], ast.Expr):
-        last.value = ast.copy_location(ast.Call(ast.Name("final_answer", ast.Load()), [last.value], []), last)
     compiled = compile(ast.fix_missing_locations(tree), PROGRAM, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     if inspect.iscoroutine(awaited := eval(compiled, names)):
         import asyncio
 
         asyncio.run(awaited)
+    if "variable" in ways and answer_name in names:
+        final_answer(names[answer_name])
 
 
 def _described(error: BaseException) -> str:

@@ -62,18 +62,19 @@ class Runner:
                 output = sink.read(MOST_OUTPUT).decode(errors="replace")
             outcome = {"error": error} if error else _outcome(folder / "outcome.json")
         answer = outcome.get("answer")
-        if not outcome and self.host.answer in ("print", "any") and output.strip():
+        if not outcome and not {"print", "any"}.isdisjoint(self.host.answer_ways) and output.strip():
             answer = output.strip().split("\n")[-1]
         return Execution(output, answer, outcome.get("error"))
 
     def _job(self, code: str) -> dict[str, Any]:
-        names = [self.host.dispatcher] if self.host.dispatcher else [tool.python_name for tool in self.registry]
+        names = self.host.dispatchers or [tool.python_name for tool in self.registry]
         return {
             "code": code,
             "tools": str(self.tools.resolve()),
             "family": self.family,
             "names": sorted({name.partition(".")[0] for name in names}),
-            "answer": self.host.answer,
+            "answer": self.host.answer_ways,
+            "answer_name": self.host.answer_name,
             "seconds": self.limits.seconds,
             "memory": self.limits.megabytes << 20,
             "output": MOST_OUTPUT,

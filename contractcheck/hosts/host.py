@@ -59,6 +59,17 @@ class Host:
         return (self.answer,) if isinstance(self.answer, str) else self.answer
 
     @property
+    def way_to_answer(self) -> str:
+        """As an instruction."""
+        return {
+            "final_answer": "pass the answer to `final_answer(...)`",
+            "function": f"pass the answer to `{self.answer_name}(...)`",
+            "variable": f"assign the answer to `{self.answer_name}`",
+            "last-expression": "end with the answer as a bare expression",
+            "return": "end with a top-level `return` of the answer",
+        }.get(self.answer_ways[0], "print the answer")
+
+    @property
     def answer_function(self) -> str | None:
         if "function" in self.answer_ways:
             return self.answer_name

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.graph import CallGraph
 from contractcheck.english.words import clipped
+from contractcheck.linter.assumptions import softened
 from contractcheck.linter.coverage import coverage_of
 from contractcheck.linter.waivers import Waivers
 from contractcheck.program.source import Site, Span
@@ -49,6 +50,8 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
     for rule in rules:
         if not (outcomes := _outcomes(facts, rule)):
             continue
+        if facts.assumptions:
+            outcomes = softened(facts, rule, outcomes)
         if has_waivers:
             outcomes = [_unless_waived(facts, rule, outcome, waivers) for outcome in outcomes]
         strengths = {outcome.strength for outcome in outcomes}

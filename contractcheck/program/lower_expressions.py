@@ -117,7 +117,7 @@ class ExpressionLowering:
                     name, site = _identifier(each.name), self.site(each.name)
                     if name in lowered:
                         raise InvalidSyntax(site, f"two parameters are named `{name}`")
-                    lowered[name] = n.Param(site, name, kind, self.optional(each.default))
+                    lowered[name] = n.Param(site, name, kind, self.optional(each.default), _annotated(each))
         return tuple(lowered.values())
 
     def Name(self, node: cst.Name, site: Site) -> n.Expression:
@@ -327,3 +327,10 @@ def _unescaped(text: str) -> str:
             return text.encode("latin-1", "backslashreplace").decode("unicode_escape")
     except UnicodeDecodeError:  # A backslash before a replacement field.
         return text
+
+
+def _annotated(parameter: cst.Param) -> str | None:
+    match parameter.annotation and parameter.annotation.annotation:
+        case cst.Name(value=name) | cst.Attribute(attr=cst.Name(value=name)) | cst.SimpleString(raw_value=name):
+            return name
+    return None

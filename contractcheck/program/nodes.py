@@ -186,6 +186,8 @@ class Param(Node):
     name: str
     kind: ParameterKind
     default: Expression | None
+    # The class that its annotation names, without the module.
+    annotated: str | None = None
 
     @property
     def required(self) -> bool:

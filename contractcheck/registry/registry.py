@@ -9,7 +9,7 @@ from typing import Any
 
 from contractcheck.english.words import listing, stems_of, words_of
 from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
-from contractcheck.registry.tool import Parameter, Tool
+from contractcheck.registry.tool import Parameter, Tool, identifier
 
 # The annotation of a tool that may be called with or without the name of its group.
 NAMESPACE = "namespace"
@@ -47,6 +47,25 @@ class Registry:
     def get(self, name: str) -> Tool | None:
         """The tool of that published or Python name. Hosts without namespaces write `a.b` as `a_b`."""
         return self._spellings.get(name)
+
+    def ending_in(self, name: str) -> list[tuple[str, Tool]]:
+        """The tools whose name is this after some prefix, each with that prefix. `a.b` and `a_b` count as the same."""
+        return self._endings.get(identifier(name), [])
+
+    @cached_property
+    def sole_prefix(self) -> str | None:
+        """The first part of every tool's name, if they share one."""
+        prefixes = {in_namespace(tool).python_name.partition(".")[0] for tool in self}
+        return prefixes.pop() if len(prefixes) == 1 else None
+
+    @cached_property
+    def _endings(self) -> dict[str, list[tuple[str, Tool]]]:
+        endings: dict[str, list[tuple[str, Tool]]] = {}
+        for tool in self:
+            parts = in_namespace(tool).python_name.split(".")
+            for at in range(len(parts)):
+                endings.setdefault("_".join(parts[at:]), []).append((".".join(parts[:at]), tool))
+        return endings
 
     def is_namespace(self, name: str) -> bool:
         return name in self._namespaces

@@ -10,6 +10,7 @@ from inspect import _ParameterKind
 from itertools import accumulate
 from typing import Any, Literal
 
+from contractcheck.english.plumbing import ARGUMENTS_OF_TOOL, NAME_OF_TOOL, calls_a_tool
 from contractcheck.registry.contracts import Contract
 from contractcheck.registry.effects import Effect, effect_of
 from contractcheck.registry.schema_reader import standalone
@@ -92,6 +93,15 @@ class Tool:
     @cached_property
     def effect(self) -> Effect:
         return self.contract.effect or effect_of(self.name, self.description, self.annotations)
+
+    @cached_property
+    def routes_by(self) -> tuple[Parameter, ...]:
+        """For a router, whose work is to call another tool: the parameters for that one's name and arguments."""
+        name = [each for each in self.parameters if each.name in NAME_OF_TOOL]
+        holder = [each for each in self.parameters if each.name in ARGUMENTS_OF_TOOL] if name else []
+        is_open = holder and any(isinstance(each, Record) and not each.fields for each in holder[0].schema.shapes)
+        is_router = is_open and calls_a_tool(self.name, f"{self.description} {name[0].name}")
+        return (name[0], holder[0]) if is_router else ()
 
     @cached_property
     def wrapped_output(self) -> Slot | None:

@@ -32,12 +32,10 @@ WRITE_NOW = "Now write the Python program for the task, in one ```python block. 
 # It may also answer in tags like those of the message.
 _IN_TAGS = re.compile(r"\s*<([\w-]+)>[ \t]*\n(.*)</\1>\s*", re.DOTALL)
 
-_ANSWERS = {
-    "print": "Print the answer last.",
-    "any": "Print the answer last.",
-    "final_answer": "Give the answer with `final_answer(...)`.",
-    "last-expression": "End with the answer as a bare expression.",
-    "return": "End with a top-level `return` of the answer.",
+_RESULTS = {
+    "text": "Results arrive as text; parse structured ones with `json.loads`.",
+    "pair": "Each call gives a pair: its result, and an error or nothing.",
+    "mcp": "Each call gives a `CallToolResult`; the data is in its `structured_content`.",
 }
 _ARGUMENTS = {"keywords": "Pass arguments by keyword.", "dict": "Pass each tool one dict of its arguments."}
 
@@ -70,15 +68,22 @@ def draft_request(
 
 
 def _conventions(host: Host) -> Iterator[str]:
-    yield _ANSWERS[host.answer]
-    if host.dispatcher:
-        yield f'Call every tool as `{host.dispatcher}("its name", {{...}})`.'
+    yield f"At the end, {host.way_to_answer}."
+    if not host.has_global_tools and host.dispatchers:
+        given = "parameter=..." if host.arguments == "keywords" else "{...}"
+        yield f'Call every tool as `{host.dispatchers[0]}("its name", {given})`.'
+    elif host.tool_modules:
+        yield f"On this host, do import the tools: from {names(sorted(host.tool_modules), 'or')}."
+    elif host.clients:
+        yield f"The tools are the methods of {names(sorted(host.clients), 'or')}."
     if host.async_tools:
         yield "Await every tool call."
     if host.arguments in _ARGUMENTS:
         yield _ARGUMENTS[host.arguments]
-    if host.results == "text":
-        yield "Results arrive as text; parse structured ones with `json.loads`."
+    if host.results in _RESULTS:
+        yield _RESULTS[host.results]
+    if host.fields == "attributes":
+        yield "Read a record's fields as attributes."
     if host.imports is not None:
         yield f"You may import only {names(sorted(host.imports))}." if host.imports else "Import nothing."
 

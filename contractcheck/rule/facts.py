@@ -24,6 +24,8 @@ from contractcheck.registry.tool import Tool
 from contractcheck.rule.remedies import Remedy, meets_others, shared_subjects
 from contractcheck.shapes.shape import Record
 
+_EXPLICIT = frozenset({"final_answer", "return", "function", "variable"})
+
 Watch = Callable[[Module], tuple[Reaching, Reaching]]
 
 
@@ -54,6 +56,7 @@ class Facts:
         self.coroutines: list[found.Coroutine] = by_class[found.Coroutine]
         self.needless_awaits: list[found.NeedlessAwait] = by_class[found.NeedlessAwait]
         self.imports: list[found.ModuleImport] = by_class[found.ModuleImport]
+        self.assumptions: list[found.Assumption] = by_class[found.Assumption]
         self.gaps: list[found.Gap] = by_class[found.Gap]
         self.unread_variables: list[found.UnreadVariable] = by_class[found.UnreadVariable]
         self._misuses: list[found.Misuse] = by_class[found.Misuse]
@@ -86,7 +89,7 @@ class Facts:
     @property
     def is_finished(self) -> bool:
         """Whether all the work is here to be judged, with no further step to come."""
-        gives_no_answer = self.host.answer in ("final_answer", "return") and not self.analysis.answers
+        gives_no_answer = not self.analysis.answers and _EXPLICIT.issuperset(self.host.answer_ways)
         return self.analysis.is_finished and not self.is_incomplete and not gives_no_answer
 
     @property

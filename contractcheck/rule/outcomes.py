@@ -27,6 +27,8 @@ class Outcome:
     after: tuple[Step, ...] = ()
     notes: tuple[str, ...] = ()
     remedy: Remedy | None = None
+    # The fact or the value that `site` is the place of.
+    about: Place | None = None
 
 
 _PASSED = Outcome("pass")
@@ -58,7 +60,9 @@ def failed(
     notes: Iterable[str] = (),
 ) -> Outcome:
     """This will go wrong if the registry is true and the line is reached."""
-    return _helped(Outcome("error", _site(at), message, "", label, tuple(before), tuple(after), tuple(notes)), help)
+    return _helped(
+        Outcome("error", _site(at), message, "", label, tuple(before), tuple(after), tuple(notes), about=at), help
+    )
 
 
 def warned(

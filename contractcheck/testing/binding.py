@@ -22,7 +22,7 @@ def bound_arguments(tool: Tool, host: Host, positional: Sequence[Any], keywords:
 def _in_python_style(
     tool: Tool, host: Host, positional: Sequence[Any], keywords: Mapping[str, Any]
 ) -> tuple[Sequence[Any], Mapping[str, Any]]:
-    if host.dispatcher or not all(each.takes_keyword or each.kind is VAR_KEYWORD for each in tool.parameters):
+    if not host.has_global_tools or not all(each.takes_keyword or each.kind is VAR_KEYWORD for each in tool.parameters):
         return positional, keywords
     is_one_dict = len(positional) == 1 and not keywords and isinstance(positional[0], dict)
     if is_one_dict and (host.arguments == "dict" or (host.arguments is None and _holds_arguments(tool, positional[0]))):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
+from contractcheck.errors import InputError
 from contractcheck.hosts.host import Host
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -31,13 +32,14 @@ class FakeTools(Mapping[str, Any]):
     def __init__(
         self, registry: Registry, host: Host, output: Callable[[Tool], Any], awaited: Collection[Tool] = ()
     ) -> None:
+        require_fakes_for(host)
         self._registry, self._host, self._output, self._awaited = registry, host, output, awaited
         self.calls: list[Call] = []
         # Why each call was refused, also where the program caught the exception.
         self.refusals: list[str] = []
 
     def __getitem__(self, name: str) -> Any:
-        if name == self._host.dispatcher:
+        if name in self._host.dispatchers:
             return _coroutine_function(self._dispatch) if self._host.async_tools else self._dispatch
         if tool := self._registry.get(name):
             return self._function(tool)
@@ -49,10 +51,9 @@ class FakeTools(Mapping[str, Any]):
         return SimpleNamespace(**{member: self[f"{name}.{member}"] for member in map(_first_part, inside)})
 
     def __iter__(self) -> Iterator[str]:
-        if self._host.dispatcher:
-            return iter([self._host.dispatcher])
-        spellings = [(_first_part(tool.python_name), tool.python_name.replace(".", "_")) for tool in self._registry]
-        return iter(dict.fromkeys(name for pair in spellings for name in pair))
+        tools = self._registry if self._host.has_global_tools else ()
+        spellings = [(_first_part(tool.python_name), tool.python_name.replace(".", "_")) for tool in tools]
+        return iter(dict.fromkeys([*self._host.dispatchers, *(name for pair in spellings for name in pair)]))
 
     def __len__(self) -> int:
         return len(list(iter(self)))
@@ -68,11 +69,11 @@ class FakeTools(Mapping[str, Any]):
         fake.__name__, fake.__doc__ = tool.python_name, tool.description
         return fake
 
-    def _dispatch(self, tool_name: str, params: Mapping[str, Any] | None = None) -> Any:
+    def _dispatch(self, tool_name: str, params: Mapping[str, Any] | None = None, **keywords: Any) -> Any:
         tool = self._registry.get(tool_name)
         if tool is None:
             raise NameError(f"there is no tool {tool_name!r}")
-        return self._call(tool, (), params or {})
+        return self._call(tool, (), {**(params or {}), **keywords})
 
     def _call(self, tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         try:
@@ -90,6 +91,19 @@ class FakeTools(Mapping[str, Any]):
             json.dumps(result, default=vars)
             if is_serialised(tool, self._host) and not isinstance(result, str)
             else result
+        )
+
+
+def has_fakes(host: Host) -> bool:
+    is_reached = not any("." in each for each in host.dispatchers) and (host.has_global_tools or bool(host.dispatchers))
+    return is_reached and host.results not in ("pair", "mcp") and host.fields in (None, "keys")
+
+
+def require_fakes_for(host: Host) -> None:
+    if not has_fakes(host):
+        raise InputError(
+            "host: tools are faked only as global functions or behind a plain dispatcher, with results as dicts or "
+            "text; this host has them in a module or a client, or gives pairs or objects"
         )
 
 

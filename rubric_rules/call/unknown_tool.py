@@ -33,7 +33,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
             continue
         if unbound.unknown_reason:
             yield undecided(unbound, f"`{unbound.name}` is no tool of the registry; {unbound.unknown_reason}")
-        elif facts.registry.get(unbound.name):
+        elif (tool := facts.registry.get(unbound.name)) and unbound.is_tool:
+            message = f"this host knows the tool only as `{tool.name}`"
+            yield failed(unbound, message, help=advice.for_unknown_tool(facts, unbound))
+        elif tool:
             yield failed(
                 unbound,
                 f"`{unbound.name}` is not a Python name: it reads as a subtraction",

@@ -60,7 +60,10 @@ def check(facts: Facts) -> Iterator[Outcome]:
         )
     for found in facts.imports:
         # Where the host lists its modules, `forbidden-import` decides.
-        if found.tool and found.tool.python_name.rpartition(".")[0] != found.module and facts.host.imports is None:
+        is_own = found.tool and (
+            f".{found.module}".endswith(f".{found.tool.python_name.rpartition('.')[0]}") or facts.host.tool_modules
+        )
+        if found.tool and not is_own and facts.host.imports is None:
             message = f"`{found.tool.python_name}` is imported from `{found.module}`, which may not exist"
             yield (
                 warned(found, message, help=advice.without_import(found, "the host defines its tools"))

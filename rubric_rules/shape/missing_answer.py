@@ -1,6 +1,7 @@
 """The program gives no answer in the way that the host takes one.
 
-Why it matters: the work is done, and the user gets nothing.
+Why it matters: the work is done, and the user gets nothing. It is an error where the host takes a variable or a
+function by name, and the program neither writes nor prints.
 Stays quiet: when the host names no way to answer, in a step of a session, and when the task only asks for an action.
 
 Caught:
@@ -20,35 +21,29 @@ result = cancel_order("A-1")
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, hinted, passed, rule, warned
+from contractcheck.english.words import listing
+from contractcheck.rule import Facts, Outcome, failed, hinted, passed, rule, warned
 
-_REMEDIES = {
-    "print": "print the answer",
-    "final_answer": "pass the answer to `final_answer(...)`",
-    "last-expression": "end with the answer as a bare expression",
-    "return": "end with a top-level `return` of the answer",
-}
+_PLACES = {"last-expression": "the last expression", "variable": "the variable `{}`", "function": "`{}`"}
 
 
 @rule("missing-answer", category="shape", item="The answer is given in the way that the host takes one.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    channel, program = facts.host.answer, facts.analysis.program
-    if channel not in _REMEDIES or program is None or facts.is_incomplete or not facts.analysis.is_finished:
+    host, ways = facts.host, facts.host.answer_ways
+    if "any" in ways or facts.analysis.program is None or facts.is_incomplete or not facts.analysis.is_finished:
         return
-    # Hosts that take the last expression show what is printed too.
-    prints = any(each.channel == "print" for each in facts.analysis.emissions) and channel in (
-        "print",
-        "last-expression",
-    )
-    only_acts = (
-        bool(facts.writes) and (facts.wording is None or not facts.wording.wants_answer) and channel != "final_answer"
-    )
-    only_acts |= facts.wording is None and channel == "print"
-    if facts.analysis.answers or (prints and channel == "print"):
+    if facts.analysis.answers:
         yield passed()
-    elif prints or only_acts:
-        yield hinted(facts.last_site, f"nothing is answered by {channel}")
-    else:
-        place = "the last expression" if channel == "last-expression" else f"`{channel}`"
-        message = f"this host takes the answer from {place}, and the program gives none"
-        yield warned(facts.last_site, message, help=_REMEDIES[channel], label="the program ends here")
+        return
+    prints = any(each.channel == "print" for each in facts.analysis.emissions)
+    only_acts = facts.writes and not (facts.wording and facts.wording.wants_answer) and "final_answer" not in ways
+    place = listing((_PLACES.get(way, f"`{way}`").format(host.answer_name) for way in ways), "or")
+    # Hosts that take the last expression show what is printed too.
+    if only_acts or (prints and "last-expression" in ways) or (facts.wording is None and "print" in ways):
+        yield hinted(facts.last_site, f"nothing is answered by {place}")
+        return
+    is_all_lost = host.answer_name and facts.reached_calls and not facts.writes and not prints
+    message = f"this host takes the answer from {place}, and the program gives none"
+    yield (failed if is_all_lost else warned)(
+        facts.last_site, message, help=host.way_to_answer, label="the program ends here"
+    )

@@ -9,7 +9,7 @@ from contractcheck.dataflow.domain.values import Value
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Tool
-from contractcheck.shapes.shape import Shape
+from contractcheck.shapes.shape import Shape, Unknown
 
 
 class Passed(NamedTuple):
@@ -41,13 +41,40 @@ class Callee(Shape):
 @dataclass(frozen=True, slots=True)
 class ToolFunction(Callee):
     tool: Tool
+    # Whether it was reached with no import and no client.
+    is_global: bool = False
+    # If it only bears the tool's name: the host's setting that would make it certain.
+    assumption: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Namespace(Callee):
-    """The part of a dotted tool name before a dot."""
+    """What holds tools: the part of a dotted tool name before a dot, a module of tools, or a client."""
 
-    prefix: str
+    path: str
+    kind: Literal["prefix", "module", "client"] = "prefix"
+    # How many parts of the path are below the module or the client that the host names.
+    depth: int = 0
+
+    def below(self, name: str) -> "Namespace":
+        return Namespace(f"{self.path}.{name}", self.kind, self.depth + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class ClientPart(Unknown):
+    """An attribute of a client that is no tool. It may be a group of tools, or data such as an address."""
+
+    group: Namespace
+
+
+@dataclass(frozen=True, slots=True)
+class Dispatcher(Callee):
+    """A function or a method that takes a tool's name and its arguments."""
+
+    name: str
+    assumption: str | None = None
+    # Whether only a tool's name among its arguments shows that it is one.
+    may_be_namesake: bool = False
 
 
 @dataclass(frozen=True, slots=True)

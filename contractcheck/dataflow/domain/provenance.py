@@ -77,6 +77,13 @@ class Untracked(Opaque):
 
 
 @dataclass(frozen=True, slots=True)
+class Undefined(Opaque):
+    """What a name gives that nothing binds."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class Assumed(Opaque):
     """A field's default, in an object that was made from a result which never has that field."""
 

@@ -113,6 +113,9 @@ class Notes:
     viewed: dict[Shape, Value] = field(default_factory=dict)
     # The variables of loops over a record's keys, each with the one that holds the key's value.
     key_variables: dict[Variable, Variable | None] = field(default_factory=dict)
+    # What was last assigned to the variable that takes the answer.
+    answer_site: Site | None = None
+    reads_call_results: bool | None = None
     unbound_reads: int = 0
     uses_results: bool = False
     has_cut_recursion: bool = False

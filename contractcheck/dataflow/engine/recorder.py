@@ -32,6 +32,7 @@ class Recorder:
         self._taints: dict[tuple[Site, Hashable], Taint] = {}
         self._varied: set[Hashable] = set()
         self._resolved: set[Site] = set()
+        self._predefined: set[str] = set()
         self._discriminated: set[Output] = set()
         self._coroutines: dict[Hashable, Coroutine] = {}
         self._misused_coroutines: set[Hashable] = set()
@@ -51,6 +52,9 @@ class Recorder:
     def resolve(self, site: Site) -> None:
         """The name here has been bound at least once."""
         self._resolved.add(site)
+
+    def take_as_predefined(self, names: Iterable[str]) -> None:
+        self._predefined.update(names)
 
     def guessed_reads(self, key: Hashable) -> list[FieldRead]:
         return [taint.use for taint in self._taints.values() if taint.key is not None and taint.key == key]
@@ -93,7 +97,7 @@ class Recorder:
             if isinstance(fact, ResultUse) and fact.taint:
                 if fact.caught_by is None or not self._has_varied(fact.taint):
                     yield replace(fact, sinks=tuple(sinks.get(fact.taint, ())))
-            elif not (isinstance(fact, UnboundName) and fact.site in self._resolved):
+            elif not (isinstance(fact, UnboundName) and self._is_bound(fact)):
                 yield fact
         # A guess of an earlier step matters again where its outcome reaches something in this one.
         for taint in dict.fromkeys([*self._taints.values(), *sinks]):
@@ -102,6 +106,9 @@ class Recorder:
         for ticket, coroutine in self._coroutines.items():
             if coroutine.is_awaited or ticket in self._misused_coroutines or not may_go_on:
                 yield coroutine
+
+    def _is_bound(self, name: UnboundName) -> bool:
+        return not name.is_tool and (name.site in self._resolved or name.name.partition(".")[0] in self._predefined)
 
     def _has_varied(self, taint: Taint) -> bool:
         return taint.site in self._varied or (taint.site, taint.key) in self._varied

@@ -21,10 +21,12 @@ from contractcheck.dataflow.python.catalogue import may_call_tools, may_change_a
 from contractcheck.dataflow.python.escapes import call_unmodelled, escape
 from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.dataflow.python.foreign import library_class
+from contractcheck.dataflow.python.names import unknown_tool
 from contractcheck.dataflow.python.providers import load_models_for
 from contractcheck.dataflow.python.special import by_special_method
 from contractcheck.dataflow.python.subscripts import read_item
 from contractcheck.dataflow.python.suspended import deferred, exhaust, is_kept
+from contractcheck.dataflow.python.tool_names import resembles_a_tool, setting
 from contractcheck.program.source import Site
 
 _LEAVE_GENERATORS_ALONE = ("generator.", "anext", "contextlib.", "functools.partial", "isinstance", "list.append")
@@ -72,6 +74,8 @@ def _call_model(m: Machine, name: str, arguments: Sequence[Passed], site: Site) 
                     escape(m, [argument.value], f"what `{call.short_name}` does with it is not modelled")
             return result
     if may_call_tools(name):
+        if resembles_a_tool(m, member := name.rpartition(".")[2]):
+            return unknown_tool(m, member, site, setting("tool_modules", name.strip(".").partition(".")[0]))
         m.record(Gap(site, f"`{name}` is in a module that is not analysed, so it may call tools"))
         reason = f"`{name}` is not analysed"
         return untracked(reason, call_unmodelled(m, reason, arguments).provenance)

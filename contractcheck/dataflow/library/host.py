@@ -1,16 +1,15 @@
-"""The ways out of a program: printing, answering, exiting, and the host's own dispatcher."""
+"""The ways out of a program: printing, answering and exiting."""
 
-from contractcheck.dataflow.domain.callables import Library, Passed
+from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import Items
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, unknown
-from contractcheck.dataflow.facts import Gap
+from contractcheck.dataflow.facts import Route
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.python.answers import emit
-from contractcheck.dataflow.python.calls import spread_keywords
-from contractcheck.dataflow.python.names import unbound
+from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.special import as_shown
-from contractcheck.dataflow.python.tool_calls import invoke
-from contractcheck.shapes.shape import NONE, STR, Const
+from contractcheck.dataflow.python.tool_calls import invoke, suits
+from contractcheck.shapes.shape import NONE, STR
 
 
 @model("print", "pprint.pprint", "pprint.pp", "pprint.PrettyPrinter.pprint", "sys.stdout.write", "rich.print")
@@ -43,12 +42,21 @@ def _printer(call: LibraryCall) -> Value:
 
 @model("host.final_answer")
 def _final_answer(call: LibraryCall) -> Value:
+    m, given, name = call.m, call.arguments, call.m.host.answer_function or "final_answer"
     call.takes_anything()
-    if len(call.arguments) == 1:
-        emit(call.m, "final_answer", call.arguments[0].value, call.arguments[0].site)
+    if tool := m.registry.get(name):
+        if len(tool.parameters) > 1 or not suits(m, tool, given):
+            invoke(m, tool, given, call.site, Route())
+        given = [each for each in given if each.keyword == "answer"] or given[:1] or given
+    elif m.host.name and name == "final_answer" and sum(not each.stars for each in given) > 1:
+        several = call.new(tuple, Items.of(each.value for each in given))
+        fail(m, several, call.site, f"passed to `{name}` as several values", remedy="pass one value, such as a tuple")
+    if len(given) == 1:
+        emit(m, "final_answer", given[0].value, given[0].site)
     else:
-        emit(call.m, "final_answer", unknown("several values are answered", call.provenance), call.site)
-    return _exit(call)
+        emit(m, "final_answer", unknown("several values are answered", call.provenance), call.site)
+    # Of a function that the user names, it is not known that it ends the program.
+    return _exit(call) if m.host.name or name == "final_answer" else NONE_VALUE
 
 
 @model("exit", "quit", "sys.exit")
@@ -57,22 +65,3 @@ def _exit(call: LibraryCall) -> Value:
     call.m.exits.append(call.m.state)
     call.m.state = call.m.state.ended()
     return NONE_VALUE
-
-
-@model("host.call_tool")
-def _call_tool(call: LibraryCall) -> Value:
-    m, name = call.m, call.at(0, "tool_name") if call.given(0, "tool_name") else call.at(0, "name")
-    given = call.given(1, "params") or call.given(None, "arguments")
-    arguments: list[Passed] = list(spread_keywords(m, given.value, given.site)) if given else []
-    spellings = [
-        shape.value for shape in name.value.shapes if isinstance(shape, Const) and isinstance(shape.value, str)
-    ]
-    if len(spellings) < len(name.value.shapes):
-        m.record(Gap(name.site, "the name of the tool that is called here is not known"))
-        raise NotModelled
-
-    def dispatch(spelling: str) -> Value:
-        tool = m.registry.get(spelling)
-        return invoke(m, tool, arguments, call.site) if tool else unbound(m, spelling, name.site, is_called=True)
-
-    return m.each_of(spellings, dispatch)

@@ -1,6 +1,7 @@
 """Reading and storing attributes."""
 
 from contractcheck.dataflow.domain.callables import (
+    ClientPart,
     Closure,
     Decorated,
     Library,
@@ -11,7 +12,7 @@ from contractcheck.dataflow.domain.callables import (
     ToolFunction,
 )
 from contractcheck.dataflow.domain.heap import ITERATOR, Box
-from contractcheck.dataflow.domain.provenance import NOWHERE, TOO_MANY, Untracked
+from contractcheck.dataflow.domain.provenance import NOWHERE, TOO_MANY, Undefined, Untracked
 from contractcheck.dataflow.domain.suspension import Work
 from contractcheck.dataflow.domain.values import (
     NONE_VALUE,
@@ -29,7 +30,6 @@ from contractcheck.dataflow.facts import FieldRead, Gap, Mistake, Misuse
 from contractcheck.dataflow.python.catalogue import (
     FROM_NUMPY,
     belongs_to_namesake,
-    is_third_party,
     member_of,
     method_of,
     property_of,
@@ -41,9 +41,17 @@ from contractcheck.dataflow.python.foreign import foreign_member, special
 from contractcheck.dataflow.python.instances import defined_attribute, inherited, store_defined
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.members import definition_of, has_attribute, instead_of_attribute
-from contractcheck.dataflow.python.names import unbound
+from contractcheck.dataflow.python.names import unbound, unknown_tool
 from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.dataflow.python.subscripts import declared_records, missing_field
+from contractcheck.dataflow.python.tool_names import (
+    as_dispatcher,
+    as_member,
+    is_builtin_method,
+    is_client,
+    may_hold_tools,
+)
+from contractcheck.english.plumbing import manages_a_client
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import rows_inside
 from contractcheck.shapes.shape import Shape, Unknown
@@ -102,7 +110,14 @@ def _attribute(
     m: Machine, shape: Shape, whole: Value, name: str, owner_site: Site, site: Site, is_called: bool
 ) -> Value | None:
     owner = whole if len(whole.shapes) == 1 else whole.narrowed([shape])
+    if isinstance(shape, ClientPart):
+        return _member(m, shape.group, name, site, is_called)
     if isinstance(shape, Unknown):
+        if m.host.clients and is_client(m, name):
+            return Value((Namespace(name, "client"),))
+        if (not is_settled(shape) or may_hold_tools(m, owner, name)) and (dispatcher := as_dispatcher(m, name)):
+            m.recorder.take_as_predefined(each.name for each in owner.provenance.of_kind(Undefined))
+            return Value((dispatcher,))
         if m.registry.get(name) and not is_settled(shape) and not _is_plain_method(owner, name, is_called):
             m.record(Gap(site, f"`.{name}` may be the tool of that name"))
         if not is_called:
@@ -122,13 +137,15 @@ def _attribute(
         member = defined_attribute(m, definition, owner, name, site)
         if member or shape.python_type in (object, type):
             return member
-    if isinstance(shape, Box) and shape.is_object and shape.declared and (entries := m.entries(shape)):
+    has_attributes = isinstance(shape, Box) and shape.declared and (shape.is_object or m.host.fields == "both")
+    if has_attributes and (entries := m.entries(shape)) and (shape.python_type is object or not hasattr(dict, name)):
         if name in entries.fields:
             m.notes.uses_results = True
             m.recorder.vary(site, name)
             m.record(FieldRead(site, m.freeze(owner, owner_site), name, "attribute", True))
             return taken_from(owner, entries.fields[name])
-        is_absent = has_attribute(m, shape, name) is False and not name.startswith("_")
+        is_absent = entries.is_closed if shape.python_type is dict else has_attribute(m, shape, name) is False
+        is_absent &= not name.startswith("_")
         return None if is_absent else unknown(f"what `.{name}` gives is not declared", m.provenance_of(owner))
     cls = shape.python_type
     if cls is Exception:
@@ -156,36 +173,35 @@ def _attribute(
 
 def _is_plain_method(owner: Value, name: str, is_called: bool) -> bool:
     """A tool may share its name with a field of a result, or with a method of text or of a container."""
-    is_builtin = any(hasattr(cls, name) for cls in (str, dict, list, set))
-    return not owner.provenance.has(Untracked) and (is_builtin or not is_called)
+    return not owner.provenance.has(Untracked) and (is_builtin_method(name) or not is_called)
 
 
 def _member(
     m: Machine, shape: Namespace | ToolFunction | Library, name: str, site: Site, is_called: bool
 ) -> Value | None:
-    prefix = (
-        shape.tool.python_name
-        if isinstance(shape, ToolFunction)
-        else shape.prefix
-        if isinstance(shape, Namespace)
-        else shape.name
-    )
-    dotted = f"{prefix}.{name}"
-    if tool := m.registry.get(dotted):
-        return Value((ToolFunction(tool),))
-    if m.registry.is_namespace(dotted):
-        return Value((Namespace(dotted),))
-    if isinstance(shape, Namespace):
-        return unbound(m, dotted, site, is_called=True)
+    if found := as_member(m, shape, name):
+        return Value((found,))
     if isinstance(shape, ToolFunction):
-        return untracked(f"`{dotted}` is the host's to define")
-    if (
-        m.registry.get(name)
-        and not hasattr(real_object(prefix), name)
-        and (is_third_party(prefix) or prefix in _HOLD_GLOBALS)
-    ):
-        m.record(Gap(site, f"`{dotted}` may be the tool `{name}`"))
-    return None if belongs_to_namesake(prefix, name) else member_of(prefix, name)
+        return untracked(f"`{shape.tool.python_name}.{name}` is the host's to define")
+    if isinstance(shape, Namespace):
+        return _other_member(m, shape, name, site, is_called)
+    if shape.name in _HOLD_GLOBALS and m.registry.get(name) and not hasattr(real_object(shape.name), name):
+        m.record(Gap(site, f"`{shape.name}.{name}` may be the tool `{name}`"))
+    return None if belongs_to_namesake(shape.name, name) else member_of(shape.name, name)
+
+
+def _other_member(m: Machine, holder: Namespace, name: str, site: Site, is_called: bool) -> Value:
+    """A member that is no tool."""
+    if holder.kind == "prefix":
+        return unbound(m, f"{holder.path}.{name}", site, is_called=True)
+    if holder.kind == "client" and is_called and manages_a_client(name):
+        return Value((Namespace(holder.path, "client"),))
+    if is_called and not (holder.kind == "client" and holder.depth and is_builtin_method(name)):
+        return unknown_tool(m, name, site)
+    if holder.kind == "module" and not name.startswith("__"):
+        return Value((holder.below(name),))
+    reason = f"`{holder.path}.{name}` is no tool"
+    return unknown(reason) if is_called else unknown(reason).narrowed([ClientPart(reason, holder.below(name))])
 
 
 def store_attribute(m: Machine, owner: Value, name: str, value: Value, owner_site: Site, site: Site) -> None:

@@ -3,23 +3,40 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from contractcheck.dataflow.domain.callables import Closure, Library, Namespace, Partial, Passed, ToolFunction
+from contractcheck.dataflow.domain.callables import (
+    ClientPart,
+    Closure,
+    Library,
+    Namespace,
+    Partial,
+    Passed,
+    ToolFunction,
+)
 from contractcheck.dataflow.domain.heap import Box, Entries
-from contractcheck.dataflow.domain.provenance import Output, Untracked
+from contractcheck.dataflow.domain.provenance import Output, Undefined, Untracked
 from contractcheck.dataflow.domain.values import NOTHING, Value, is_settled, unknown
 from contractcheck.dataflow.engine.machine import Machine, calls, evaluates
 from contractcheck.dataflow.facts import Gap, ReplacedTool, ToolCall
 from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.classes import instantiate
-from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.escapes import call_unmodelled, escape
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import iterate, taken_from
 from contractcheck.dataflow.python.members import bound, classes_serving, find_member
-from contractcheck.dataflow.python.names import read_name, unbound, variable_named
+from contractcheck.dataflow.python.names import read_name, unbound, unknown_tool, variable_named
 from contractcheck.dataflow.python.special import lacks_methods
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
 from contractcheck.dataflow.python.targets import remember_in
+from contractcheck.dataflow.python.tool_names import (
+    ANSWER,
+    as_dispatcher,
+    may_hold_tools,
+    namesake,
+    resembles_a_tool,
+    setting,
+    written_path,
+)
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import Unknown
@@ -42,22 +59,42 @@ def _call(m: Machine, node: n.CallExpr) -> Value:
 
 def _callee(m: Machine, function: n.Expression) -> Value:
     if isinstance(function, n.Name):
-        return read_name(m, function, is_called=True)
+        is_protected = m.host.protects_answer and function.name == m.host.answer_function
+        found = read_name(m, function, is_called=True)
+        return Value((ANSWER,)) if is_protected and not any(isinstance(s, Closure) for s in found.shapes) else found
     if not isinstance(function, n.Attribute):
         return m.evaluate(function)
-    if (name := n.dotted_name(function)) and m.state.get(variable_named(m, name.partition(".")[0])) is None:
-        return unbound(m, name, function.site, is_called=True)
-    m.recorder.resolve(function.site)
-    return read_attribute(
-        m, m.evaluate(function.owner), function.name, function.owner.site, function.name_site, is_called=True
-    )
+    name = n.dotted_name(function)
+    if is_unbound := name and m.state.get(variable_named(m, name.partition(".")[0])) is None:
+        owner = unbound(m, name, function.site, is_called=True)
+    else:
+        m.recorder.resolve(function.site)
+        owner = m.evaluate(function.owner)
+    if owner.unknown and (method := _assumed_method(m, owner, function)):
+        m.recorder.take_as_predefined(each.name for each in owner.provenance.of_kind(Undefined))
+        return method
+    if is_unbound and not as_dispatcher(m, function.name):
+        return owner
+    return read_attribute(m, owner, function.name, function.owner.site, function.name_site, is_called=True)
+
+
+def _assumed_method(m: Machine, owner: Value, method: n.Attribute) -> Value | None:
+    if not may_hold_tools(m, owner, method.name):
+        return None
+    holder, path = written_path(method)
+    if any(function.name == method.name for function in m.notes.defined):
+        return None
+    if tool := namesake(m, path):
+        return Value((ToolFunction(tool, assumption=setting("clients", holder)),))
+    is_meant = resembles_a_tool(m, method.name) and not owner.provenance.has(Undefined)
+    return unknown_tool(m, method.name, method.name_site, setting("clients", holder)) if is_meant else None
 
 
 def _call_replaced(m: Machine, name: n.Name, callee: Value, arguments: list[Passed], site: Site) -> Value:
     """A tool's name that the program has bound itself. A wrapper that reaches the real tool does no harm."""
     bound_at, how = m.world.replaced[variable_named(m, name.name)]
     tool, before = m.registry.get(name.name), len(m.recorder.facts)
-    is_intact = any(isinstance(s, ToolFunction) or s == Library("host.final_answer") for s in callee.shapes)
+    is_intact = any(isinstance(s, ToolFunction) or s == ANSWER for s in callee.shapes)
     if (
         is_intact
         or (callee.unknown and how != "assignment")
@@ -124,8 +161,18 @@ def _call_partial(m: Machine, partial: Partial, arguments: Sequence[Passed], sit
 
 
 @calls(Namespace)
-def _call_namespace(m: Machine, namespace: Namespace, _: Sequence[Passed], site: Site) -> Value:
-    return unbound(m, namespace.prefix, site, is_called=True)
+def _call_namespace(m: Machine, namespace: Namespace, arguments: Sequence[Passed], site: Site) -> Value:
+    if namespace.kind == "prefix":
+        return unbound(m, namespace.path, site, is_called=True)
+    if namespace.kind == "module" or namespace.depth:
+        return unknown_tool(m, namespace.path.rpartition(".")[2], site)
+    escape(m, [argument.value for argument in arguments], "what a client does with it is not known", only_reads=True)
+    return Value((namespace,))
+
+
+@calls(ClientPart)
+def _call_client_part(m: Machine, part: ClientPart, arguments: Sequence[Passed], site: Site) -> Value:
+    return _call_namespace(m, part.group, arguments, site)
 
 
 @calls(Box)

@@ -23,7 +23,7 @@ _CLASS_MODULES = frozenset({"collections.abc", "numbers", "typing"})
 _COMPUTING_PACKAGES = frozenset(
     """arrow attr attrs babel bs4 dateutil humanize jinja2 matplotlib more_itertools networkx numpy pandas pendulum
     polars pydantic pytz rapidfuzz regex rich scipy sklearn sympy tabulate tenacity toolz tqdm typing_extensions
-    yaml IPython""".split()
+    yaml IPython fastmcp mcp""".split()
 )
 # The modules and functions that may change what they are given. All others of the library only read it.
 _CHANGING = frozenset(

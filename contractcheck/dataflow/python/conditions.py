@@ -29,7 +29,7 @@ from contractcheck.dataflow.engine.machine import Machine, evaluates
 from contractcheck.dataflow.facts import ConstantTest
 from contractcheck.dataflow.python.comparisons import compare, may_equal, truth
 from contractcheck.dataflow.python.failures import foresee
-from contractcheck.dataflow.python.key_searches import as_guess, keep_passing, searched
+from contractcheck.dataflow.python.key_searches import as_guess, fields_named, keep_passing, searched
 from contractcheck.dataflow.python.kinds import AnyClass, classes_named, is_instance, unanimous
 from contractcheck.dataflow.python.members import attributes_of, definition_of, has_attribute
 from contractcheck.dataflow.python.names import peek, variable_named
@@ -121,6 +121,8 @@ def _evaluated(m: Machine, test: n.Expression) -> tuple[Value, list[Output], boo
         match test:
             case n.CallExpr(function=n.Name(name="isinstance"), arguments=(n.Arg(value=n.Name(name=name)), _)):
                 subject = peek(m, name) or value
+        if m.notes.key_variables and not subject.provenance.copied:
+            return value, fields_named(subject), False
         is_flag = all(shape.python_type is bool for shape in subject.shapes)
         return value, [] if is_flag or not subject.provenance.copied else subject.provenance.of_kind(Output), False
     left, right = m.evaluate(test.left), m.evaluate(test.right)
@@ -129,7 +131,8 @@ def _evaluated(m: Machine, test: n.Expression) -> tuple[Value, list[Output], boo
     if test.operator in ("in", "not in") and left.constant and (records := declared_records(m, right)):
         return value, [o for each in records for o in lookup(each, left).provenance.of_kind(Output)], not is_positive
     is_for_none = any(NONE in part.shapes for part in reachable(m.state, [right])) and not right.provenance.has(Output)
-    return value, left.provenance.of_kind(Output) if is_for_none else [], is_positive
+    found = fields_named(left) if m.notes.key_variables and not left.provenance.copied else []
+    return value, found or left.provenance.of_kind(Output) if is_for_none else [], is_positive
 
 
 def fork(m: Machine, value: Value, outcome: bool | None) -> tuple[State, State]:

@@ -3,7 +3,15 @@
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Sequence
 
-from contractcheck.dataflow.domain.callables import Closure, Decorated, Namespace, Partial, Passed, ToolFunction
+from contractcheck.dataflow.domain.callables import (
+    Closure,
+    Decorated,
+    Dispatcher,
+    Namespace,
+    Partial,
+    Passed,
+    ToolFunction,
+)
 from contractcheck.dataflow.domain.heap import Box, Escaped
 from contractcheck.dataflow.domain.merging import absorb
 from contractcheck.dataflow.domain.provenance import TOO_MANY, Opaque, Untracked
@@ -14,11 +22,14 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Gap
 from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.dataflow.python.syntax import names_changed_in
+from contractcheck.dataflow.python.tool_names import is_client
 from contractcheck.program import nodes as n
+from contractcheck.registry.tool import KEYWORD_ONLY, POSITIONAL_OR_KEYWORD
 from contractcheck.shapes.shape import Shape
 
 MAX_LOANS = 64
 
+_BY_KEYWORD = (POSITIONAL_OR_KEYWORD, KEYWORD_ONLY)
 _IMMUTABLE = (tuple, frozenset, range)
 _PLAIN = (dict, list, set, Counter, OrderedDict, defaultdict, deque)
 
@@ -71,8 +82,14 @@ def escape(m: Machine, values: Iterable[Value], reason: str, only_reads: bool = 
             elif isinstance(shape, Closure):
                 results.append(call_blindly(m, shape, reason))
                 pending.append(results[-1])
-            elif isinstance(shape, ToolFunction | Namespace) and m.anchor:
-                name = shape.tool.python_name if isinstance(shape, ToolFunction) else shape.prefix
+            elif isinstance(shape, ToolFunction | Namespace | Dispatcher) and m.anchor:
+                name = (
+                    shape.tool.python_name
+                    if isinstance(shape, ToolFunction)
+                    else shape.path
+                    if isinstance(shape, Namespace)
+                    else shape.name
+                )
                 m.record(Gap(m.anchor, f"`{name}` is handed to other code, and {reason}"))
     return results
 
@@ -133,6 +150,9 @@ def call_blindly(m: Machine, closure: Closure, reason: str, is_run: bool = True)
         return unknown(reason)
     anything, site = (untracked if is_run else unknown)(reason), closure.function.site
     arguments = [Passed(anything, site, stars=1), Passed(anything, site, stars=2)]
+    for parameter in closure.function.parameters if m.host.clients else ():
+        if parameter.kind in _BY_KEYWORD and is_client(m, parameter.annotated):
+            arguments.append(Passed(Value((Namespace(parameter.annotated or "", "client"),)), site, parameter.name))
     before, stale = m.state.copy(), m.stale
     m.stale = stale | _enclosing(closure.scope)
     m.repetitions.append(None)

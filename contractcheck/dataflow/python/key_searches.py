@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from contractcheck.dataflow.domain.callables import Callee, Library
 from contractcheck.dataflow.domain.heap import Box
-from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Provenance, derived
+from contractcheck.dataflow.domain.provenance import Absence, Output, ProgramLiteral, Provenance, derived
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.domain.state import Context, Variable
 from contractcheck.dataflow.domain.values import MAX_CONSTANTS, NOTHING, Value, constant
@@ -49,6 +49,15 @@ def _record_behind(keys: Value) -> Output | None:
     return records[-1][0] if fields and fields <= set(keys.shapes) else None
 
 
+def fields_named(keys: Value) -> list[Output]:
+    """The fields whose keys a search has come up with."""
+    names = {shape.value for shape in keys.shapes if isinstance(shape, Const) and isinstance(shape.value, str)}
+    records = (
+        (each, shape) for each in keys.provenance.outputs for shape in each.declared if isinstance(shape, Record)
+    )
+    return [record.below(name) for record, shape in records for name in names.intersection(shape.fields)]
+
+
 def searched(m: Machine, test: n.Expression, outcome_of: Callable[[Machine, Value], bool | None]) -> KeySearch | None:
     """None unless the test looks at a loop's key, and can be repeated without an effect."""
     variables = [variable_named(m, name) for name in n.names_in(test)]
@@ -82,7 +91,8 @@ def as_guess(m: Machine, search: KeySearch, test: n.Expression) -> Value | None:
     is_negated = isinstance(test, n.Compare) and test.operator in ("not in", "!=")
     texts = {each.value for each in provenance.of_kind(ProgramLiteral) if isinstance(each.value, str)}
     record, words = _record_behind(keys), sorted(text for text in texts if any(map(str.isalpha, text)))
-    if record is None or not words or set(search.outcomes.values()) != {is_negated}:
+    is_fallback = record and any(type(each) is Absence and each.output.is_within([record]) for each in m.state.control)
+    if record is None or is_fallback or not words or set(search.outcomes.values()) != {is_negated}:
         for word in words:
             m.recorder.vary(test.site, word)
         return None

@@ -1,26 +1,21 @@
-"""Reading and binding names, and imports."""
+"""Reading and binding names."""
 
 import builtins
-import sys
 from itertools import chain, islice
 
 from contractcheck.dataflow.domain.callables import Callee, Library, Namespace, ToolFunction
 from contractcheck.dataflow.domain.heap import Box
-from contractcheck.dataflow.domain.provenance import Opaque, Provenance, Step
+from contractcheck.dataflow.domain.provenance import Opaque, Provenance, Step, Undefined
 from contractcheck.dataflow.domain.state import Variable
-from contractcheck.dataflow.domain.values import OFF_SCHEMA, Value, constant, unknown, untracked
-from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
-from contractcheck.dataflow.facts import ModuleImport, Rebinding, ReplacedTool, UnboundName
-from contractcheck.dataflow.python.catalogue import member_of, predefined
+from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant, unknown, untracked
+from contractcheck.dataflow.engine.machine import Machine, evaluates
+from contractcheck.dataflow.facts import Assumption, Rebinding, ReplacedTool, UnboundName
+from contractcheck.dataflow.python.catalogue import predefined
 from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.tool_names import as_global, is_client
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.shapes.shape import AFTER_FAILURE
-
-ANSWER_FUNCTION = "final_answer"
-USUAL_DISPATCHER = "call_tool"
-
-_NOT_KEPT = Value((AFTER_FAILURE,), Provenance(frozenset({Opaque("a name is not defined")}), copied=False))
 
 
 def variable_named(m: Machine, name: str) -> Variable:
@@ -32,16 +27,9 @@ def variable_named(m: Machine, name: str) -> Variable:
 
 def _ambient(m: Machine, name: str) -> Value | None:
     """What a name means before the program binds it."""
-    host, tool = m.host, m.registry.get(name)
-    if name == ANSWER_FUNCTION and (tool or host.answer in ("final_answer", "any") or name in host.predefined):
-        return Value((Library("host.final_answer"),))
-    if tool:
-        return Value((ToolFunction(tool),))
-    if name == host.dispatcher or (name == USUAL_DISPATCHER and host.name is None):
-        return Value((Library("host.call_tool"),))
-    if m.registry.is_namespace(name):
-        return Value((Namespace(name),))
-    if name in host.predefined:
+    if found := as_global(m, name):
+        return Value((found,))
+    if name in m.host.predefined or any(each.startswith(f"{name}.") for each in m.host.dispatchers):
         return predefined(name)
     if name == "__name__":
         return constant("__main__")
@@ -100,7 +88,20 @@ def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
         variables = (cell for cell in latest if isinstance(cell, Variable))
         nearby = tuple(each.name for each in variables if not is_called or "." in name or _may_be_called(m, each))
         m.record(UnboundName(site, name, is_called, is_local, nearby, reason))
-    return untracked(reason) if reason else Value((OFF_SCHEMA,)) if m.run else _NOT_KEPT
+    return untracked(reason) if reason else _in_place_of(m, Undefined("a name is not defined", root))
+
+
+def unknown_tool(m: Machine, name: str, site: Site, assumption: str | None = None) -> Value:
+    """A name that a dispatcher, a module of tools or a client is asked for, and that no tool has."""
+    reason = "several tools have that name, under their prefixes" if len(m.registry.ending_in(name)) > 1 else None
+    m.record(UnboundName(site, name, is_called=True, unknown_reason=reason, is_tool=True))
+    if assumption:
+        m.record(Assumption(site, f"`{name}` is taken to be meant as a tool", assumption))
+    return untracked(reason) if reason else _in_place_of(m, Opaque("a tool does not exist"))
+
+
+def _in_place_of(m: Machine, missing: Opaque) -> Value:
+    return Value((OFF_SCHEMA if m.run else AFTER_FAILURE,), Provenance(frozenset({missing}), copied=False))
 
 
 def _may_be_called(m: Machine, variable: Variable) -> bool:
@@ -111,44 +112,27 @@ def _may_be_called(m: Machine, variable: Variable) -> bool:
 def bind_name(
     m: Machine, target: n.Name, value: Value, step: Step | None = None, how: Rebinding = "assignment"
 ) -> None:
+    if m.host.clients and is_client(m, target.name) and (value.unknown or how == "definition"):
+        value = Value((Namespace(target.name, "client"),))
     provenance = value.provenance.under(m.state.control)
     if step and provenance.trail and provenance.trail[-1].site is not step.site:
         provenance = provenance.through(step)
     variable = variable_named(m, target.name)
-    if target.name == ANSWER_FUNCTION or m.registry.get(target.name):
+    if target.name == m.host.answer_name and m.scope.local(target.name) is None:
+        m.notes.answer_site = step.site if step else target.site
+    if target.name == m.host.answer_function or (m.registry.get(target.name) and _reaches_tool(m, variable)):
         m.world.replaced[variable] = (target.site, how)
     if how == "assignment" and (m.host.protects_tools or m.host.reserved) and _is_protected(m, target.name):
         m.record(ReplacedTool(target.site, target.name, how, None))
     m.store(variable, value.with_provenance(provenance))
 
 
+def _reaches_tool(m: Machine, variable: Variable) -> bool:
+    held = m.state.get(variable) or NOTHING
+    return m.host.has_global_tools or any(isinstance(each, ToolFunction) and not each.is_global for each in held.shapes)
+
+
 def _is_protected(m: Machine, name: str) -> bool:
-    is_tool = m.host.protects_tools and name != ANSWER_FUNCTION and m.registry.get(name) is not None
+    is_tool = m.host.protects_tools and name != m.host.answer_function and m.registry.get(name) is not None
     is_class_attribute = m.scope.for_closures is not m.scope
     return (is_tool or name in m.host.reserved) and not is_class_attribute
-
-
-@executes(n.Import)
-def _import(m: Machine, node: n.Import) -> None:
-    is_optional = any(
-        {"ImportError", "ModuleNotFoundError"} & set(h.catches) for each in m.tries for h in each.handlers
-    )
-    tool = m.registry.get(f"{node.module}.{node.member}") if node.member else None
-    is_foreign = node.module.partition(".")[0] not in sys.stdlib_module_names
-    if not tool and node.member and is_foreign:
-        tool = m.registry.get(node.member)
-    if not is_optional and node.module != "__future__":
-        m.record(ModuleImport(node.site, node.module, tool))
-    if node.target is None:
-        m.world.hidden_names = f"`from {node.module} import *` may define it"
-        return
-    module = node.module if node.member or node.aliased else node.target.name
-    if tool:
-        value = Value((ToolFunction(tool),))
-    elif node.member == ANSWER_FUNCTION and is_foreign:
-        value = Value((Library("host.final_answer"),))
-    elif node.member:
-        value = member_of(module, node.member)
-    else:
-        value = Value((Namespace(module) if is_foreign and m.registry.is_namespace(module) else Library(module),))
-    bind_name(m, node.target, value, how="import")

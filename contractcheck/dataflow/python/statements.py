@@ -23,7 +23,9 @@ def _evaluate(m: Machine, node: n.Evaluate) -> None:
     for shape in value.shapes:
         if isinstance(shape, Pending) or (isinstance(shape, Work) and not shape.is_generator):
             m.opened(value.narrowed([shape]), objects=True)
-    if node is m.program.body[-1] or (m.host.answer == "last-expression" and node in _last_expressions(m.program.body)):
+    if node is m.program.body[-1] or (
+        "last-expression" in m.host.answer_ways and node in _last_expressions(m.program.body)
+    ):
         emit(m, "last-expression", value, node.value.site)
 
 

@@ -1,46 +1,52 @@
-"""Calls of tools: the host's calling convention, the fact that is recorded, and the value that comes back."""
+"""Calls of tools: the host's calling convention, and the fact that is recorded."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 from contractcheck.dataflow.domain.callables import Library, Passed, ToolFunction
 from contractcheck.dataflow.domain.control import Bound
 from contractcheck.dataflow.domain.heap import Box
-from contractcheck.dataflow.domain.outputs import output_value
-from contractcheck.dataflow.domain.provenance import Invocation, Output, Step, Taint
+from contractcheck.dataflow.domain.provenance import Invocation, Output, Taint
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.domain.values import Value, is_settled
 from contractcheck.dataflow.engine.binding import Binding, bind
 from contractcheck.dataflow.engine.machine import Machine, calls
-from contractcheck.dataflow.facts import Argument, ToolCall
+from contractcheck.dataflow.facts import Argument, Assumption, Gap, Route, Style, ToolCall
 from contractcheck.dataflow.python.calls import spread_keywords
 from contractcheck.dataflow.python.positions import bind_in_any_order
+from contractcheck.dataflow.python.results import result_of
 from contractcheck.dataflow.python.suspended import is_async, pending
+from contractcheck.dataflow.python.tool_names import tool_at
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.fit import fit
-from contractcheck.shapes.shape import Record, Scalar, Shapes, Unknown
-
-Style = Literal["python", "keywords", "dict", "dispatcher"]
+from contractcheck.shapes.shape import NONE, Const, Record, Unknown
 
 
 @calls(ToolFunction)
 def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site: Site) -> Value:
-    tool, style = function.tool, m.host.arguments
+    tool, route = function.tool, Route(assumption=function.assumption)
+    # With a dispatcher alone, the host's `arguments` is about that.
+    style = m.host.arguments if m.host.has_global_tools or not m.host.dispatcher else None
     if tool.may_be_builtin and _is_call_of_builtin(m, tool, arguments):
         return m.call(Value((Library(tool.name),)), arguments, site)
-    wanted: Style | None = "dispatcher" if m.host.dispatcher else None
+    wanted: Style | None = None
+    if function.is_global and not m.host.has_global_tools:
+        wanted = "dispatcher" if m.host.dispatcher else "member"
+    if function.assumption:
+        m.record(
+            Assumption(site, f"what is called here is taken for the tool `{tool.python_name}`", function.assumption)
+        )
     takes_one_dict = len(tool.parameters) == 1 and tool.parameters[0].kind is POSITIONAL_ONLY
     is_lone = len(arguments) == 1 and arguments[0].is_positional and not arguments[0].stars
     if is_lone and not takes_one_dict and any(_is_dict_of_arguments(m, form, arguments[0]) for form in tool.forms):
         spread = list(spread_keywords(m, arguments[0].value, arguments[0].site))
         # The dict may also be a request's body, passed whole.
-        may_be_body = style != "dict" and tool.overloads and _suits(m, tool, arguments)
-        if not may_be_body or (style is None and _suits(m, tool, spread)):
+        may_be_body = style != "dict" and tool.overloads and suits(m, tool, arguments)
+        if not may_be_body or (style is None and suits(m, tool, spread)):
             wanted = wanted or (None if style in (None, "dict") else style)
-            return invoke(m, tool, spread, site, wanted, by_dict=True)
+            return invoke(m, tool, spread, site, route._replace(kind="dict"), wanted)
     if style == "dict" and arguments and not takes_one_dict:
         wanted = wanted or "dict"
     elif (
@@ -49,12 +55,12 @@ def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site:
         and all(p.takes_keyword for p in tool.parameters)
     ):
         wanted = wanted or "keywords"
-    return invoke(m, tool, arguments, site, wanted)
+    return invoke(m, tool, arguments, site, route, wanted)
 
 
 def _is_call_of_builtin(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
     is_iterable = len(arguments) == 1 and not arguments[0].stars and any(each.is_variadic for each in tool.parameters)
-    return is_iterable or not _suits(m, tool, arguments)
+    return is_iterable or not suits(m, tool, arguments)
 
 
 def _is_dict_of_arguments(m: Machine, tool: Tool, argument: Passed) -> bool:
@@ -80,8 +86,16 @@ def _is_dict_of_arguments(m: Machine, tool: Tool, argument: Passed) -> bool:
 
 
 def invoke(
-    m: Machine, tool: Tool, arguments: Sequence[Passed], site: Site, wanted: Style | None = None, by_dict: bool = False
+    m: Machine,
+    tool: Tool,
+    arguments: Sequence[Passed],
+    site: Site,
+    route: Route,
+    wanted: Style | None = None,
+    through: Tool | None = None,
 ) -> Value:
+    if tool.routes_by and not wanted and (result := _routed(m, tool, arguments, site, route)):
+        return result
     invocation = _invocation(m, tool, site)
     # A key of a `**` dict that only a path which never runs would have set is not passed.
     arguments = [
@@ -89,15 +103,36 @@ def invoke(
     ]
     form = min(tool.forms, key=lambda form: _faults(m, form, arguments)) if tool.overloads else tool
     binding = _bind(m, form, arguments)
-    m.record(_fact(m, invocation, binding, wanted))
+    m.record(_fact(m, invocation, binding, route, wanted))
     m.state.maybe_called |= 1 << invocation.number
     m.state.surely_called |= 1 << invocation.number
     key = (invocation, "result")
     if key not in m.context.made:
-        result = output_value(_result_shapes(m, tool, by_dict), invocation.output())
-        m.context.made[key] = result.with_provenance(result.provenance.through(Step(site, "produced here")))
+        m.context.made[key] = result_of(m, invocation, route, through)
     value: Value = m.context.made[key]
-    return pending(m, tool.python_name, value, site) if is_async(m, tool) else value
+    return pending(m, tool.python_name, value, site) if is_async(m, through or tool) else value
+
+
+def _routed(m: Machine, router: Tool, arguments: Sequence[Passed], site: Site, route: Route) -> Value | None:
+    """The call that a router makes, if it names a tool of the registry. It may reach others as well."""
+    if not suits(m, router, arguments):
+        return None
+    bound = dict(bind(router.parameters, arguments, router.by_keyword).bound)
+    name, holder = map(bound.get, router.routes_by)
+    spellings = spellings_of(name) if name else []
+    tools = [tool for each in spellings if (tool := tool_at(m.registry, each)) and not tool.routes_by]
+    if not spellings:
+        m.record(Gap(site, f"which tool `{router.python_name}` calls here is not known"))
+    if not tools or len(tools) < len(spellings):
+        return None
+    given = list(spread_keywords(m, holder.value, holder.site)) if holder and holder.value.shapes != (NONE,) else []
+    return m.each_of(tools, lambda tool: invoke(m, tool, given, site, route._replace(kind="router"), through=router))
+
+
+def spellings_of(name: Passed) -> list[str]:
+    """The names that an argument may be, if they are all known."""
+    found = [shape.value for shape in name.value.shapes if isinstance(shape, Const) and isinstance(shape.value, str)]
+    return found if len(found) == len(name.value.shapes) else []
 
 
 def _is_required(tool: Tool, argument: Passed) -> bool:
@@ -140,11 +175,13 @@ def _faults(m: Machine, form: Tool, arguments: Sequence[Passed]) -> tuple[int, i
     return len([*binding.unknown, *binding.surplus, *binding.repeated]), misfits, bool(binding.missing)
 
 
-def _suits(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
+def suits(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> bool:
     return any(not any(_faults(m, form, arguments)) for form in tool.forms)
 
 
-def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wanted: Style | None) -> ToolCall:
+def _fact(
+    m: Machine, invocation: Invocation, binding: Binding[Parameter], route: Route, wanted: Style | None
+) -> ToolCall:
     # Once one position is off, the others are too; their types would only repeat the mistake.
     is_shifted = bool(binding.missing or binding.surplus or binding.repeated)
     is_tentative = invocation.site in m.open_choices
@@ -198,6 +235,7 @@ def _fact(m: Machine, invocation: Invocation, binding: Binding[Parameter], wante
         m.state.guarded_by,
         m.state.condition,
         Bound.of(m.repetitions),
+        route,
     )
 
 
@@ -227,27 +265,3 @@ def _spelling(expression: n.Expression | None) -> str | None:
         case n.Name(name=name) | n.Attribute(name=name) | n.Subscript(key=n.Constant(value=str(name))):
             return name
     return None
-
-
-def _result_shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
-    """The result as the host hands it over. Where the host does not say, as any host that the program suits would."""
-    undeclared = (Unknown(f"`{tool.python_name}` declares no output schema"),)
-    declared = tool.output.shapes if tool.output else undeclared
-    if tool.is_async is not None:  # A Python signature says what the program gets.
-        return declared
-    is_text = all(shape.python_type is str for shape in declared)
-    as_text = declared if is_text else (Scalar(str, parsed=tool.output),)
-    match declared:
-        case (Record(fields={"result": inner, **others}, rest=None, class_name=None),) if not others:
-            unwrapped = inner.shapes
-        case _:
-            unwrapped = declared
-    if m.host.results:
-        return {"parsed": declared, "unwrapped": unwrapped, "text": as_text}[m.host.results]
-    is_marked = tool.output is not None and bool(tool.output.values_of("x-fastmcp-wrap-result"))
-    options = [
-        declared,
-        unwrapped if is_marked or m.program.is_async else (),
-        as_text if by_dict and tool.output else (),
-    ]
-    return tuple(dict.fromkeys(shape for option in options for shape in option))

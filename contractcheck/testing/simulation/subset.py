@@ -52,8 +52,9 @@ def prelude(code: str, tools: Mapping[str, Any], host: Host, functions: list[Cal
     for name in (name for name in tools if name in words):
         lines += _defined(name, tools[name], words, functions)
     # Last, since some registries list it among their tools.
-    if host.answer in ("final_answer", "any"):
-        lines.append(f"def final_answer(answer=None, *more):\n    {ANSWER_OUT}([answer, *more] if more else answer)")
+    if function := host.answer_function:
+        body = f"more = [*more, *named.values()]\n    {ANSWER_OUT}(more[0] if len(more) == 1 else more or None)"
+        lines.append(f"def {function}(*more, **named):\n    {body}")
     return "\n".join(lines)
 
 

@@ -7,7 +7,13 @@ from contractcheck.testing.writing.rows import end_comprehension
 from contractcheck.testing.writing.script import Ref, Script
 from contractcheck.testing.writing.spots import Slip
 
-_CHANNELS = {"final_answer": "final_answer({})", "last-expression": "{}", "return": "return {}"}
+_CHANNELS = {
+    "final_answer": "final_answer({})",
+    "last-expression": "{}",
+    "return": "return {}",
+    "function": "NAME({})",
+    "variable": "NAME = {}",
+}
 
 
 class AnswerLine:
@@ -62,7 +68,7 @@ class AnswerLine:
 
     def give(self) -> None:
         script, codes = self._script, [code for _, code in self._parts]
-        channel = _CHANNELS.get(script.host.answer, "print({})")
+        channel = _CHANNELS.get(script.host.answer_ways[0], "print({})").replace("NAME", str(script.host.answer_name))
         if not codes:
             script.write(channel.format('"Done."'))
             return

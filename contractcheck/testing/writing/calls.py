@@ -40,7 +40,7 @@ class CallText:
         if any(each.is_variadic or each.kind is POSITIONAL_ONLY for each in tool.parameters):
             return cls(script, tool, arguments, possible)
         host = script.host
-        takes_positions = host.arguments in (None, "python") and not host.dispatcher
+        takes_positions = host.arguments in (None, "python") and host.has_global_tools
         # A lone dict could be taken for all the arguments.
         is_clear = not any(arm.cls in (dict, None) for each in arguments[:1] for arm in arms_of(each.parameter.schema))
         is_positional = takes_positions and is_clear and script.choices.one_in(4)
@@ -62,11 +62,13 @@ class CallText:
         pairs = [(each.parameter.name, each.code) for each in self.arguments]
         if is_called_by_dict(self.tool, host):
             entries = "{" + ", ".join(f"{literal(key)}: {code}" for key, code in pairs) + "}"
-            if host.dispatcher:
-                return f"{host.dispatcher}({literal(name or self.tool.name)}, {entries})"
+            if not host.has_global_tools:
+                return f"{host.dispatchers[0]}({literal(name or self.tool.name)}, {entries})"
             return f"{name or self.tool.python_name}({entries})"
         keywords = (f"{key}={code}" if is_name(key) else f"**{{{literal(key)}: {code}}}" for key, code in pairs)
         parts = [code for _, code in pairs[: self.positions]] + list(keywords)[self.positions :]
+        if not host.has_global_tools:
+            return f"{host.dispatchers[0]}({', '.join([literal(name or self.tool.name), *parts])})"
         return f"{name or self.tool.python_name}({', '.join(parts)})"
 
     def rivals(self) -> list["CallText"]:
@@ -111,7 +113,7 @@ class CallText:
 
     @property
     def spelling(self) -> str:
-        return self.tool.name if self.script.host.dispatcher else self.tool.python_name
+        return self.tool.python_name if self.script.host.has_global_tools else self.tool.name
 
     def _signature_slips(self) -> Iterator[Slip]:
         tool, arguments, host = self.tool, list(self.arguments), self.script.host

@@ -91,7 +91,7 @@ class Chains:
             self._prepare(required)
             with self._script.before_paragraph():
                 self._write_alone(CallText.drawn(self._script, required, {}), "missing-prerequisite")
-        if tool.effect is not Effect.WRITE and is_name(tool.python_name) and not self._script.host.dispatcher:
+        if tool.effect is not Effect.WRITE and is_name(tool.python_name) and self._script.host.has_global_tools:
             made_up = literal(finished(output_draft(tool, SIMPLEST)))
             header = f"{'async ' * is_async(tool, self._script.host)}def {tool.python_name}(*args, **kwargs):"
             with self._script.before_paragraph():

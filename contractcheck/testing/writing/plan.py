@@ -105,7 +105,9 @@ class Plan:
 def is_called_by_dict(tool: Tool, host: Host) -> bool:
     """Whether the host wants the arguments in one dict, and the tool's own signature does not already say so."""
     takes_one_dict = [parameter.kind for parameter in tool.parameters] == [POSITIONAL_ONLY]
-    return bool(host.dispatcher) or (host.arguments == "dict" and not takes_one_dict)
+    if not host.has_global_tools:
+        return host.arguments != "keywords"
+    return host.arguments == "dict" and not takes_one_dict
 
 
 def has_independent_parameters(tool: Tool) -> bool:

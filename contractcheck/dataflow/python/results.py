@@ -1,0 +1,150 @@
+"""A tool's result as the host hands it over. Where the host does not say, as any host that the program suits would."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from contractcheck.dataflow.domain.heap import Box, Entries, Items
+from contractcheck.dataflow.domain.outputs import output_value
+from contractcheck.dataflow.domain.provenance import Invocation, Output, Provenance, Step
+from contractcheck.dataflow.domain.values import Value
+from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.facts import Route
+from contractcheck.dataflow.python.tool_names import USUAL_DISPATCHER
+from contractcheck.program import nodes as n
+from contractcheck.registry.tool import Tool
+from contractcheck.shapes.shape import BOOL, NONE, STR, Array, Known, Record, Scalar, Shape, Shapes, Slot, Unknown
+
+# Version 1 of the MCP SDK has the wire's names, and version 2 has Python's. `data` is FastMCP's.
+_STRUCTURED, _FAILED = ("structured_content", "structuredContent"), ("is_error", "isError")
+_OF_CALL_RESULT = frozenset({"content", "data", *_STRUCTURED, *_FAILED})
+_OF_MODELS = frozenset("dict json model_dump model_dump_json model_copy meta annotations result_type".split())
+_OF_OTHER_BLOCKS = frozenset("data mime_type mimeType resource uri name".split())
+
+
+def result_of(m: Machine, call: Invocation, route: Route, through: Tool | None) -> Value:
+    tool, root = call.tool, call.output()
+    if through and through.output and not through.has_vague_output:
+        return _produced(output_value((Unknown(f"`{through.python_name}` may wrap what it calls"),), root), call)
+    if m.host.results == "mcp" and (route.kind != "name" or not m.host.dispatcher):
+        return _produced(_call_result(tool, root), call)
+    shapes = _shapes(m, tool, by_dict=route.kind == "dict")
+    if m.host.fields:
+        shapes = tuple(_recast(shape, as_object=m.host.fields == "attributes") for shape in shapes)
+    plain = _produced(output_value(shapes, root), call)
+    if m.host.results == "pair":
+        error = Value((STR, NONE), plain.provenance._replace(copied=False))
+        items = Items.of([plain, error])
+        pair = Box(
+            tuple, declared=Array((Known(shapes), Known(error.shapes)), None, 2, tuple), materialise=lambda _: items
+        )
+        return Value((pair,), plain.provenance)
+    if not m.host.results and route.dispatcher == USUAL_DISPATCHER and _may_read_call_results(m):
+        return plain.join(_call_result(tool, root))
+    return plain
+
+
+def _produced(value: Value, call: Invocation) -> Value:
+    return value.with_provenance(value.provenance.through(Step(call.site, "produced here")))
+
+
+def _declared(tool: Tool) -> Shapes:
+    return tool.output.shapes if tool.output else (Unknown(f"`{tool.python_name}` declares no output schema"),)
+
+
+def _unwrapped(declared: Shapes) -> Shapes:
+    match declared:
+        case (Record(fields={"result": inner, **others}, rest=None, class_name=None),) if not others:
+            return inner.shapes
+    return declared
+
+
+def _as_text(shapes: Shapes, schema: Slot | None) -> Shapes:
+    return shapes if all(shape.python_type is str for shape in shapes) else (Scalar(str, parsed=schema),)
+
+
+def _shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
+    declared = _declared(tool)
+    if tool.is_async is not None:  # A Python signature says what the program gets.
+        return declared
+    if m.host.results:
+        return {"unwrapped": _unwrapped(declared), "text": _as_text(declared, tool.output)}.get(
+            m.host.results, declared
+        )
+    is_marked = tool.output is not None and bool(tool.output.values_of("x-fastmcp-wrap-result"))
+    options = [
+        declared,
+        _unwrapped(declared) if is_marked or m.program.is_async else (),
+        _as_text(declared, tool.output) if by_dict and tool.output else (),
+    ]
+    return tuple(dict.fromkeys(shape for option in options for shape in option))
+
+
+def _may_read_call_results(m: Machine) -> bool:
+    if m.notes.reads_call_results is None:
+        attributes = {part.name for part in n.walk(m.program.body) if isinstance(part, n.Attribute)}
+        m.notes.reads_call_results = bool(attributes & _OF_CALL_RESULT)
+    return m.notes.reads_call_results or (m.world.is_session and not m.host.name)
+
+
+def _call_result(tool: Tool, root: Output) -> Value:
+    """MCP's `CallToolResult`. Whichever way the data is taken out of it, it has its place in the tool's result."""
+    declared, about = _declared(tool), Provenance(frozenset({root}), copied=False)
+    inner = _unwrapped(declared)
+    # A server writes a wrapped value bare, and a list as a block for each element. Others repeat the whole.
+    elements = tuple(each for shape in inner if isinstance(shape, Array) and shape.rest for each in shape.rest.shapes)
+    written = declared if inner is declared else (*declared, *inner, *elements)
+    is_prose = tool.output is None or all(shape.python_type is str for shape in inner)
+    text = output_value((STR,) if is_prose else (Scalar(str, parsed=Known(written)),), root)
+    block = _object("TextContent", root, {"type": Value((STR,), about), "text": text}, _OF_MODELS | _OF_OTHER_BLOCKS)
+    blocks = Box(
+        list,
+        declared=Array(rest=Known((block.declared or STR,))),
+        materialise=lambda _: Items(None, Value((block,), about)),
+    )
+    structured = output_value(
+        declared if all(s.python_type in (dict, None) for s in declared) else (*declared, _wrapper(declared)), root
+    )
+    hydrated = tuple(dict.fromkeys((*inner, *(_recast(shape, as_object=True) for shape in inner))))
+    fields: dict[Hashable, Value] = {"content": Value((blocks,), about), "data": output_value(hydrated, root)}
+    fields |= dict.fromkeys(_STRUCTURED, structured) | dict.fromkeys(_FAILED, Value((BOOL,), about))
+    return Value((_object("CallToolResult", root, fields, _OF_MODELS),), Provenance(frozenset({root})))
+
+
+def _wrapper(shapes: Shapes) -> Record:
+    """What is no object, a server may put into one."""
+    return Record({"result": Known(shapes)}, frozenset({"result"}))
+
+
+def _object(name: str, root: Output, fields: dict[Hashable, Value], methods: frozenset[str]) -> Box:
+    shown = {key: Known(tuple(getattr(s, "declared", s) for s in held.shapes)) for key, held in fields.items()}
+    record = Record(shown, frozenset(fields), class_name=name, methods=methods)
+    return Box(object, declared=record, materialise=lambda _: Entries(fields, declared=(root, record)))
+
+
+@dataclass(frozen=True)
+class _RecastSlot:
+    slot: Slot
+    as_object: bool
+
+    @property
+    def shapes(self) -> Shapes:
+        return tuple(_recast(shape, as_object=self.as_object) for shape in self.slot.shapes)
+
+
+@lru_cache(maxsize=4096)  # A recursive schema is known by the identity of its shapes.
+def _recast(shape: Shape, as_object: bool) -> Shape:
+    """With its records, at any depth, as objects or as dicts."""
+
+    def inside(slot: Slot | None) -> Slot | None:
+        return slot and _RecastSlot(slot, as_object)
+
+    if isinstance(shape, Array):
+        return replace(
+            shape, prefix=tuple(_RecastSlot(each, as_object) for each in shape.prefix), rest=inside(shape.rest)
+        )
+    if not isinstance(shape, Record):
+        return shape
+    fields = {key: _RecastSlot(slot, as_object) for key, slot in shape.fields.items()}
+    name = (shape.class_name or "Record") if as_object and fields else None
+    return replace(shape, fields=fields, rest=inside(shape.rest), class_name=name, methods=shape.methods or _OF_MODELS)
