@@ -25,6 +25,8 @@ from contractcheck.stack import on_a_large_stack
 
 PathOrData = str | os.PathLike[str] | Registry | Mapping[str, Any] | Sequence[Any] | Callable[..., Any]
 
+_MOST_WARNINGS = 10
+
 
 def load_registry(path_or_data: PathOrData, *more: PathOrData, prefix: str = "") -> Registry:
     """Read one registry, or merge several. Raises `InputError` with the file, the tool and the place.
@@ -33,9 +35,7 @@ def load_registry(path_or_data: PathOrData, *more: PathOrData, prefix: str = "")
     Beside a file `NAME.json`, or of any other suffix, an overlay `NAME.contracts.json` is read too.
     """
     registry = _merge((path_or_data, *more), prefix, refuse_if_fatal)
-    for problem in registry.problems:
-        if problem.kind == "left-out":
-            logging.getLogger("contractcheck").warning("%s", "".join(filter(str.isprintable, problem.message)))
+    _warn_of([problem.message for problem in registry.problems if problem.deserves_warning])
     return registry
 
 
@@ -46,6 +46,14 @@ def survey_registry(path_or_data: PathOrData, *more: PathOrData) -> Registry:
 
 def overlay_path(path: Path) -> Path:
     return path.with_suffix(".contracts.json")
+
+
+def _warn_of(messages: list[str]) -> None:
+    if len(messages) > _MOST_WARNINGS + 1:
+        more = len(messages) - _MOST_WARNINGS
+        messages = [*messages[:_MOST_WARNINGS], f"and {more:,} more; `contractcheck registry lint` lists them all"]
+    for message in messages:
+        logging.getLogger("contractcheck").warning("%s", "".join(filter(str.isprintable, message)))
 
 
 def _merge(givens: Sequence[PathOrData], prefix: str, on_problem: Reporter) -> Registry:

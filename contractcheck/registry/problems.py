@@ -26,6 +26,12 @@ class Problem:
     message: str
     # Whether `load_registry` refuses the registry for it.
     is_fatal: bool = False
+    # Whether it is a slip of the author's, as against something valid that is not understood.
+    is_slip: bool = False
+
+    @property
+    def deserves_warning(self) -> bool:
+        return self.is_slip or self.kind == "left-out"
 
 
 Reporter = Callable[[Problem], None]

@@ -10,9 +10,9 @@ from contractcheck.registry.problems import ProblemKind
 from contractcheck.registry.references import Targets, objects_in, steps_of
 from contractcheck.registry.schema_faults import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, TYPES, json_pointer, own_faults
 from contractcheck.shapes.document import Document
-from contractcheck.shapes.schema import OPAQUE, Schema
+from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import literal_text
-from contractcheck.shapes.validation import Node
+from contractcheck.shapes.validation import OPAQUE, Node
 
 Json = dict[str, Any]
 Steps = tuple[object, ...]

@@ -17,9 +17,11 @@ from contractcheck.registry.schema_reader import Json, SchemaReader, Translation
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import Record, Unknown
-from contractcheck.shapes.validation import Node
+from contractcheck.shapes.validation import OPAQUE, Node
 
 T = TypeVar("T")
+
+_NO_PARAMETERS = 'a tool with no parameters has {"type": "object", "properties": {}}'
 
 
 class Entry:
@@ -47,14 +49,15 @@ class Entry:
     def error(self, pointer: str, cause: str) -> InputError:
         return InputError(f"{self.place(pointer)}: {cause}")
 
-    def complain(self, kind: ProblemKind, pointer: str, cause: str, is_fatal: bool = False) -> None:
-        self.source.report(Problem(kind, self.name, f"{self.place(pointer)}: {cause}", is_fatal))
+    def complain(self, kind: ProblemKind, pointer: str, cause: str, is_slip: bool = False) -> None:
+        self.source.report(Problem(kind, self.name, f"{self.place(pointer)}: {cause}", is_slip=is_slip))
 
     def optional(self, key: str, cls: type[T], expected: str) -> T | None:
         value = self.data.get(key)
         if value is None or isinstance(value, cls):
             return value
-        raise self.error(f"/{key}", f"expected {expected}")
+        self.complain("invalid-tool", f"/{key}", f"expected {expected}, so it is ignored", is_slip=True)
+        return None
 
     def first_of(self, *keys: str) -> str:
         """The spelling of a key that this entry uses."""
@@ -68,8 +71,8 @@ class Entry:
         if given is None:
             return None
 
-        def complain(kind: ProblemKind, pointer: str, cause: str, is_fatal: bool) -> None:
-            self.complain(kind, f"/{key}{pointer}", cause, is_fatal)
+        def complain(kind: ProblemKind, pointer: str, cause: str, is_slip: bool) -> None:
+            self.complain(kind, f"/{key}{pointer}", cause, is_slip)
 
         reader = SchemaReader(Targets(given), self.source.budget, complain, self._translate)
         return reader.schema(reader.read(given), prose)
@@ -92,24 +95,37 @@ class Entry:
 
 def tool_from_schemas(entry: Entry, input_key: str, output_key: str, may_omit_input: bool = False) -> Tool:
     """With `may_omit_input`, an entry that has no input schema takes no arguments."""
-    inputs = entry.schema(input_key)
-    if inputs is None:
-        schemas = (key for key, value in entry.data.items() if isinstance(value, dict) and "properties" in value)
-        if stray := next((key for key in schemas if key != output_key.partition("/")[0]), None):
-            raise entry.error(f"/{input_key}", f"missing; if `{stray}` describes the arguments, rename it")
-        if not may_omit_input:
-            advice = 'a tool with no parameters has {"type": "object", "properties": {}}'
-            raise entry.error(f"/{input_key}", f"missing; {advice}")
-    inputs = inputs or Schema.of({"type": "object", "properties": {}})
-    if not any(isinstance(shape, Record | Unknown) for shape in inputs.shapes):
-        entry.complain("invalid-schema", f"/{input_key}/type", "the arguments must be an object", is_fatal=True)
+    inputs = _inputs_of(entry, input_key, output_key, may_omit_input)
     listed = bool(inputs.values_of("properties") or inputs.values_of("additionalProperties"))
+    listed = listed and not inputs.values_of(OPAQUE)
     output = entry.schema(output_key, prose=entry.description)
     contract = entry.contract(inputs, output, input_key, output_key)
     parameters = tuple(parameters_of(inputs))
     entry.source.budget.spend(len(parameters) / 2)
     tool = Tool(entry.name, entry.description, parameters, inputs, output, None, entry.annotations(), listed, contract)
     return replace(tool, order="sorted") if has_sorted_parameters(tool) else tool
+
+
+def _inputs_of(entry: Entry, input_key: str, output_key: str, may_omit_input: bool) -> Schema:
+    inputs, pointer = entry.schema(input_key), f"/{input_key}"
+    schemas = (key for key, value in entry.data.items() if isinstance(value, dict) and "properties" in value)
+    if inputs is None:
+        if stray := next((key for key in schemas if key != output_key.partition("/")[0]), None):
+            cause = f"missing; if `{stray}` describes the arguments, rename it"
+        elif may_omit_input:
+            return Schema.of({"type": "object", "properties": {}})
+        else:
+            cause = f"missing; {_NO_PARAMETERS}"
+    elif inputs.document.root == {}:
+        cause = f"empty, so any arguments are left undecided; {_NO_PARAMETERS}"
+    elif any(isinstance(shape, Record | Unknown) for shape in inputs.shapes):
+        return inputs
+    else:
+        pointer, cause = f"{pointer}/type", "the arguments must be an object"
+    # OpenAI documents an empty `parameters` for a function that takes none.
+    if not (may_omit_input and inputs and inputs.document.root == {}):
+        entry.complain("invalid-schema", pointer, cause, is_slip=True)
+    return Schema.of({})
 
 
 def tool_without_schema(entry: Entry) -> Tool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from contractcheck.english.spelling import may_mean, meant_name, meant_value
 from contractcheck.english.words import counted, listing, names
 from contractcheck.shapes.concrete import NotConcrete, concrete
-from contractcheck.shapes.schema import OPAQUE, Schema, Variant, allowed_types
+from contractcheck.shapes.schema import Schema, Variant, allowed_types
 from contractcheck.shapes.shape import (
     OTHER_DATE_FORMAT,
     Array,
@@ -23,7 +23,7 @@ from contractcheck.shapes.shape import (
     describe,
     literal_text,
 )
-from contractcheck.shapes.validation import Undecidable
+from contractcheck.shapes.validation import OPAQUE, Undecidable
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

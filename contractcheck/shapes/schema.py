@@ -24,7 +24,7 @@ from contractcheck.shapes.shape import (
     Unknown,
     literal_text,
 )
-from contractcheck.shapes.validation import Node, mentions
+from contractcheck.shapes.validation import OPAQUE, Node, mentions
 
 MAX_VARIANTS = 64
 MAX_EXPANSIONS = 2000
@@ -39,8 +39,6 @@ _UNDECLARED = Known((Unknown("the schema does not say what it holds"),))
 _UNDECLARED_CONTAINER = Known((Record(rest=_UNDECLARED), Array(rest=_UNDECLARED)))
 
 
-# In the one node of a variant that stands for a schema which cannot be turned into shapes: why not.
-OPAQUE = "x-contractcheck-opaque"
 _KNOWN_DIALECTS = re.compile(r"json-schema\.org|openapis\.org")
 
 
@@ -85,6 +83,9 @@ class Schema:
     @lazy
     def shapes(self) -> Shapes:
         found = dict.fromkeys(shape for variant in self.variants for shape in self.shapes_of(variant))
+        if self.values_of(OPAQUE) and any(isinstance(shape, Unknown) for shape in found):
+            # The alternative that is not understood may have other fields than these.
+            return tuple(shape for shape in found if not isinstance(shape, Record))
         return tuple(found) or (Unknown("the schema allows no value"),)
 
     @lazy
@@ -204,7 +205,7 @@ class Schema:
         return Record(dict(fields.items()), required - methods, rest, keys, class_name, methods)
 
     def _further_values(self, variant: Variant, describes_fields: bool) -> Slot | None:
-        if any(node.get("patternProperties") or node.get("dependentSchemas") for node in variant):
+        if any(node.get("patternProperties") or node.get("dependentSchemas") or OPAQUE in node for node in variant):
             return _UNDECLARED
         further = [node["additionalProperties"] for node in variant if "additionalProperties" in node]
         unevaluated = [node["unevaluatedProperties"] for node in variant if "unevaluatedProperties" in node]

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 Node = dict[str, Any] | bool
 
+# In a node that stands for a schema which is not understood: why it is not.
+OPAQUE = "x-contractcheck-opaque"
+
 PATTERN_SECONDS = 0.05
 MAX_REFERENCES = 2000
 
@@ -107,7 +110,11 @@ def _validator_class() -> "type[Validator]":
             raise Undecidable("its schema's `unevaluatedProperties` is not followed")
         return Draft202012Validator.VALIDATORS["unevaluatedProperties"](validator, part, value, node)
 
-    keywords: dict[str, Any] = {"pattern": pattern, "items": items, "multipleOf": multiple_of}
+    def opaque(_: "Validator", reason: object, __: object, ___: Node) -> None:
+        # To let the value through would fail it under a `not`, and pass it elsewhere.
+        raise Undecidable(str(reason))
+
+    keywords: dict[str, Any] = {OPAQUE: opaque, "pattern": pattern, "items": items, "multipleOf": multiple_of}
     keywords |= {"patternProperties": pattern_properties, "additionalProperties": additional}
     keywords |= {"unevaluatedProperties": unevaluated}
     keywords |= {keyword: unless_nullable(keyword) for keyword in ("type", "enum", "$ref", "allOf", "anyOf", "oneOf")}

@@ -116,7 +116,6 @@ inputSchema:
         ("t.json", '{"name": "app", "type": "module"}', "not a registry"),
         ("t.json", '{"tool_calls": [{"function": {"name": "a", "arguments": "{}"}}]}', "not a registry"),
         ("t.json", '{"jsonrpc": "2.0", "error": {"message": "Denied"}}', 'the server said "Denied"'),
-        ("t.json", '{"type": "function", "name": "f", "params": {"properties": {}}}', "if `params` describes"),
         ("t.json", '{"openapi": "3.1.0"}', "at /paths: expected an object"),
         ("t.jsonl", json.dumps(MCP) + "\n{oops}", "t.jsonl:2:2: not valid JSON"),
         ("t.yaml", "name: a\ninputSchema: {}\nname: b", "t.yaml:3:7: the key 'name' is repeated"),

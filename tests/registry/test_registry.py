@@ -151,15 +151,7 @@ def tool(**keys):
         ({"tools": [7]}, "at /tools/0: expected an object"),
         (tool(name=None), "at /tools/1/name"),
         (tool(name="ok"), "tool `ok` is declared twice"),
-        (tool(inputSchema=None), "tool `bad` at /tools/1/inputSchema: missing"),
-        (tool(inputSchema=S), "/tools/1/inputSchema/type: the arguments must be an object"),
-        (
-            tool(inputSchema=record(**{"a/b": {"type": "strng"}})),
-            '/inputSchema/properties/a~1b/type: "strng" is no JSON Schema type; did you mean `string`?',
-        ),
-        (tool(outputSchema={"items": {"$ref": "#/$defs/Gone"}}), "tool `bad` at /tools/1/outputSchema/items/$ref"),
-        (tool(outputSchema={"required": "a"}), "/tools/1/outputSchema/required: expected a list"),
-        (tool(outputSchema={"properties": {"a": "string"}}), "/outputSchema/properties/a: expected a schema"),
+        ([{"name": "Ada"}], "no other entry of the list is a tool"),
         (tool(**{"x-contract": {"requires": "okay"}}), "/tools/1/x-contract: `requires` names `okay`"),
         (tool(inputSchema=record(a={"x-contract": {"kinds": "x"}})), "did you mean `kind`?"),
     ],
@@ -169,6 +161,62 @@ def test_a_broken_registry_names_the_file_the_tool_and_the_place(tmp_path, conte
         load_registry(written(tmp_path, "tools.json", content))
     assert expected in str(raised.value)
     assert "tools.json" in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (tool(inputSchema=None), "tool `bad` at /tools/1/inputSchema: missing"),
+        ([{"name": "ok", "inputSchema": EMPTY}, {"name": "bad"}], "tool `bad` at /1/inputSchema: missing"),
+        (tool(inputSchema={}), "tool `bad` at /tools/1/inputSchema: empty"),
+        (tool(inputSchema=None, params=EMPTY), "if `params` describes"),
+        (tool(inputSchema="none"), "/tools/1/inputSchema: expected a schema"),
+        (tool(annotations=[]), "/tools/1/annotations: expected an object"),
+        (tool(inputSchema=S), "/tools/1/inputSchema/type: the arguments must be an object"),
+        (
+            tool(inputSchema=record(**{"a/b": {"type": "strng"}})),
+            '/inputSchema/properties/a~1b/type: "strng" is no JSON Schema type; did you mean `string`?',
+        ),
+        (tool(outputSchema={"items": {"$ref": "#/$defs/Gone"}}), "tool `bad` at /tools/1/outputSchema/items/$ref"),
+        (tool(outputSchema={"required": "a"}), "/tools/1/outputSchema/required: expected a list"),
+        (tool(outputSchema={"properties": {"a": "string"}}), "/outputSchema/properties/a: expected a schema"),
+    ],
+)
+def test_a_broken_schema_is_a_warning_and_spares_the_rest(tmp_path, caplog, content, expected):
+    checker = Checker(load_registry(written(tmp_path, "tools.json", content)))
+    (warning,) = caplog.messages
+    assert expected in warning
+    assert "tools.json" in warning
+    assert [checker.check(code).verdict for code in ("ok()", "ok(1)")] == ["pass", "fail"]
+
+
+GONE = {"$ref": "#/$defs/Gone"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "code"),
+    [
+        ({"inputSchema": {}}, "bad(a=1)"),
+        ({"inputSchema": S}, "bad('a')"),
+        ({"inputSchema": GONE}, "bad(a=1)"),
+        ({"inputSchema": {"allOf": [GONE, record(a=I)]}}, "bad(a=1, b=2)"),
+        ({"inputSchema": {"anyOf": [GONE, record(a=I)]}}, "bad(b=2)"),
+        ({"inputSchema": record(a=GONE)}, "bad(a=1)"),
+        ({"inputSchema": record(a={**I, "not": GONE})}, "bad(a=1)"),
+        ({"inputSchema": record(a={**I, "if": GONE, "then": {"minimum": 5}})}, "bad(a=1)"),
+        ({"outputSchema": record(a=GONE)}, "print(bad()['a']['b'])"),
+        ({"outputSchema": {"allOf": [GONE, record(a=I)]}}, "print(bad()['b'])"),
+        ({"outputSchema": {"anyOf": [GONE, record(a=I)]}}, "print(bad()['b'])"),
+    ],
+)
+def test_a_use_of_a_broken_node_is_undecided(keys, code):
+    report = Checker(load_registry(tool(**keys))).check(code)
+    assert (report.verdict, report.findings) == ("undecided", [])
+
+
+def test_many_warnings_are_counted(caplog):
+    load_registry([{"name": f"tool_{n}", "inputSchema": GONE} for n in range(30)])
+    assert caplog.messages[10:] == ["and 20 more; `contractcheck registry lint` lists them all"]
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ class _Description:
             if (target := self._targets.find(reference)) is None:
                 is_local = reference.startswith("#")
                 cause = f"`{reference}` " + ("points at nothing" if is_local else "is never fetched")
-                part.note("invalid-schema" if is_local else "remote-ref", cause, self._tool)
+                self._complain("invalid-schema" if is_local else "remote-ref", part.pointer, cause, is_local)
                 return None
             part = replace(part, data=target, pointer=json_pointer(steps_of(reference.partition("#")[2])))
         return part if isinstance(part.data, dict) and not part.has("$ref") else None
@@ -180,10 +180,9 @@ class _Description:
         nodes = (field, self._targets.find(reference) if isinstance(reference, str) else None)
         return any(isinstance(node, dict) and (node.get("readOnly") or node.get("writeOnly")) for node in nodes)
 
-    def _complain(self, kind: ProblemKind, pointer: str, cause: str, _: bool) -> None:
-        self._source.report(
-            Problem(kind, self._tool, f"{self._source.name}: tool `{self._tool}` at {pointer}: {cause}")
-        )
+    def _complain(self, kind: ProblemKind, pointer: str, cause: str, is_slip: bool) -> None:
+        message = f"{self._source.name}: tool `{self._tool}` at {pointer}: {cause}"
+        self._source.report(Problem(kind, self._tool, message, is_slip=is_slip))
 
 
 def _media_type(schema: RegistrySource) -> str:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from itertools import islice
 
 from contractcheck.errors import InputError
@@ -64,10 +65,14 @@ def _listed(source: RegistrySource) -> Iterable[Tool]:
         isinstance(entry, dict) and "parameters" in entry for entry in entries
     )
 
+    @cache
+    def among_tools() -> bool:
+        return source.pointer.endswith("/tools") or any(map(_holds_tools, map(source.at, range(len(source.data)))))
+
     def read(entry: RegistrySource) -> Iterable[Tool]:
         # What has a name is a tool, and is not searched for lists of them.
         dialect = dialect_of(entry, least_rank=_RANK + 1 if entry.has("name") and not entry.has("tools") else None)
-        return dialect.read(entry) if dialect else _without_schema(entry, among_functions)
+        return dialect.read(entry) if dialect else _without_schema(entry, among_functions, among_tools())
 
     return each_tool(source, read)
 
@@ -86,12 +91,15 @@ def each_tool(source: RegistrySource, read: Callable[[RegistrySource], Iterable[
             source.report(Problem("invalid-tool", str(entry.get("name") or ""), str(error), is_fatal=True))
 
 
-def _without_schema(source: RegistrySource, among_functions: bool) -> Iterator[Tool]:
+def _without_schema(source: RegistrySource, among_functions: bool, among_tools: bool) -> Iterator[Tool]:
     """A tool that is built into an API, or a function that takes no arguments."""
     kind = source.get("type")
     if not isinstance(kind, str) or kind == "object":
         is_bare = among_functions and isinstance(source.data, Mapping) and source.data.keys() <= {"name", "description"}
-        yield tool_from_schemas(Entry(source), "inputSchema", "outputSchema", may_omit_input=is_bare)
+        entry = Entry(source)
+        if not (is_bare or among_tools):  # Any list of named things would be a registry otherwise.
+            raise entry.error("/inputSchema", "missing, and no other entry of the list is a tool")
+        yield tool_from_schemas(entry, "inputSchema", "outputSchema", may_omit_input=is_bare)
     elif source.has("name"):
         yield tool_without_schema(Entry(source))
     else:
