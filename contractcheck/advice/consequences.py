@@ -7,6 +7,7 @@ from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import BROAD, COUNTED, Emission, Failure, Misuse, ResultUse, Sink, ToolCall
 from contractcheck.english.failure import claims_success
 from contractcheck.english.nouns import STRUCTURE
+from contractcheck.english.verbs import FILLERS
 from contractcheck.english.words import stems_of
 from contractcheck.registry.effects import Effect
 from contractcheck.rule import Facts, Outcome, failed, hinted, passed, undecided
@@ -60,6 +61,8 @@ def consequence_of(facts: Facts, use: ResultUse, harmless: Callable[[Sink], bool
 
 def _harm_at(facts: Facts, use: ResultUse, sink: Sink) -> str | None:
     node = sink.node
+    if isinstance(node, Emission) and _is_aside(facts, use, node):
+        return None
     if isinstance(node, Failure):
         matters = node.caught_by is None or (_is_hidden(node) and not is_recovered(use))
         return f"{node.action} here, which raises" if matters else None
@@ -78,6 +81,16 @@ def _harm_at(facts: Facts, use: ResultUse, sink: Sink) -> str | None:
     if isinstance(node, ToolCall):
         return "decides that this runs" if _is_forced(use, node) else None
     return "decides the answer" if _is_wrongly_answered(facts, use, node) else None
+
+
+def _is_aside(facts: Facts, use: ResultUse, shown: Emission) -> bool:
+    """All that is printed is the answer, but an earlier line may be about something that the task never asks for."""
+    if shown.channel != "print" or shown in facts.analysis.last_prints or not facts.task:
+        return False
+    labels = [str(each.value) for each in shown.value.provenance.of_kind(ProgramLiteral)]
+    about = stems_of(" ".join([*labels, str(getattr(use, "key", None) or "")])) - FILLERS
+    is_answered = bool(facts.writes) or any(map(_has_data, facts.answers))
+    return is_answered and not about & stems_of(facts.task)
 
 
 def _is_lost(facts: Facts, use: ResultUse, call: ToolCall) -> bool:

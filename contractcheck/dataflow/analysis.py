@@ -29,6 +29,8 @@ class Analysis:
     # Whether deeper calls of a recursive function, and so further tool calls, were left out.
     has_cut_recursion: bool = False
     is_session: bool = False
+    # The prints that may be the last.
+    last_prints: frozenset[Emission] = frozenset()
 
     @property
     def program(self) -> n.Module | None:

@@ -115,6 +115,7 @@ class Interpreter:
             m.recorder.tested,
             m.notes.has_cut_recursion,
             world.is_session,
+            frozenset(m.recorder.emissions[key] for key in end.printed if key in m.recorder.emissions),
         )
         return Interpretation(analysis, world, start, end, journal)
 

@@ -92,6 +92,11 @@ class Facts:
         gives_no_answer = not self.analysis.answers and _EXPLICIT.issuperset(self.host.answer_ways)
         return self.analysis.is_finished and not self.is_incomplete and not gives_no_answer
 
+    @lazy
+    def conclusions(self) -> list[found.Emission]:
+        """The answers, less what is printed on the way to the last print."""
+        return [each for each in self.answers if each.channel != "print" or each in self.analysis.last_prints]
+
     @property
     def last_site(self) -> Site:
         """Where to point at something that the program lacks."""
@@ -144,7 +149,7 @@ class Facts:
     def results_acted_on(self) -> set[Invocation]:
         """As `results_used`, less those that are only shown in a side print."""
         return self._calls_in(
-            self.analysis.consumed.union(*(each.value.provenance.influences for each in self.answers))
+            self.analysis.consumed.union(*(each.value.provenance.influences for each in self.conclusions))
         )
 
     def serves_others(self, remedies: Sequence[Remedy], strictly: bool = False) -> bool:

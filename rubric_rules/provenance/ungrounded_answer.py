@@ -49,13 +49,18 @@ _LARGEST_COUNT = 20
 
 @rule("ungrounded-answer", category="provenance", item="The answer rests on what the tools return.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    if facts.wording is None or not facts.answers or not len(facts.registry) or facts.is_incomplete:
+    if facts.wording is None or not facts.conclusions or not len(facts.registry) or facts.is_incomplete:
         return
-    influences = [origin for answer in facts.answers for origin in answer.value.provenance.influences | answer.control]
-    if any(isinstance(origin, Output | Opaque) for origin in influences) or facts.answers[-1].value.provenance.taints:
+    influences = [
+        origin for answer in facts.conclusions for origin in answer.value.provenance.influences | answer.control
+    ]
+    if (
+        any(isinstance(origin, Output | Opaque) for origin in influences)
+        or facts.conclusions[-1].value.provenance.taints
+    ):
         yield passed()
         return
-    answer = facts.answers[-1]
+    answer = facts.conclusions[-1]
     if not facts.analysis.is_finished or not _states_something(facts, answer):
         return
     literals = [each.value for each in answer.value.provenance.of_kind(ProgramLiteral)]

@@ -23,6 +23,7 @@ from contractcheck import advice
 from contractcheck.english import tasks
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, Outcome, Snapshot, hinted, rule, warned
+from contractcheck.shapes.shape import STR
 
 # How the task names a form, the kinds of answer that do not have it, and what to call it.
 _NAMED_FORMS = ((tasks.AS_LIST, {dict}, "a list"), (tasks.AS_YES_OR_NO, {dict, list, tuple}, "yes or no"))
@@ -32,10 +33,21 @@ _NAMED_FORMS = ((tasks.AS_LIST, {dict}, "a list"), (tasks.AS_YES_OR_NO, {dict, l
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.is_finished:
         return
-    for answer in facts.answers:
+    earlier = (each.value for each in facts.answers if each not in facts.conclusions)
+    if any(
+        value.provenance.outputs and (value.is_number or value.shapes == (STR,)) and _is_about_question(facts, value)
+        for value in earlier
+    ):
+        return
+    for answer in facts.conclusions:
         kinds = {shape.python_type for shape in answer.value.shapes}
         if kinds <= {dict, tuple, list} and not (answer.channel == "last-expression" and facts.host.answer == "any"):
             yield from _judge(facts, answer.value, kinds)
+
+
+def _is_about_question(facts: Facts, value: Snapshot) -> bool:
+    asked = facts.wording and facts.wording.last_question
+    return bool(asked and stems_of(asked) & stems_of(value.code))
 
 
 def _judge(facts: Facts, value: Snapshot, kinds: set[type | None]) -> Iterator[Outcome]:

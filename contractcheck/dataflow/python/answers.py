@@ -39,6 +39,7 @@ def _read_variable(m: Machine, end: State) -> None:
     variable = m.world.module.variables.get(m.host.answer_name or "")
     if variable and m.notes.answer_site and (value := end.get(variable)):
         m.state = end
+        m.notes.names_read.add(variable.name)
         emit(m, "variable", value, m.notes.answer_site)
 
 

@@ -120,16 +120,18 @@ def bind_name(
     variable = variable_named(m, target.name)
     if target.name == m.host.answer_name and m.scope.local(target.name) is None:
         m.notes.answer_site = step.site if step else target.site
-    if target.name == m.host.answer_function or (m.registry.get(target.name) and _reaches_tool(m, variable)):
+    if target.name == m.host.answer_function or (m.registry.get(target.name) and _hides_tool(m, variable, how)):
         m.world.replaced[variable] = (target.site, how)
     if how == "assignment" and (m.host.protects_tools or m.host.reserved) and _is_protected(m, target.name):
         m.record(ReplacedTool(target.site, target.name, how, None))
     m.store(variable, value.with_provenance(provenance))
 
 
-def _reaches_tool(m: Machine, variable: Variable) -> bool:
+def _hides_tool(m: Machine, variable: Variable, how: Rebinding) -> bool:
+    """Where tools are imported, so may a namesake be."""
     held = m.state.get(variable) or NOTHING
-    return m.host.has_global_tools or any(isinstance(each, ToolFunction) and not each.is_global for each in held.shapes)
+    hides_global = m.host.has_global_tools and not (how == "import" and m.host.tool_modules)
+    return hides_global or any(isinstance(each, ToolFunction) and not each.is_global for each in held.shapes)
 
 
 def _is_protected(m: Machine, name: str) -> bool:
