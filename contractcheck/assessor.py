@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from contractcheck.dataflow.interpreter import Interpretation, Interpreter
+from contractcheck.dataflow.interpreter import Interpretation, Interpreter, ModuleFinder
 from contractcheck.errors import InputError
 from contractcheck.grading.evidence import EvidenceTool
 from contractcheck.grading.grader import grade
@@ -45,6 +45,8 @@ class Options:
     model: Model | AsyncModel | None
     evidence_tools: tuple[EvidenceTool, ...]
     allow_ignore_comments: bool
+    # For a program in a file: the files beside it.
+    find_module: ModuleFinder | None = None
 
     def on_loop(self, loop: "AbstractEventLoop") -> "Options":
         """With an async model bound to this event loop."""
@@ -91,7 +93,7 @@ class Assessor:
 
     def __init__(self, options: Options, task: str | None, *, in_steps: bool, verbatim: bool = False) -> None:
         self.options, self._task, self._verbatim = options, task or options.rubrics.task, verbatim
-        self._interpreter = Interpreter(options.registry, options.host, is_session=in_steps)
+        self._interpreter = Interpreter(options.registry, options.host, in_steps, options.find_module)
         self._history, self._step_number = History(), 1
         self._learner, self._second_opinion = Learner(options.registry), SecondOpinion(in_steps)
         self._pending: dict[str, Interpretation] = {}

@@ -10,6 +10,7 @@ from contractcheck.dataflow.domain.merging import merge
 from contractcheck.dataflow.domain.state import Cell, State
 from contractcheck.dataflow.domain.suspension import Journal
 from contractcheck.dataflow.engine.machine import BudgetSpent, Machine
+from contractcheck.dataflow.engine.memory import ModuleFinder as ModuleFinder
 from contractcheck.dataflow.engine.memory import World
 from contractcheck.dataflow.engine.runs import latest_facts
 from contractcheck.dataflow.facts import Emission, Gap, UnreadVariable
@@ -40,9 +41,11 @@ class Interpretation(NamedTuple):
 class Interpreter:
     """Analyses steps that share one namespace. `run` changes nothing; `commit` makes a step part of the past."""
 
-    def __init__(self, registry: Registry, host: Host, is_session: bool = False) -> None:
+    def __init__(
+        self, registry: Registry, host: Host, is_session: bool = False, find_module: ModuleFinder | None = None
+    ) -> None:
         _load_semantics()
-        self._world = World(registry, host, is_session)
+        self._world = World(registry, host, is_session, find_module)
 
     def commit(self, step: Interpretation, has_raised: bool) -> None:
         """`step` must have been run since the last commit."""

@@ -1,7 +1,8 @@
 """Runs rules over facts, and turns their outcomes into items and findings."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.graph import CallGraph
@@ -9,12 +10,23 @@ from contractcheck.english.words import clipped
 from contractcheck.linter.assumptions import softened
 from contractcheck.linter.coverage import coverage_of
 from contractcheck.linter.waivers import Waivers
-from contractcheck.program.source import Site, Span
+from contractcheck.program.source import Site, Source, Span
 from contractcheck.report import Finding, Item, Report, Severity, TraceStep
 from contractcheck.rule import Facts, Outcome, Rule
 from contractcheck.rule.outcomes import Strength
 
 _ONLY_FOR_THIS = "other values reach this code too, and must go on as they do; for this one alone, "
+
+
+class HelperFinding(NamedTuple):
+    """A finding in a file that the program imports."""
+
+    path: str
+    code: str
+    finding: Finding
+    item: Item
+    # The same, at the program's line that leads there.
+    anchored: Finding
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class Assessment:
     doubts: dict[str, list[Outcome]] = field(repr=False)
     waivers: Waivers = field(repr=False)
     learned_facts: Facts | None = field(default=None, repr=False)
+    in_helpers: tuple[HelperFinding, ...] = field(default=(), repr=False)
 
     @property
     def graph(self) -> CallGraph:
@@ -45,7 +58,8 @@ class Assessment:
 
 
 def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric: bool = False) -> Assessment:
-    items, hints, doubts, has_waivers = [], {}, {}, bool(waivers)
+    items, hints, doubts, has_waivers = [], {}, {}, bool(waivers) or waivers.allow_comments
+    in_helpers: list[HelperFinding] = []
     findings: list[Finding] = []
     for rule in rules:
         if not (outcomes := _outcomes(facts, rule)):
@@ -63,9 +77,10 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
             items.append(_item(facts, rule, outcomes, strengths))
         if "error" in strengths or "warning" in strengths:
             findings += map(waivers.noted, _findings(facts, rule, outcomes))
+            in_helpers += _in_helpers(facts, rule, outcomes, waivers)
     findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule, finding.message))
     report = Report(None, findings, items, code=facts.analysis.source.text, coverage=coverage_of(facts, has_rubric))
-    return Assessment(report, facts, hints, doubts, waivers)
+    return Assessment(report, facts, hints, doubts, waivers, in_helpers=tuple(in_helpers))
 
 
 def _outcomes(facts: Facts, rule: Rule) -> list[Outcome]:
@@ -79,7 +94,10 @@ def _outcomes(facts: Facts, rule: Rule) -> list[Outcome]:
 def _unless_waived(facts: Facts, rule: Rule, outcome: Outcome, waivers: Waivers) -> Outcome:
     if facts.refusal or outcome.site is None or outcome.strength in ("pass", "hint"):
         return outcome
-    reason = waivers.reason_for(rule.id, _span(facts, outcome.site), is_open=outcome.strength == "undecided")
+    is_open, source = outcome.strength == "undecided", outcome.site.source
+    reason = waivers.reason_for(rule.id, _span(facts, outcome.site), is_open)
+    if source.path and waivers.allow_comments and not reason:
+        reason = Waivers(source, allow_comments=True).reason_for(rule.id, outcome.site.span, is_open)
     return Outcome("pass", outcome.site, reason) if reason else outcome
 
 
@@ -95,19 +113,35 @@ def _item(facts: Facts, rule: Rule, outcomes: list[Outcome], strengths: set[Stre
 
 
 def _located(facts: Facts, outcomes: Iterable[Outcome]) -> list[str]:
-    places = {(_span(facts, outcome.site).line if outcome.site else 0, outcome.message) for outcome in outcomes}
+    places = {
+        (_span(facts, each.site).line if each.site else 0, _in_file(each.site) + each.message) for each in outcomes
+    }
     return [clipped(f"line {line}: {message}" if line else message) for line, message in sorted(places)]
+
+
+def _in_file(site: Site | None) -> str:
+    return f"in {site.source.path}:{site.span.line}, " if site and site.source.path else ""
 
 
 def _findings(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Iterable[Finding]:
     """One for each place, however many calls or iterations reach it."""
     for span, same in by_place(facts, outcomes).items():
         first = same[0]
-        trace, earlier = _trace(facts, first)
+        trace, earlier = _trace(facts, first, facts.analysis.source)
         remedies = [each.remedy for each in same if each.remedy and each.help == first.help]
         help = _ONLY_FOR_THIS * facts.serves_others(remedies) + first.help
         severity: Severity = "error" if first.strength == "error" else "warning"
         yield Finding(rule.id, rule.category, severity, *span, first.message, help, trace, [*first.notes, *earlier])
+
+
+def _in_helpers(facts: Facts, rule: Rule, outcomes: list[Outcome], waivers: Waivers) -> Iterator[HelperFinding]:
+    for outcome in outcomes:
+        if outcome.strength in ("error", "warning") and outcome.site and (source := outcome.site.source).path:
+            (anchored,) = _findings(facts, rule, [outcome])
+            trace, notes = _trace(facts, outcome, source)
+            placed = replace(anchored, **outcome.site.span._asdict(), trace=trace, notes=[*outcome.notes, *notes])
+            item = replace(_item(facts, rule, [outcome], {outcome.strength}), reasons=[])
+            yield HelperFinding(source.path, source.text, placed, item, waivers.noted(anchored))
 
 
 def by_place(facts: Facts, outcomes: Sequence[Outcome]) -> dict[Span, list[Outcome]]:
@@ -120,15 +154,16 @@ def by_place(facts: Facts, outcomes: Sequence[Outcome]) -> dict[Span, list[Outco
     return places
 
 
-def _trace(facts: Facts, outcome: Outcome) -> tuple[list[TraceStep], list[str]]:
-    """The steps within this program, and notes for those in earlier steps of a session."""
+def _trace(facts: Facts, outcome: Outcome, source: Source) -> tuple[list[TraceStep], list[str]]:
+    """The steps within `source`, and notes for those in other files or in earlier steps of a session."""
     assert outcome.site is not None
     trace: dict[Span, TraceStep] = {}
     notes = []
     for step in (*outcome.before, Step(outcome.site, outcome.label or "here"), *outcome.after):
         span = step.site.span
-        if step.site.source is not facts.analysis.source:
-            notes.append(f"step {step.site.source.step}, line {span.line}: {step.note}")
+        if (other := step.site.source) is not source:
+            where = other.path or ("the importing program" if source.path else f"step {other.step}")
+            notes.append(f"{where}, line {span.line}: {step.note}")
         else:
             note = (
                 f"{trace[span].note}, then {step.note}"
@@ -136,7 +171,7 @@ def _trace(facts: Facts, outcome: Outcome) -> tuple[list[TraceStep], list[str]]:
                 else step.note
             )
             trace[span] = TraceStep(*span, note)
-    if outcome.site.source is not facts.analysis.source:
+    if outcome.site.source is not source:
         span = _span(facts, outcome.site)
         trace[span] = TraceStep(*span, "reached from here")
     return list(trace.values()), notes

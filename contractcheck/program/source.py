@@ -27,7 +27,9 @@ class Span(NamedTuple):
 class Source:
     """Every place is in `text`, which is the user's. What is parsed is `excerpt`: all of it, or the code within it."""
 
-    def __init__(self, text: str, step: int = 1) -> None:
+    def __init__(self, text: str, step: int = 1, path: str | None = None) -> None:
+        # Only a file that the checked program imports has one.
+        self.path = path
         self.as_given = text
         self.text = LINE_END.sub("\n", text.removeprefix("\ufeff"))
         self.excerpt = Excerpt(self.text)

@@ -10,7 +10,7 @@ from contractcheck.json_lines import JsonLine, records
 from contractcheck.output.details import Detailed
 from contractcheck.project.batches import candidate_of, id_of
 from contractcheck.project.candidate import Candidate
-from contractcheck.project.programs import STDIN_NAME, from_file, from_stream, programs_in
+from contractcheck.project.programs import STDIN_NAME, from_file, from_stream, programs_in, scripts_left_out
 from contractcheck.report import Report
 
 STDIN = "-"
@@ -30,7 +30,8 @@ def expand(paths: Iterable[str]) -> list[str]:
     for path in paths:
         if os.path.isdir(path) and path != STDIN:  # noqa: PTH112 - `Path.is_dir` raises for a name that is too long.
             if not (found := sorted(programs_in(path))):
-                raise InputError(f"{path}: the folder holds no .py file and no notebook")
+                others = scripts_left_out([path])
+                raise InputError(f"{path}: the folder holds no .py file and no notebook" + f"; {others}" * bool(others))
             files += found
         elif path == STDIN or os.path.lexists(path):
             files.append(path)

@@ -9,18 +9,20 @@ from pathlib import Path
 from contractcheck.assessor import Assessor, Options
 from contractcheck.english.words import counted
 from contractcheck.errors import InputError
-from contractcheck.linter.engine import Assessment
+from contractcheck.linter.engine import Assessment, HelperFinding
 from contractcheck.models.model import Model
 from contractcheck.output.details import Detailed, Need, Suggestion
 from contractcheck.output.diagram import diagram_of
 from contractcheck.project.baseline import Comparison
 from contractcheck.project.candidate import Candidate
 from contractcheck.project.fixing import diff_of, write_back
+from contractcheck.project.helper_findings import own_part
 from contractcheck.project.notebook.cells import code_cells
 from contractcheck.project.notebook.checking import assess_cells, fix_notebook
 from contractcheck.project.notebook.reports import joined
 from contractcheck.project.notebook.view import as_cells
 from contractcheck.project.setups import Setup, Setups
+from contractcheck.project.siblings import find_module
 from contractcheck.repair.fixpoint import Fixed, fix_step
 from contractcheck.repair.suggestions import suggestions
 from contractcheck.report import Report
@@ -51,6 +53,7 @@ class JobResult:
     # Whether the program is empty, or all comments.
     is_blank: bool = False
     comparison: Comparison | None = None
+    in_helpers: tuple[HelperFinding, ...] = ()
     # If a model has yet to see it: the candidate as it stands after any fixes, and its assessments.
     ungraded: Candidate | None = None
     assessments: list[Assessment] = field(default_factory=list)
@@ -95,6 +98,7 @@ class Job:
         candidate, steps, fixes = assess(candidate, setup, result)
         steps = self._waived(candidate, setup, steps, result)
         result.report = replace(self._report(candidate, setup, steps), fixes=fixes)
+        result.in_helpers = steps[0].in_helpers
         if self.options.has_model and _has_work_for_model(setup.checker.options, steps):
             result.ungraded, result.assessments = candidate, steps
         return result
@@ -102,9 +106,7 @@ class Job:
     def _program(
         self, candidate: Candidate, setup: Setup, result: JobResult
     ) -> tuple[Candidate, list[Assessment], tuple[Suggestion, ...]]:
-        assessor, last = Assessor.before_last_step(
-            setup.checker.options, candidate.code, setup.task, candidate.observations
-        )
+        assessor, last = _assessor(candidate, setup)
         assessment = assessor.assess(last)
         if self.options.fix or self.options.diff:
             fixed, mended = fix_step(assessor, assessment, unsafe=self.options.unsafe_fixes)
@@ -158,7 +160,7 @@ class Job:
         return [options.judged_again(step) if step.waivers else step for step in steps]
 
     def _report(self, candidate: Candidate, setup: Setup, steps: list[Assessment]) -> Detailed:
-        report, facts, needs = steps[0].report, steps[0].facts, self.options.needs
+        report, facts, needs = own_part(steps[0]), steps[0].facts, self.options.needs
         if candidate.is_notebook:
             report = joined(code_cells(str(candidate.code)), [step.report for step in steps])
             if "cells" in needs:
@@ -173,7 +175,15 @@ class Job:
 def _assessed(candidate: Candidate, setup: Setup) -> list[Assessment]:
     if candidate.is_notebook:
         return list(assess_cells(code_cells(str(candidate.code)), setup.checker.options, setup.task))
-    return [setup.checker.assess(candidate.code, setup.task, observations=candidate.observations)]
+    assessor, last = _assessor(candidate, setup)
+    return [assessor.assess(last)]
+
+
+def _assessor(candidate: Candidate, setup: Setup) -> tuple[Assessor, str]:
+    options = setup.checker.options
+    if candidate.path and not candidate.record_line:
+        options = replace(options, find_module=partial(find_module, candidate.path))
+    return Assessor.before_last_step(options, candidate.code, setup.task, candidate.observations)
 
 
 def _has_work_for_model(options: Options, steps: list[Assessment]) -> bool:

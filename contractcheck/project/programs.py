@@ -2,10 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from contractcheck.english.words import counted
 from contractcheck.errors import InputError, located
 from contractcheck.files import decode, parse_record, read_bytes, unreadable
 from contractcheck.project.candidate import Candidate
@@ -17,17 +18,33 @@ MAX_NOTEBOOK_BYTES = 100_000_000
 MAX_PROGRAM_BYTES = 20_000_000
 STDIN_NAME = "<stdin>"
 
+_OTHER_LANGUAGES = dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), "JavaScript") | dict.fromkeys(
+    (".ts", ".mts", ".cts", ".tsx"), "TypeScript"
+)
+
 
 def programs_in(folder: str) -> Iterator[str]:
-    """Hidden folders and virtual environments are left out, and so is the empty file that marks a package."""
+    """The empty file that marks a package is left out."""
+    for path in _files_in(folder):
+        is_marker = path.name == "__init__.py" and path.is_file() and not path.stat().st_size
+        if path.suffix.lower() in (".py", ".ipynb") and not is_marker:
+            yield str(path)
+
+
+def scripts_left_out(paths: Iterable[str]) -> str | None:
+    """A remark on the JavaScript and TypeScript in these folders, so that no one takes them for checked."""
+    files = [path for each in paths if os.path.isdir(each) for path in _files_in(each)]  # noqa: PTH112
+    count = sum(path.suffix.lower() in _OTHER_LANGUAGES and "node_modules" not in path.parts for path in files)
+    return f"{counted(count, 'JavaScript or TypeScript file')} left out: only Python is checked" if count else None
+
+
+def _files_in(folder: str) -> Iterator[Path]:
+    """Hidden files and folders, and virtual environments, are left out."""
     for parent, folders, files in os.walk(folder, onerror=_refuse_folder):
         folders[:] = [
             name for name in folders if not name.startswith(".") and not Path(parent, name, "pyvenv.cfg").exists()
         ]
-        for path in (Path(parent, name) for name in files if not name.startswith(".")):
-            is_marker = path.name == "__init__.py" and path.is_file() and not path.stat().st_size
-            if path.suffix.lower() in (".py", ".ipynb") and not is_marker:
-                yield str(path)
+        yield from (Path(parent, name) for name in files if not name.startswith("."))
 
 
 def _refuse_folder(error: OSError) -> None:
@@ -35,9 +52,15 @@ def _refuse_folder(error: OSError) -> None:
 
 
 def from_file(path: str) -> Candidate:
+    if language := _OTHER_LANGUAGES.get(Path(path).suffix.lower()):
+        raise InputError(f"{path}: this is {language}, and only Python is checked")
     if path.lower().endswith(".ipynb"):
         return _notebook(path, decode(read_bytes(Path(path), MAX_NOTEBOOK_BYTES), path))
-    return _by_content(path, decode(read_bytes(Path(path), MAX_PROGRAM_BYTES), path, is_python=True))
+    return _by_content(path, program_text(path))
+
+
+def program_text(path: str) -> str:
+    return decode(read_bytes(Path(path), MAX_PROGRAM_BYTES), path, is_python=True)
 
 
 def from_stream(stream: BinaryIO) -> Candidate:

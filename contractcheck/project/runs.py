@@ -9,10 +9,12 @@ from contractcheck.english.words import listing
 from contractcheck.errors import InputError
 from contractcheck.json_lines import records
 from contractcheck.models.model import Model
+from contractcheck.project.helper_findings import HelperFindings
 from contractcheck.project.inputs import candidates, expand, is_batch
 from contractcheck.project.job import Job, JobResult, failure
 from contractcheck.project.settings.finding import SettingsFinder
 from contractcheck.project.settings.reading import checked_patterns
+from contractcheck.project.siblings import helpers_last
 
 # Few records may need the model, so the search for more of them has to run well ahead of the oldest.
 RESULTS_AHEAD_PER_REQUEST = 64
@@ -30,7 +32,7 @@ def files_to_check(paths: Sequence[str], exclude: Sequence[str], finder: Setting
     if not files:
         raise InputError(f"{listing(paths)}: no program to check, as every file is excluded")
     # A file that is reached twice is checked once: two workers must not both fix it.
-    return list({os.path.normpath(file): file for file in files}.values())
+    return helpers_last(list({os.path.normpath(file): file for file in files}.values()))
 
 
 def checked(
@@ -49,7 +51,12 @@ def checked(
             tasks = (job.grading(result, model) for result in results)
             graded = in_order(tasks, concurrency, concurrency * RESULTS_AHEAD_PER_REQUEST)
             results = stages.enter_context(closing(graded))
-        yield from results
+        helpers = HelperFindings()
+        for result in results:
+            helpers.add(result.in_helpers)
+            result.report = helpers.merged_into(result.report)
+            yield result
+        yield from map(JobResult, helpers.left_over())
 
 
 def count_of(files: list[str]) -> int | None:

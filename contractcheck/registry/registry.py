@@ -67,6 +67,11 @@ class Registry:
                 endings.setdefault("_".join(parts[at:]), []).append((".".join(parts[:at]), tool))
         return endings
 
+    def is_read_from(self, module: str) -> bool:
+        """Whether the tools come from the source of a Python module of that name."""
+        name = re.escape(module.rpartition(".")[2])
+        return bool(name and re.search(rf"(?<![\w.-]){name}\.pyi?(?!\S)", self._origin))
+
     def is_namespace(self, name: str) -> bool:
         return name in self._namespaces
 

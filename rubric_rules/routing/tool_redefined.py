@@ -61,7 +61,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for found in facts.imports:
         # Where the host lists its modules, `forbidden-import` decides.
         is_own = found.tool and (
-            f".{found.module}".endswith(f".{found.tool.python_name.rpartition('.')[0]}") or facts.host.tool_modules
+            f".{found.module}".endswith(f".{found.tool.python_name.rpartition('.')[0]}")
+            or facts.host.tool_modules
+            or facts.registry.is_read_from(found.module)
         )
         if found.tool and not is_own and facts.host.imports is None:
             message = f"`{found.tool.python_name}` is imported from `{found.module}`, which may not exist"

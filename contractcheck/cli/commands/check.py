@@ -21,6 +21,7 @@ from contractcheck.output.details import Detailed
 from contractcheck.output.formats import needs_of
 from contractcheck.project.inputs import STDIN, is_batch, name_of
 from contractcheck.project.job import Job, JobOptions, JobResult
+from contractcheck.project.programs import scripts_left_out
 from contractcheck.project.runs import checked, count_of, files_to_check
 from contractcheck.project.settings.settings import FailOn
 from contractcheck.project.setups import Setups
@@ -99,7 +100,7 @@ def run(options: Namespace) -> Status:
         raise InputError(f"{listing(map(name_of, files))}: nothing was checked, as there is no code")
     if options.statistics:
         print(*tally.statistics(), sep="\n", file=out if only_statistics else sys.stderr)
-    for remark in chain(tally.update_baselines(), tally.remarks()):
+    for remark in chain(tally.update_baselines(), tally.remarks(), filter(None, [scripts_left_out(options.paths)])):
         say(remark)
     if tally.has_grader_errors:
         return Status.NO_USABLE_ANSWER

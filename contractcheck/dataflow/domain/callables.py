@@ -7,7 +7,7 @@ from contractcheck.dataflow.domain.heap import Definition
 from contractcheck.dataflow.domain.state import Scope
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.program import nodes as n
-from contractcheck.program.source import Site
+from contractcheck.program.source import Site, Source
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.shape import Shape, Unknown
 
@@ -82,6 +82,15 @@ class Library(Callee):
     """A builtin, a module or something in one, by its dotted name."""
 
     name: str
+
+
+@dataclass(frozen=True, slots=True)
+class OwnModule(Callee):
+    """A file that the program imports from beside it."""
+
+    name: str
+    scope: Scope
+    source: Source
 
 
 @dataclass(frozen=True, slots=True)

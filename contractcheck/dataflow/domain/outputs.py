@@ -11,6 +11,12 @@ from contractcheck.shapes.shape import STR, Array, Record, Shape, Shapes, Unknow
 KEY_OF = "<key>"
 
 
+class EitherWay(Record):
+    """A dict whose fields are also attributes."""
+
+    __slots__ = ()
+
+
 def output_value(shapes: Shapes, output: Output, ancestors: tuple[Box, ...] = ()) -> Value:
     output.declared += tuple(shape for shape in shapes if shape not in output.declared) if output.declared else shapes
     return Value(tuple([_unfolded(shape, output, ancestors) for shape in shapes]), Provenance(frozenset({output})))

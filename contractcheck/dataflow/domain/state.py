@@ -29,12 +29,14 @@ class Variable:
 class Scope:
     """One activation of a function, class body or comprehension; with no parent, the module."""
 
-    __slots__ = ("captured", "for_closures", "global_names", "parent", "variables")
+    __slots__ = ("captured", "for_closures", "global_names", "parent", "root", "variables")
 
     def __init__(
         self, parent: "Scope | None", own_names: Iterable[str] = (), global_names: frozenset[str] = frozenset()
     ) -> None:
         self.parent = parent
+        # The module's scope.
+        self.root: Scope = parent.root if parent else self
         self.global_names = global_names
         self.variables = {name: Variable(name) for name in own_names}
         # Whether a closure may read the variables after the activation has ended.

@@ -13,9 +13,12 @@ from contractcheck.dataflow.domain.values import NOTHING, Value
 from contractcheck.dataflow.facts import Fact, Misuse, Rebinding
 from contractcheck.hosts.host import Host
 from contractcheck.program import nodes as n
-from contractcheck.program.source import Site
+from contractcheck.program.source import Site, Source
 from contractcheck.registry.registry import Registry
 from contractcheck.shapes.shape import Shape
+
+# Given a module's name as it is imported, and the file that imports it.
+ModuleFinder = Callable[[str, Source], n.Module | None]
 
 
 @dataclass
@@ -56,6 +59,7 @@ class World:
     registry: Registry
     host: Host
     is_session: bool = False
+    find_module: ModuleFinder | None = None
     module: Scope = field(default_factory=lambda: Scope(None))
     cells: dict[Cell[Any], Any] = field(default_factory=dict)
     invocations: int = 0
@@ -115,7 +119,8 @@ class Notes:
     key_variables: dict[Variable, Variable | None] = field(default_factory=dict)
     # What was last assigned to the variable that takes the answer.
     answer_site: Site | None = None
-    reads_call_results: bool | None = None
+    words: frozenset[object] | None = None
+    modules: dict[Source, Scope] = field(default_factory=dict)
     unbound_reads: int = 0
     uses_results: bool = False
     has_cut_recursion: bool = False

@@ -6,13 +6,16 @@ from contractcheck.dataflow.domain.callables import (
     Decorated,
     Library,
     Namespace,
+    OwnModule,
     Partial,
     Passed,
     Super,
     ToolFunction,
 )
 from contractcheck.dataflow.domain.heap import ITERATOR, Box
-from contractcheck.dataflow.domain.provenance import NOWHERE, TOO_MANY, Undefined, Untracked
+from contractcheck.dataflow.domain.outputs import EitherWay
+from contractcheck.dataflow.domain.provenance import NOWHERE, TOO_MANY, Output, Undefined, Untracked
+from contractcheck.dataflow.domain.state import Variable
 from contractcheck.dataflow.domain.suspension import Work
 from contractcheck.dataflow.domain.values import (
     NONE_VALUE,
@@ -41,12 +44,14 @@ from contractcheck.dataflow.python.foreign import foreign_member, special
 from contractcheck.dataflow.python.instances import defined_attribute, inherited, store_defined
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.members import definition_of, has_attribute, instead_of_attribute
+from contractcheck.dataflow.python.modules import member_of_module, own_module
 from contractcheck.dataflow.python.names import unbound, unknown_tool
 from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.dataflow.python.subscripts import declared_records, missing_field
 from contractcheck.dataflow.python.tool_names import (
     as_dispatcher,
     as_member,
+    as_method,
     is_builtin_method,
     is_client,
     may_hold_tools,
@@ -118,6 +123,8 @@ def _attribute(
         if (not is_settled(shape) or may_hold_tools(m, owner, name)) and (dispatcher := as_dispatcher(m, name)):
             m.recorder.take_as_predefined(each.name for each in owner.provenance.of_kind(Undefined))
             return Value((dispatcher,))
+        if not is_called and not owner.provenance.has(Output) and (tool := as_method(m, owner, name, owner_site)):
+            return Value((tool,))
         if m.registry.get(name) and not is_settled(shape) and not _is_plain_method(owner, name, is_called):
             m.record(Gap(site, f"`.{name}` may be the tool of that name"))
         if not is_called:
@@ -125,6 +132,8 @@ def _attribute(
         return Value((Partial(Value((Library(f"unknown.{name}"),)), (Passed(owner, owner_site),)),))
     if name == "__name__" and isinstance(shape, Closure | ToolFunction):
         return constant(shape.function.name if isinstance(shape, Closure) else shape.tool.python_name)
+    if isinstance(shape, OwnModule):
+        return member_of_module(m, shape, name)
     if isinstance(shape, Super):
         return inherited(m, shape, name, site)
     if isinstance(shape, Decorated) and name == "setter":
@@ -137,7 +146,9 @@ def _attribute(
         member = defined_attribute(m, definition, owner, name, site)
         if member or shape.python_type in (object, type):
             return member
-    has_attributes = isinstance(shape, Box) and shape.declared and (shape.is_object or m.host.fields == "both")
+    has_attributes = (
+        isinstance(shape, Box) and shape.declared and (shape.is_object or type(shape.declared) is EitherWay)
+    )
     if has_attributes and (entries := m.entries(shape)) and (shape.python_type is object or not hasattr(dict, name)):
         if name in entries.fields:
             m.notes.uses_results = True
@@ -181,6 +192,8 @@ def _member(
 ) -> Value | None:
     if found := as_member(m, shape, name):
         return Value((found,))
+    if isinstance(shape, Library) and not is_called and (below := own_module(m, f"{shape.name}.{name}", site.source)):
+        return Value((below,))
     if isinstance(shape, ToolFunction):
         return untracked(f"`{shape.tool.python_name}.{name}` is the host's to define")
     if isinstance(shape, Namespace):
@@ -239,6 +252,8 @@ def store_plainly(m: Machine, owner: Value, name: str, value: Value, owner_site:
         elif isinstance(shape, Box) and shape.is_object:
             if entries := m.entries(shape):
                 m.update(shape, entries.with_field(name, value), surely)
+        elif isinstance(shape, OwnModule):
+            m.store(shape.scope.variables.setdefault(name, Variable(name)), value)
         elif shape.python_type in (dict, list, tuple, str, int, float, bool, type(None)):
             continue
         else:

@@ -31,8 +31,8 @@ from contractcheck.dataflow.python.targets import remember_in
 from contractcheck.dataflow.python.tool_names import (
     ANSWER,
     as_dispatcher,
+    as_method,
     may_hold_tools,
-    namesake,
     resembles_a_tool,
     setting,
     written_path,
@@ -71,7 +71,6 @@ def _callee(m: Machine, function: n.Expression) -> Value:
         m.recorder.resolve(function.site)
         owner = m.evaluate(function.owner)
     if owner.unknown and (method := _assumed_method(m, owner, function)):
-        m.recorder.take_as_predefined(each.name for each in owner.provenance.of_kind(Undefined))
         return method
     if is_unbound and not as_dispatcher(m, function.name):
         return owner
@@ -82,10 +81,8 @@ def _assumed_method(m: Machine, owner: Value, method: n.Attribute) -> Value | No
     if not may_hold_tools(m, owner, method.name):
         return None
     holder, path = written_path(method)
-    if any(function.name == method.name for function in m.notes.defined):
-        return None
-    if tool := namesake(m, path):
-        return Value((ToolFunction(tool, assumption=setting("clients", holder)),))
+    if tool := as_method(m, owner, path, holder):
+        return Value((tool,))
     is_meant = resembles_a_tool(m, method.name) and not owner.provenance.has(Undefined)
     return unknown_tool(m, method.name, method.name_site, setting("clients", holder)) if is_meant else None
 

@@ -93,8 +93,12 @@ def _split(m: Machine, test: n.Expression) -> Split:
     search = searched(m, test, outcome_of) if m.notes.key_variables else None
     guess = as_guess(m, search, test) if search else None
     value, absent, absent_when = (guess, [], False) if guess else _evaluated(m, test)
-    if isinstance(test, n.Name) and all(
-        isinstance(s, ToolFunction) and s.tool.python_name == test.name for s in value.shapes
+    if (
+        isinstance(test, n.Name | n.Attribute)
+        and value.shapes
+        and all(
+            isinstance(s, ToolFunction) and s.tool.python_name.rpartition(".")[2] == test.name for s in value.shapes
+        )
     ):
         value = value.with_provenance(
             foresee(m, ConstantTest(test.site, m.freeze(value, test.site), None, True), value.provenance)

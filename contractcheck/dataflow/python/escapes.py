@@ -8,6 +8,7 @@ from contractcheck.dataflow.domain.callables import (
     Decorated,
     Dispatcher,
     Namespace,
+    OwnModule,
     Partial,
     Passed,
     ToolFunction,
@@ -79,6 +80,10 @@ def escape(m: Machine, values: Iterable[Value], reason: str, only_reads: bool = 
                 pending.append(results[-1])
             elif isinstance(shape, Partial | Decorated):
                 pending += [shape.function, *(each.value for each in getattr(shape, "arguments", ()))]
+            elif isinstance(shape, OwnModule):
+                pending += filter(
+                    None, (m.state.get(each) for each in shape.scope.variables.values() if m.state.has_stored(each))
+                )
             elif isinstance(shape, Closure):
                 results.append(call_blindly(m, shape, reason))
                 pending.append(results[-1])

@@ -50,7 +50,7 @@ def analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
                     call_blindly(
                         m, closure, f"no call of `{function.name}` is seen, yet Python or a library may make one"
                     )
-                else:
+                elif function.site.source.path is None:  # What is left of an imported file has its own check.
                     call_blindly(m, closure, f"nothing in the program calls `{function.name}`", is_run=False)
 
 

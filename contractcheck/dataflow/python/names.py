@@ -19,9 +19,9 @@ from contractcheck.shapes.shape import AFTER_FAILURE
 
 
 def variable_named(m: Machine, name: str) -> Variable:
-    variable = m.scope.local(name) or m.world.module.variables.get(name)
+    variable = m.scope.local(name) or m.scope.root.variables.get(name)
     if variable is None:
-        variable = m.world.module.variables[name] = Variable(name, _ambient(m, name))
+        variable = m.scope.root.variables[name] = Variable(name, _ambient(m, name))
     return variable
 
 

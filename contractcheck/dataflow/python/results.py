@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
-from contractcheck.dataflow.domain.outputs import output_value
+from contractcheck.dataflow.domain.outputs import EitherWay, output_value
 from contractcheck.dataflow.domain.provenance import Invocation, Output, Provenance, Step
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.dataflow.engine.machine import Machine
@@ -17,7 +17,7 @@ from contractcheck.shapes.shape import BOOL, NONE, STR, Array, Known, Record, Sc
 
 # Version 1 of the MCP SDK has the wire's names, and version 2 has Python's. `data` is FastMCP's.
 _STRUCTURED, _FAILED = ("structured_content", "structuredContent"), ("is_error", "isError")
-_OF_CALL_RESULT = frozenset({"content", "data", *_STRUCTURED, *_FAILED})
+_OF_CALL_RESULT = frozenset(f".{name}" for name in ("content", "data", *_STRUCTURED, *_FAILED))
 _OF_MODELS = frozenset("dict json model_dump model_dump_json model_copy meta annotations result_type".split())
 _OF_OTHER_BLOCKS = frozenset("data mime_type mimeType resource uri name".split())
 
@@ -27,10 +27,10 @@ def result_of(m: Machine, call: Invocation, route: Route, through: Tool | None) 
     if through and through.output and not through.has_vague_output:
         return _produced(output_value((Unknown(f"`{through.python_name}` may wrap what it calls"),), root), call)
     if m.host.results == "mcp" and (route.kind != "name" or not m.host.dispatcher):
-        return _produced(_call_result(tool, root), call)
+        return _produced(_call_result(m, tool, root), call)
     shapes = _shapes(m, tool, by_dict=route.kind == "dict")
     if m.host.fields:
-        shapes = tuple(_recast(shape, as_object=m.host.fields == "attributes") for shape in shapes)
+        shapes = _recast_all(shapes, m.host.fields)
     plain = _produced(output_value(shapes, root), call)
     if m.host.results == "pair":
         error = Value((STR, NONE), plain.provenance._replace(copied=False))
@@ -40,7 +40,7 @@ def result_of(m: Machine, call: Invocation, route: Route, through: Tool | None) 
         )
         return Value((pair,), plain.provenance)
     if not m.host.results and route.dispatcher == USUAL_DISPATCHER and _may_read_call_results(m):
-        return plain.join(_call_result(tool, root))
+        return plain.join(_call_result(m, tool, root))
     return plain
 
 
@@ -81,13 +81,18 @@ def _shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
 
 
 def _may_read_call_results(m: Machine) -> bool:
-    if m.notes.reads_call_results is None:
-        attributes = {part.name for part in n.walk(m.program.body) if isinstance(part, n.Attribute)}
-        m.notes.reads_call_results = bool(attributes & _OF_CALL_RESULT)
-    return m.notes.reads_call_results or (m.world.is_session and not m.host.name)
+    return not _OF_CALL_RESULT.isdisjoint(_words(m)) or (m.world.is_session and not m.host.name)
 
 
-def _call_result(tool: Tool, root: Output) -> Value:
+def _words(m: Machine) -> frozenset[object]:
+    """The attributes and the constants of the program, which show what it takes a result for."""
+    if m.notes.words is None:
+        parts = [part for part in n.walk(m.program.body) if isinstance(part, n.Attribute | n.Constant)]
+        m.notes.words = frozenset(f".{p.name}" if isinstance(p, n.Attribute) else p.value for p in parts)
+    return m.notes.words
+
+
+def _call_result(m: Machine, tool: Tool, root: Output) -> Value:
     """MCP's `CallToolResult`. Whichever way the data is taken out of it, it has its place in the tool's result."""
     declared, about = _declared(tool), Provenance(frozenset({root}), copied=False)
     inner = _unwrapped(declared)
@@ -95,18 +100,19 @@ def _call_result(tool: Tool, root: Output) -> Value:
     elements = tuple(each for shape in inner if isinstance(shape, Array) and shape.rest for each in shape.rest.shapes)
     written = declared if inner is declared else (*declared, *inner, *elements)
     is_prose = tool.output is None or all(shape.python_type is str for shape in inner)
-    text = output_value((STR,) if is_prose else (Scalar(str, parsed=Known(written)),), root)
+    text = Value((STR if is_prose else Scalar(str, parsed=Known(written)),), Provenance(frozenset({root})))
     block = _object("TextContent", root, {"type": Value((STR,), about), "text": text}, _OF_MODELS | _OF_OTHER_BLOCKS)
     blocks = Box(
         list,
         declared=Array(rest=Known((block.declared or STR,))),
         materialise=lambda _: Items(None, Value((block,), about)),
     )
-    structured = output_value(
-        declared if all(s.python_type in (dict, None) for s in declared) else (*declared, _wrapper(declared)), root
-    )
-    hydrated = tuple(dict.fromkeys((*inner, *(_recast(shape, as_object=True) for shape in inner))))
-    fields: dict[Hashable, Value] = {"content": Value((blocks,), about), "data": output_value(hydrated, root)}
+    is_object = all(shape.python_type in (dict, None) for shape in declared)
+    structured = output_value(declared if is_object or "result" not in _words(m) else (_wrapper(declared),), root)
+    fields: dict[Hashable, Value] = {
+        "content": Value((blocks,), about),
+        "data": output_value(_recast_all(inner, "both"), root if inner is declared else root.below("result")),
+    }
     fields |= dict.fromkeys(_STRUCTURED, structured) | dict.fromkeys(_FAILED, Value((BOOL,), about))
     return Value((_object("CallToolResult", root, fields, _OF_MODELS),), Provenance(frozenset({root})))
 
@@ -125,26 +131,26 @@ def _object(name: str, root: Output, fields: dict[Hashable, Value], methods: fro
 @dataclass(frozen=True)
 class _RecastSlot:
     slot: Slot
-    as_object: bool
+    fields: str
 
     @property
     def shapes(self) -> Shapes:
-        return tuple(_recast(shape, as_object=self.as_object) for shape in self.slot.shapes)
+        return _recast_all(self.slot.shapes, self.fields)
+
+
+def _recast_all(shapes: Shapes, fields: str) -> Shapes:
+    return tuple(_recast(shape, fields) for shape in shapes)
 
 
 @lru_cache(maxsize=4096)  # A recursive schema is known by the identity of its shapes.
-def _recast(shape: Shape, as_object: bool) -> Shape:
-    """With its records, at any depth, as objects or as dicts."""
-
-    def inside(slot: Slot | None) -> Slot | None:
-        return slot and _RecastSlot(slot, as_object)
-
-    if isinstance(shape, Array):
-        return replace(
-            shape, prefix=tuple(_RecastSlot(each, as_object) for each in shape.prefix), rest=inside(shape.rest)
-        )
-    if not isinstance(shape, Record):
+def _recast(shape: Shape, fields: str) -> Shape:
+    """With its records, at any depth, read as the host's `fields` says."""
+    if not isinstance(shape, Array | Record):
         return shape
-    fields = {key: _RecastSlot(slot, as_object) for key, slot in shape.fields.items()}
-    name = (shape.class_name or "Record") if as_object and fields else None
-    return replace(shape, fields=fields, rest=inside(shape.rest), class_name=name, methods=shape.methods or _OF_MODELS)
+    rest = shape.rest and _RecastSlot(shape.rest, fields)
+    if isinstance(shape, Array):
+        return replace(shape, prefix=tuple(_RecastSlot(each, fields) for each in shape.prefix), rest=rest)
+    slots = {key: _RecastSlot(slot, fields) for key, slot in shape.fields.items()}
+    name = (shape.class_name or "Record") if fields == "attributes" and slots else None
+    cls = EitherWay if fields == "both" else Record
+    return cls(slots, shape.required, rest, shape.keys, name, shape.methods or _OF_MODELS)

@@ -19,6 +19,7 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.catalogue import may_call_tools
 from contractcheck.english.words import closest, words_of
 from contractcheck.program import nodes as n
+from contractcheck.program.source import Site
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.shape import Shape
@@ -75,7 +76,7 @@ def is_client(m: Machine, name: str | None) -> bool:
     return any(name == each.rpartition(".")[2] for each in m.host.clients)
 
 
-def as_module(m: Machine, module: str) -> Shape:
+def as_module(m: Machine, module: str) -> Namespace | Library:
     if declared := m.host.tool_module_of(module.lstrip(".")):
         return Namespace(module.lstrip("."), "module", module.lstrip(".").count(".") - declared.count("."))
     is_prefix = m.registry.is_namespace(module) and module.partition(".")[0] not in sys.stdlib_module_names
@@ -115,6 +116,8 @@ def _of_other_module(m: Machine, module: str, name: str) -> Shape | None:
         return ANSWER
     if found := as_dispatcher(m, name):
         return found
+    if m.registry.is_read_from(module) and (tool := tool_at(m.registry, path)):
+        return ToolFunction(tool)
     if _may_assume(m) and may_call_tools(path) and (tool := namesake(m, path)):
         return ToolFunction(tool, assumption=setting("tool_modules", module.strip(".").partition(".")[0]))
     return None
@@ -127,6 +130,22 @@ def as_dispatcher(m: Machine, name: str, declared_only: bool = False) -> Dispatc
     if name == USUAL_DISPATCHER and not declared_only:
         return Dispatcher(name, setting("dispatcher", name), may_be_namesake=True)
     return None
+
+
+def as_method(m: Machine, owner: Value, path: str, holder: Site | str) -> ToolFunction | None:
+    """A member of an object that is not followed, unless the program has a function of that name."""
+    name = path.rpartition(".")[2]
+    tool = namesake(m, path) if may_hold_tools(m, owner, name) else None
+    if tool is None or any(function.name == name for function in m.notes.defined):
+        return None
+    m.recorder.take_as_predefined(each.name for each in owner.provenance.of_kind(Undefined))
+    return ToolFunction(tool, assumption=setting("clients", holder if isinstance(holder, str) else holder.text))
+
+
+def holds_tools(m: Machine, name: str, module: n.Module) -> bool:
+    """Whether a file beside the program is to be taken for the tools' own module."""
+    defined = (part.name for part in n.walk(module.body) if isinstance(part, n.Function))
+    return m.registry.is_read_from(name) or (_may_assume(m) and any(namesake(m, each) for each in defined))
 
 
 def may_hold_tools(m: Machine, owner: Value, method: str) -> bool:
@@ -163,4 +182,5 @@ def namesake(m: Machine, path: str) -> Tool | None:
 def resembles_a_tool(m: Machine, name: str) -> bool:
     """Whether a name that no tool has is nearly one's, where the host does not say what holds the tools."""
     names = (tool.python_name.rpartition(".")[2] for tool in m.registry)
-    return _may_assume(m) and len(words_of(name)) > 1 and closest(name, names) not in (None, name)
+    is_own = any(function.name == name for function in m.notes.defined)
+    return _may_assume(m) and not is_own and len(words_of(name)) > 1 and closest(name, names) not in (None, name)

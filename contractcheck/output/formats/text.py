@@ -31,7 +31,9 @@ def report_lines(report: Report, paint: Paint) -> Iterator[str]:
     yield f"{name}: {paint(report.verdict, _STYLES[report.verdict])} ({tally})"
     warned = {finding.rule for finding in report.findings}
     for item in report.items:
-        if item.verdict == "undecided" and item.id not in warned and report.verdict == "undecided":
+        if item.verdict == "fail" and item.id not in warned:
+            yield from (f"  error[{item.id}] in {printable(reason)}" for reason in item.reasons)
+        elif item.verdict == "undecided" and item.id not in warned and report.verdict == "undecided":
             first, *others = item.reasons or [item.text]
             if Detailed.of(report).is_verbose:
                 yield f"  undecided[{item.id}]: {printable(item.text)}"
