@@ -5,7 +5,7 @@ waits, each run whose input has changed is analysed again, seeing all that anyon
 latest facts replace the earlier ones. So no order of interleaving is assumed, and none can cause an error.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -53,19 +53,8 @@ def start(
     is_generator: bool = False,
     is_many: bool = False,
 ) -> Run:
-    run = Run(
-        site,
-        body,
-        given,
-        m.run,
-        here(m),
-        m.frames[:],
-        m.tries[:],
-        m.state.copy(),
-        len(m.journals[0]),
-        is_generator,
-        is_many,
-    )
+    run = Run(site, body, given, m.run, here(m), m.frames[:], m.tries[:], m.state.copy(), len(m.journals[0]))
+    run.is_generator, run.is_many = is_generator, is_many
     # What fails in the first analysis is not sure to fail, so no loop may keep it from an early pass.
     run.view.forks += 1
     m.notes.runs[key] = run
@@ -175,9 +164,9 @@ def catch_up(m: Machine) -> None:
         _publish(m, run)
 
 
-def _settle(m: Machine, runs: Sequence[Run]) -> None:
+def _settle(m: Machine, runs: Collection[Run]) -> None:
     for _ in range(MAX_ROUNDS):
-        if not [run for run in runs if not run.is_active and refresh(m, run)]:
+        if not [run for run in list(runs) if not run.is_active and refresh(m, run)]:
             return
     raise BudgetSpent("concurrent work did not settle")
 
@@ -202,10 +191,7 @@ def finish(m: Machine, key: Hashable, surely: bool = True) -> None:
 
 def conclude(m: Machine) -> None:
     """At the program's end: each run sees all that there is to see."""
-    for _ in range(MAX_ROUNDS):
-        if not [run for run in list(m.notes.runs.values()) if refresh(m, run)]:
-            return
-    raise BudgetSpent("concurrent work did not settle")
+    _settle(m, m.notes.runs.values())
 
 
 def latest_facts(facts: Iterable[Fact]) -> Iterator[Fact]:

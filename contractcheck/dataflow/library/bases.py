@@ -1,21 +1,24 @@
 """The builtin classes that programs extend: `object`, `dict`, `list` and the exceptions; and `SimpleNamespace`."""
 
 import builtins
+from collections import abc
 
 from contractcheck.dataflow.domain.callables import Library
-from contractcheck.dataflow.domain.heap import EMPTY, Entries, Items
+from contractcheck.dataflow.domain.heap import EMPTY, Box, Entries, Items
 from contractcheck.dataflow.domain.values import NONE_VALUE, RAISED, Value
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
-from contractcheck.dataflow.library.natives import member, native, nothing, own_class
+from contractcheck.dataflow.library.natives import itself, member, native, nothing, own_class
 from contractcheck.dataflow.python.attributes import store_plainly
-from contractcheck.dataflow.python.iteration import concatenated
-from contractcheck.dataflow.python.members import NATIVES, new_object, set_own
-from contractcheck.dataflow.python.stores import store_item
-from contractcheck.dataflow.python.subscripts import read_item
+from contractcheck.dataflow.python.iteration import concatenated, taken_from
+from contractcheck.dataflow.python.members import NATIVES, library_method, new_object, set_members, set_own
+from contractcheck.dataflow.python.special import dispatch
+from contractcheck.dataflow.python.stores import lookup, store_item, surely_has
 from contractcheck.shapes.shape import NONE
 
 # The builtins call these without looking whether a subclass has its own.
-_OF_CONTAINERS = frozenset("getitem setitem delitem missing iter contains len".split())
+_OF_CONTAINERS = frozenset("getitem setitem delitem iter contains len".split())
+# The abstract bases that add methods, each with those that give the object itself.
+_ABSTRACT = {"Iterator": "__iter__", "AsyncIterator": "__aiter__", "Mapping": "", "MutableMapping": "", "Sequence": ""}
 _EXCEPTIONS = {
     name: cls for name, cls in vars(builtins).items() if isinstance(cls, type) and issubclass(cls, BaseException)
 }
@@ -27,6 +30,9 @@ NAMESPACE = native("types.SimpleNamespace", "argparse.Namespace", "threading.loc
 # `dict(...)` and `list(...)` have models of their own, so these are only declared as bases.
 DICT, LIST = native("dict.base", stand_in=dict, is_open=False), native("list.base", stand_in=list, is_open=False)
 NATIVES.update(dict=DICT, list=LIST)
+for _name, _methods in _ABSTRACT.items():
+    _base = native(f"collections.abc.{_name}", f"typing.{_name}", stand_in=getattr(abc, _name))
+    member(_base, _methods)(itself)
 
 
 @model("object.__init__", "object.__init_subclass__")
@@ -74,10 +80,9 @@ member(EXCEPTION, "__cause__ __context__ __traceback__", "property")(lambda call
 
 @member(NAMESPACE, "__init__")
 def _init_namespace(call: LibraryCall) -> Value:
-    own = [each.attributes for each in call.at(0).value.shapes if getattr(each, "attributes", None)]  # type: ignore[attr-defined]
-    return call.m.call(
-        Value((Library("dict.update"),)), [call.at(0)._replace(value=Value(tuple(own))), *call.arguments[1:]], call.site
-    )
+    owner = call.at(0)
+    own = tuple(each.attributes for each in owner.value.shapes if isinstance(each, Box) and each.attributes)
+    return call.delegate("dict.update", owner._replace(value=Value(own)), *call.arguments[1:])
 
 
 @member(DICT, "__init_subclass__", "staticmethod")
@@ -86,7 +91,21 @@ def _extend_container(call: LibraryCall) -> Value:
     node = own_class(call).node
     if node is None or any(name.strip("_") in _OF_CONTAINERS for name in node.own_names if name.startswith("__")):
         raise NotModelled
+    if "__missing__" in node.own_names:
+        set_members(call.m, own_class(call), {"__getitem__": library_method("dict.base.get_or_make")})
     return NONE_VALUE
+
+
+@model("dict.base.get_or_make")
+def _get_or_make(call: LibraryCall) -> Value:
+    m, owner, key = call.m, call.at(0).value, call.m.opened(call.at(1).value, objects=True)
+    if (entries := m.entries(owner.shapes[0])) is None:
+        raise NotModelled
+    found = taken_from(owner, lookup(entries, key))
+    if surely_has(entries, key):
+        return found
+    ways = [lambda: dispatch(m, owner, ["__missing__"], call.site, [key]), *([lambda: found] if found.shapes else [])]
+    return m.each_of(ways, lambda way: way())
 
 
 @member(DICT, "__new__", "staticmethod")
@@ -103,11 +122,6 @@ def _init_container(call: LibraryCall) -> Value:
     call.takes_anything()
     filler = "dict.update" if call.name.startswith("dict") else "list.extend"
     return call.m.call(Value((Library(filler),)), call.arguments, call.site)
-
-
-@model("dict.__getitem__")
-def _getitem(call: LibraryCall) -> Value:
-    return read_item(call.m, call.at(0).value, call.at(1).value, call.at(0).site, call.at(1).site)
 
 
 @model("dict.__setitem__")

@@ -13,11 +13,12 @@ from contractcheck.dataflow.python.attributes import read_attribute
 from contractcheck.dataflow.python.comparisons import compare
 from contractcheck.dataflow.python.iteration import concatenated, flattened
 from contractcheck.dataflow.python.loops import for_each
+from contractcheck.dataflow.python.members import set_own
 from contractcheck.dataflow.python.operators import binary, unary
 from contractcheck.dataflow.python.stores import store_item
 from contractcheck.dataflow.python.subscripts import read_item
 from contractcheck.dataflow.python.targets import augment
-from contractcheck.shapes.shape import INT, NUMBER
+from contractcheck.shapes.shape import INT, NUMBER, STR
 
 _ARITHMETIC = {
     "add": "+",
@@ -130,8 +131,17 @@ def _new_type(call: LibraryCall) -> Value:
 
 
 @model("functools.wraps")
-def _wraps(_: LibraryCall) -> Value:
+def _wraps(call: LibraryCall) -> Value:
+    call.takes_anything()
     return Value((Library("functools.wraps.apply"),))
+
+
+@model("functools.update_wrapper")
+def _update_wrapper(call: LibraryCall) -> Value:
+    call.takes_anything()
+    for name in ("__name__", "__qualname__"):
+        set_own(call.m, call.at(0).value, name, Value((STR,)))
+    return call.at(0).value
 
 
 def _running_totals(call: LibraryCall, function: Value, items: Items, start: Value | None) -> tuple[Value, Value]:

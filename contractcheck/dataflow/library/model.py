@@ -80,6 +80,12 @@ class LibraryCall:
     def items_of(self, argument: Passed) -> Items:
         return iterate(self.m, self._see(argument).value, argument.site, f"passed to `{self.short_name}`")
 
+    def spread(self, items: Items) -> list[Passed]:
+        """The arguments that `*` makes of them."""
+        if items.exact is None:
+            return [Passed(items.element, self.site, stars=1)]
+        return [Passed(each, self.site) for each in items.exact]
+
     def boxes(self) -> list[tuple[Box, Content]]:
         """The receiver's containers, each with its content."""
         found = [(shape, self.m.content(shape)) for shape in self.value(0).shapes if isinstance(shape, Box)]
@@ -148,6 +154,14 @@ class LibraryCall:
         if known is None or not isinstance(known.value, str):
             raise NotModelled
         return known.value
+
+    @staticmethod
+    def texts(items: Items) -> list[str]:
+        """As `text`, for the elements of a container."""
+        known = [each.constant.value for each in items.exact or () if each.constant]
+        if items.exact is None or len(known) < len(items.exact) or not all(isinstance(each, str) for each in known):
+            raise NotModelled
+        return known
 
     def delegate(self, name: str, *arguments: Value | Passed) -> Value:
         """What another library function gives here."""

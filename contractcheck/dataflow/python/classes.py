@@ -28,6 +28,9 @@ def _define(m: Machine, node: n.Define) -> None:
     value = m.evaluate(node.value)
     for decorator, site in reversed(decorators):
         value = m.call_with(decorator, site, value)
+    if isinstance(node.value, n.Class) and (shape := value.unknown):
+        # Its objects may hold results, and its constructor may refuse them.
+        value = untracked(shape.reason, value.provenance)
     bind_name(m, node.target, value, how="definition")
 
 
@@ -38,13 +41,13 @@ def _class(m: Machine, node: n.Class) -> Value:
     bases = [each.value for each in given if each not in options]
     members = _run_body(m, node)
     names = [_library_name(base) for base in bases]
-    parents = [parent for base in bases if (parent := class_in(base))]
+    parents = [parent for base in bases if (parent := class_in(base)) and not m.opened(base, objects=True).unknown]
     if "TypedDict" in names or (Library("dict") in (s for base in bases for s in base.shapes) and _is_typed(m, node)):
         return Value((Library("dict"),))
     mixins = [_MIXINS[name] for name in names if name in _MIXINS and any(parent.meta for parent in parents)]
     is_known = len(parents) + len(mixins) + sum(name in _INERT for name in names) == len(bases)
     made = new_class(m, node.site, node.name, parents, members, mixins) if is_known else None
-    if made is None or "__getattribute__" in members:
+    if made is None or "__getattribute__" in members or _shares_private_names(node, made.above):
         hide(m, node)
         return untracked(f"the class `{node.name}` builds on something that is not modelled")
     made.node, made.options["is_protocol"] = node, "Protocol" in names
@@ -52,11 +55,8 @@ def _class(m: Machine, node: n.Class) -> Value:
         if defines(m, member, "__set_name__"):
             dispatch(m, member, ["__set_name__"], node.site, [made.value, constant(name)])
     if hook := find_member(m, made.above, "__init_subclass__"):
-        m.call(
-            bound(m, hook, made.value, "", node.site, on_class=True),
-            [Passed(made.value, node.site), *options],
-            node.site,
-        )
+        hook = bound(m, hook, made.value, "", node.site, on_class=True)
+        m.call(hook, [Passed(made.value, node.site), *options], node.site)
     return made.value
 
 
@@ -72,6 +72,18 @@ def _library_name(base: Value) -> str | None:
 def _is_typed(m: Machine, node: n.Class) -> bool:
     """A `TypedDict` stands for `dict`, so only spelling tells one that extends another from a subclass of `dict`."""
     return all(n.dotted_name(_unsubscripted(base.value)) != "dict" for base in node.bases)
+
+
+def _shares_private_names(node: n.Class, above: Sequence[Definition]) -> bool:
+    """Python keeps the `__name` of each class apart, which the analysis does not."""
+    classes = [node, *(each.node for each in above if each.node)]
+    used = [name for each in classes for name in _private_names(each)] if len(classes) > 1 else []
+    return len(used) > len(set(used))
+
+
+def _private_names(node: n.Class) -> set[str]:
+    names = node.own_names | {part.name for part in n.walk(node.body) if isinstance(part, n.Attribute)}
+    return {name for name in names if name.startswith("__") and not name.endswith("__")}
 
 
 def _run_body(m: Machine, node: n.Class) -> dict[Hashable, Value]:

@@ -1,6 +1,6 @@
 """What a handler is given: the exceptions that the program raised, with all that they hold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, Provenance
@@ -12,6 +12,7 @@ from contractcheck.dataflow.python.kinds import AnyClass, classes_named, is_inst
 from contractcheck.dataflow.python.members import NATIVES, class_in, get_own, new_object
 from contractcheck.dataflow.python.names import peek
 from contractcheck.program import nodes as n
+from contractcheck.shapes.shape import Shape
 
 
 def caught(m: Machine, handler: n.ExceptHandler, first_raised: int, news: Provenance) -> Value:
@@ -34,23 +35,17 @@ def caught(m: Machine, handler: n.ExceptHandler, first_raised: int, news: Proven
 
 
 def _matching(m: Machine, raised: Sequence[Value], classes: tuple[type, ...], in_groups: bool) -> Value:
-    def kept(value: Value) -> Iterator[Value]:
-        yield value.narrowed(shape for shape in value.shapes if _is_caught(m, shape, classes))
-
-    inner = (
-        [part for each in raised for part in reachable(m.state, [get_own(m, each, "exceptions")])] if in_groups else []
-    )
-    return join_all(each for value in (*raised, *inner) for each in kept(value))
+    groups = [get_own(m, each, "exceptions") for each in raised if in_groups]
+    values = (*raised, *reachable(m.state, groups))
+    return join_all(each.narrowed(shape for shape in each.shapes if _is_caught(m, shape, classes)) for each in values)
 
 
-def _is_caught(m: Machine, shape: object, classes: tuple[type, ...]) -> bool:
+def _is_caught(m: Machine, shape: Shape, classes: tuple[type, ...]) -> bool:
     if not isinstance(shape, Box):
-        return shape is not RAISED and shape.python_type is None  # type: ignore[attr-defined]
+        return shape is not RAISED and shape.python_type is None
     return bool(shape.attributes) and m.state.has_stored(shape) and is_instance(shape, classes) is not False
 
 
 def _holds_a_result(m: Machine, value: Value) -> bool:
-    parts = reachable(m.state, [value])
-    return any(
-        part.provenance.has(Output) and any(isinstance(s, Box) and s.declared for s in part.shapes) for part in parts
-    )
+    results = (part for part in reachable(m.state, [value]) if part.provenance.has(Output))
+    return any(isinstance(shape, Box) and shape.declared for part in results for shape in part.shapes)

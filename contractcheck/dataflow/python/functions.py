@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from inspect import _ParameterKind as Kind
 
 from contractcheck.dataflow.domain.callables import Closure, Passed
@@ -9,7 +10,15 @@ from contractcheck.dataflow.domain.heap import ITERATOR, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.domain.state import Scope
 from contractcheck.dataflow.domain.suspension import Work
-from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Value, join_all, placeholder, unknown
+from contractcheck.dataflow.domain.values import (
+    NONE_VALUE,
+    NOTHING,
+    OFF_SCHEMA,
+    Value,
+    join_all,
+    placeholder,
+    untracked,
+)
 from contractcheck.dataflow.engine.binding import Binding, bind
 from contractcheck.dataflow.engine.machine import Machine, calls, evaluates, executes
 from contractcheck.dataflow.engine.memory import Frame
@@ -22,7 +31,7 @@ from contractcheck.dataflow.python.suspended import deferred
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import STR, Unknown
+from contractcheck.shapes.shape import STR, Shape, Unknown
 
 MAX_CALL_DEPTH = 24
 # How often a function may be under way at once as different closures, as a decorator's wrapper can.
@@ -67,21 +76,13 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
     function = closure.function
     m.notes.entered.add(function)
     if site in m.open_choices:
-        # What picks the function out of a table may well depend on the kind of value that it is given.
-        other = Value((Unknown("it is passed to one of several functions"),))
-        arguments = [argument._replace(value=argument.value.join(other)) for argument in arguments]
+        arguments = [argument._replace(value=_for_one_of_several(m, argument.value)) for argument in arguments]
     binding = bind(function.parameters, arguments)
     if binding.fails and site in m.open_choices:
         return Value((OFF_SCHEMA,))
     if binding.fails:
-        return fail(
-            m,
-            Value((closure,)),
-            function.site,
-            _mismatch(binding),
-            site,
-            remedy="match the call to the function's parameters",
-        )
+        remedy = "match the call to the function's parameters"
+        return fail(m, Value((closure,)), function.site, _mismatch(binding), site, remedy=remedy)
     if not (function.is_async or function.is_generator):
         return _invoke(m, closure, binding, site)
 
@@ -89,6 +90,24 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
         return _invoke(m, closure, bind(function.parameters, given), site)
 
     return deferred(m, closure, function.name, site, arguments, body, function.is_generator)
+
+
+def _for_one_of_several(m: Machine, value: Value) -> Value:
+    """What picks a function out of a table may depend on the kind of value that it is given."""
+    is_of_one_kind = len(set(map(_kind_of, value.shapes))) == 1
+    if is_of_one_kind and not _asks_for_types(m.program):
+        return value
+    return value.join(Value((Unknown("it is passed to one of several functions"),)))
+
+
+def _kind_of(shape: Shape) -> object:
+    return shape if isinstance(shape, Box) else shape.python_type
+
+
+@lru_cache(maxsize=1)
+def _asks_for_types(program: n.Module) -> bool:
+    named = (part.name for part in n.walk(program.body) if isinstance(part, n.Name | n.Attribute))
+    return not {"type", "__class__"}.isdisjoint(named)
 
 
 def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site) -> Value:
@@ -187,5 +206,5 @@ def _yield(m: Machine, node: n.Yield) -> Value:
     m.frames[-1].yielded = m.frames[-1].yielded.join(value)
     work = m.run.given[0].shapes[0] if m.run and m.run.is_generator else None
     if node.delegates or not isinstance(work, Work):
-        return unknown("what a generator is sent is not modelled")
+        return untracked("what `yield` gives back is not modelled")
     return m.state.get(work.sent) or Value((OFF_SCHEMA,))

@@ -1,7 +1,7 @@
 """The attributes of objects and classes that have a definition."""
 
 from contractcheck.dataflow.domain.callables import Decorated, Library, Partial, Passed, Super
-from contractcheck.dataflow.domain.heap import Box, Definition, Items
+from contractcheck.dataflow.domain.heap import Box, Definition, Entries, Items
 from contractcheck.dataflow.domain.provenance import Assumed
 from contractcheck.dataflow.domain.values import NOTHING, Value, constant, unknown
 from contractcheck.dataflow.engine.machine import Machine
@@ -56,36 +56,35 @@ def defined_attribute(m: Machine, definition: Definition, owner: Value, name: st
     reason = f"`.{name}` of a `{definition.name}` is not modelled"
     if name.startswith("__") or shape.python_type is type:
         return unknown(reason, m.provenance_of(owner))
-    return call_unmodelled(m, reason, (), owner)
+    return call_unmodelled(m, reason, [Passed(owner, site)])
 
 
 def _of_class(m: Machine, definition: Definition, name: str, site: Site) -> Value:
     if name in ("__name__", "__qualname__"):
         return constant(definition.name)
+    if name == "__annotations__" and definition.node and definition.node.annotated:
+        kinds = {field: unknown("an annotation is not modelled") for field, _ in definition.node.annotated}
+        return m.allocate((site, definition), dict, Entries(dict(kinds.items())))
     member = find_member(m, classes_serving(definition.value.shapes[0]), name)
-    return (
-        m.call_with(member.shapes[0].function, site, definition.value)
-        if member and isinstance(member.shapes[0], Decorated) and member.shapes[0].binding == "property"
-        else NOTHING
-    )
+    if member and isinstance(shape := member.shapes[0], Decorated) and shape.binding == "property":
+        return m.call_with(shape.function, site, definition.value)
+    return NOTHING
 
 
 def _stored(m: Machine, definition: Definition, owner: Value, name: str, site: Site) -> tuple[Value, bool]:
     """What the object itself holds under that name, and whether it surely does."""
-    shape = owner.shapes[0]
-    if isinstance(shape, Box) and shape.cls is tuple and isinstance(items := m.content(shape), Items):
-        at = next((at for at, field in enumerate(definition.fields) if field.name == name), None)
-        return (
-            (NOTHING, False)
-            if at is None
-            else (taken_from(owner, items.exact[at] if items.exact else items.element), True)
-        )
-    own = attributes_of(m, shape)
+    box = owner.shapes[0]
+    if not isinstance(box, Box):
+        return NOTHING, False
+    fields = [field.name for field in definition.fields]
+    if box.cls is tuple and name in fields and isinstance(items := m.content(box), Items):
+        return taken_from(owner, items.exact[fields.index(name)] if items.exact else items.element), True
+    own, is_member = attributes_of(m, box), find_member(m, definition.ancestry, name)
     if own is None:
-        is_lost = isinstance(shape, Box) and shape.attributes and not find_member(m, definition.ancestry, name)
-        return (m.opened(Value((shape.attributes,))) if is_lost else NOTHING), False  # type: ignore[attr-defined]
-    held = own.fields.get(name) or (NOTHING if find_member(m, definition.ancestry, name) else own.rest)
-    if len(held.provenance.origins) <= 2 and (assumed := held.provenance.of_kind(Assumed)) and not m.state.off_schema:
+        return (m.opened(Value((box.attributes,))) if box.attributes and not is_member else NOTHING), False
+    held = own.fields.get(name) or (NOTHING if is_member else own.rest)
+    assumed = held.provenance.of_kind(Assumed)
+    if assumed and len(held.provenance.origins) <= 2 and not m.state.off_schema:
         m.record(FieldRead(site, m.freeze(owner, site), name, "attribute", False, unknown_reason=assumed[0].reason))
     for key, shapes in owner.tested:
         held = held.narrowed(shapes) if key == (name, own) else held

@@ -86,8 +86,7 @@ def _is_settled_by_class(shape: Shape, cls: type, classes: tuple[type, ...]) -> 
     if cls is Exception:
         return not any(each is ForeignClass or issubclass(each, BaseException) for each in classes)
     # What a tool's object is made from is not known, and the program may have its own class of that name.
-    return (
-        cls in _DATA
-        or all(each is not ForeignClass and each.__module__ in _CONCRETE for each in classes)
-        or (shape.python_type is not object and ForeignClass not in classes)
-    )
+    if cls in _DATA:
+        return True
+    is_concrete = all(each.__module__ in _CONCRETE for each in classes)
+    return ForeignClass not in classes and (is_concrete or shape.python_type is not object)

@@ -4,7 +4,7 @@ from contractcheck.dataflow.domain.callables import Closure
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.suspension import Journal
-from contractcheck.dataflow.domain.values import Value, constant
+from contractcheck.dataflow.domain.values import Value, constant, join_all
 from contractcheck.dataflow.engine import runs
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.engine.recorder import Recorder
@@ -47,9 +47,8 @@ def analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
                 m.notes.entered.add(function)
                 m.state = anytime.copy()
                 if function in m.notes.hidden or function in unseen:
-                    call_blindly(
-                        m, closure, f"no call of `{function.name}` is seen, yet Python or a library may make one"
-                    )
+                    reason = f"no call of `{function.name}` is seen, yet Python or a library may make one"
+                    call_blindly(m, closure, reason)
                 else:
                     call_blindly(m, closure, f"nothing in the program calls `{function.name}`", is_run=False)
 
@@ -59,12 +58,8 @@ def _called_unseen(m: Machine, start: State, journal: Journal) -> set[n.Function
     anytime, found = interrupted(start, journal, []), set()
     m.state = anytime
     for definition in m.world.lost:
-        methods = (
-            shape for name, held in members_of(m, definition).items() if name.startswith("__") for shape in held.shapes
-        )
-        found |= {
-            each.function for each in methods if isinstance(each, Closure) and each.function not in m.notes.entered
-        }
+        methods = join_all(held for name, held in members_of(m, definition).items() if name.startswith("__"))
+        found |= {each.function for each in methods.shapes if isinstance(each, Closure)} - m.notes.entered
     for box in list(m.notes.touched):
         assert box.definition is not None
         for name, member in members_of(m, box.definition).items():

@@ -58,18 +58,9 @@ def _with(m: Machine, node: n.With, at: int = 0) -> None:
         _around(m, generator.shapes[0], body)
     elif defines(m, manager, enter):
         entered = call(enter)
+        block = _Inline(node.site, lambda: body(entered))
         cleanup = _Inline(site, lambda: call(leave, *EXCEPTION_INFO))
-        m.execute(
-            (
-                n.Try(
-                    node.site,
-                    (_Inline(node.site, lambda: body(entered)),),
-                    _swallowing(m, manager, leave, site),
-                    (),
-                    (cleanup,),
-                ),
-            )
-        )
+        m.execute((n.Try(node.site, (block,), _swallowing(m, manager, leave, site), (), (cleanup,)),))
     elif lacks_methods(m, manager, enter) or all(shape.python_type in (dict, list) for shape in manager.shapes):
         body(fail(m, manager, site, "used in a `with` statement", remedy=f"that needs an object with `{enter}`"))
     else:

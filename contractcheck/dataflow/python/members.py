@@ -25,9 +25,9 @@ def definition_of(shape: Shape) -> Definition | None:
     """The class of an object; for a class, the class itself."""
     if isinstance(shape, Box):
         return shape.definition
-    return (
-        getattr(shape.value, "__definition__", None) if type(shape) is Const and isinstance(shape.value, Enum) else None
-    )
+    if type(shape) is Const and isinstance(shape.value, Enum):
+        return getattr(shape.value, "__definition__", None)
+    return None
 
 
 def class_in(value: Value) -> Definition | None:
@@ -162,10 +162,11 @@ def _has_own_attribute(m: Machine, shape: Shape, definition: Definition, name: s
         return None if name in own.optional else True
     if isinstance(shape, Box) and (m.entries(shape) is None or (shape.attributes and not (own and own.is_closed))):
         return None
-    # A private name is spelled differently outside its class.
-    is_hidden = "__" in name or definition in m.world.lost or any(each.is_open for each in definition.ancestry)
-    may_have = is_hidden or hasattr(definition.stand_in, name) or find_member(m, classes_serving(shape), "__getattr__")
-    return None if may_have else False
+    # A private name is spelled differently outside its class, and those of the library's classes are not listed.
+    is_private = "__" in name or (name.startswith("_") and not all(each.node for each in definition.ancestry))
+    is_open = definition in m.world.lost or any(each.is_open for each in definition.ancestry)
+    is_served = hasattr(definition.stand_in, name) or find_member(m, classes_serving(shape), "__getattr__")
+    return None if is_private or is_open or is_served else False
 
 
 def instead_of_attribute(m: Machine, owner: Value, name: object) -> str | None:
@@ -173,9 +174,8 @@ def instead_of_attribute(m: Machine, owner: Value, name: object) -> str | None:
     if not owner.shapes or (definition := definition_of(shape := owner.shapes[0])) is None:
         return None
     own = [str(each) for each in (attributes_of(m, shape) or Entries()).fields] or [f.name for f in definition.fields]
-    public = [
-        each for each in dict.fromkeys([*own, *members_of(m, definition)]) if each.isidentifier() and each[0] != "_"
-    ]
+    known = dict.fromkeys([*own, *members_of(m, definition)])
+    public = [each for each in known if each.isidentifier() and not each.startswith("_")]
     if name in public:
         return f"it is an object: write `.{name}`"
     if near := closest(str(name), public):

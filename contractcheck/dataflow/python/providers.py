@@ -10,8 +10,7 @@ _PROVIDED = {
     "concurrency": """asyncio concurrent inspect.isawaitable inspect.iscoroutine inspect.iscoroutinefunction
         nest_asyncio queue threading""",
     "contexts": "contextlib",
-    "decorators": """backoff functools.cmp_to_key functools.singledispatch functools.singledispatchmethod
-        functools.total_ordering tenacity""",
+    "decorators": "backoff functools.cmp_to_key functools.singledispatch functools.total_ordering tenacity",
     "enums": "enum",
     "frames": "numpy pandas",
     "mappings": "collections.ChainMap types.MappingProxyType",

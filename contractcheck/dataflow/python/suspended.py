@@ -15,6 +15,7 @@ from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Tool
+from contractcheck.shapes.shape import Shape
 
 Body = Callable[[Machine, Sequence[Passed]], Value]
 
@@ -53,11 +54,9 @@ def deferred(
 
 def is_kept(m: Machine, site: Site) -> bool:
     """Whether the expression there is all that the current statement assigns."""
-    return (
-        isinstance(m.statement, n.Assign)
-        and m.statement.value.site is site
-        and isinstance(m.statement.targets[0], n.Name | n.Attribute)
-    )
+    if not isinstance(statement := m.statement, n.Assign):
+        return False
+    return statement.value.site is site and isinstance(statement.targets[0], n.Name | n.Attribute)
 
 
 def _outcome(m: Machine, work: Work) -> Value | None:
@@ -103,22 +102,17 @@ def awaited(m: Machine, value: Value, site: Site) -> Value:
     if defines(m, value, "__await__"):
         return dispatch(m, value, ["__await__"], site, (), lambda rest: awaited(m, rest, site))
     if not any(isinstance(shape, Pending | Work) for shape in value.shapes):
-        outputs = value.provenance.outputs
-        if (
-            not m.state.off_schema
-            and value.provenance.copied
-            and outputs
-            and all(not o.path and is_async(m, o.call.tool) is False for o in outputs)
-        ):
+        outputs = value.provenance.outputs if value.provenance.copied and not m.state.off_schema else []
+        if outputs and all(not each.path and is_async(m, each.call.tool) is False for each in outputs):
             m.record(NeedlessAwait(site, outputs[0].call.tool))
         return value
 
-    def result_of(shape: object) -> Value:
+    def result_of(shape: Shape) -> Value:
         if isinstance(shape, Pending):
             m.recorder.await_coroutine(shape.ticket)
             return shape.result
         if not isinstance(shape, Work) or shape.is_generator:
-            return value.narrowed([shape])  # type: ignore[list-item]
+            return value.narrowed([shape])
         m.recorder.await_coroutine(shape.site)
         return _outcome(m, shape) or _perform(m, shape)
 

@@ -1,7 +1,7 @@
 """`contextlib`."""
 
 from contractcheck.dataflow.domain.callables import Library, Partial, Passed
-from contractcheck.dataflow.domain.heap import EMPTY, Items
+from contractcheck.dataflow.domain.heap import EMPTY, Box, Items
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, constant
 from contractcheck.dataflow.library.iterables import or_nothing
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
@@ -17,6 +17,7 @@ from contractcheck.dataflow.python.suspended import awaited, exhaust
 GENERATED = native("contextlib._GeneratorContextManager")
 WRAPPER = native("contextlib.nullcontext")
 CLOSING = native("contextlib.closing", "contextlib.aclosing", base=WRAPPER)
+MANAGER = native("contextlib.AbstractContextManager", "contextlib.AbstractAsyncContextManager")
 STACK = native("contextlib.ExitStack", "contextlib.AsyncExitStack")
 
 
@@ -72,6 +73,18 @@ def _init_stack(call: LibraryCall) -> Value:
 
 
 member(STACK, "__enter__ __aenter__")(itself)
+member(MANAGER, "__enter__ __aenter__")(itself)
+
+
+@member(STACK, "pop_all")
+def _pop_all(call: LibraryCall) -> Value:
+    """The callbacks may still run, since the block may have been left before this line."""
+    callbacks = state_of(call, "<callbacks>")
+    items = iterate(call.m, callbacks, call.site)
+    for box in callbacks.shapes:
+        assert isinstance(box, Box)
+        call.m.update(box, items.some())
+    return made(call, STACK, {"<callbacks>": call.new(list, items)})
 
 
 def _push(call: LibraryCall, function: Value, *arguments: Passed) -> None:
@@ -94,20 +107,8 @@ def _enter_context(call: LibraryCall) -> Value:
     if not defines(m, manager, enter):
         raise NotModelled
     entered = dispatch(m, manager, [enter], call.site)
-    _push(
-        call,
-        Value((Library("contextlib.ExitStack.leave"),)),
-        Passed(manager, call.site),
-        Passed(constant(leave), call.site),
-    )
+    _push(call, call.method_named(call.at(1), leave), *(Passed(each, call.site) for each in EXCEPTION_INFO))
     return entered
-
-
-@model("contextlib.ExitStack.leave")
-def _leave(call: LibraryCall) -> Value:
-    call.takes_anything()
-    name = call.value(1).constant
-    return dispatch(call.m, call.at(0).value, [name.value if name else "__exit__"], call.site, EXCEPTION_INFO)
 
 
 @member(STACK, "__exit__ __aexit__ close aclose")
@@ -117,17 +118,14 @@ def _unwind(call: LibraryCall) -> Value:
     def run(entry: Value) -> Value:
         function, form, *values = iterate(m, entry, call.site).exact or ()
         assert form.constant is not None
-        given = [
-            Passed(value, call.site, keyword, stars=stars)
-            for value, (keyword, stars) in zip(values, form.constant.value, strict=True)
-        ]
+        pairs = zip(values, form.constant.value, strict=True)
+        given = [Passed(value, call.site, keyword, stars=stars) for value, (keyword, stars) in pairs]
         result = m.call(function, given, call.site)
         return awaited(m, result, call.site) if call.short_name in ("__aexit__", "aclose") else result
 
     def run_any(entries: Value) -> None:
-        m.each_of(
-            [each for each in entries.shapes if each.python_type is tuple], lambda each: run(entries.narrowed([each]))
-        )
+        options = [entries.narrowed([each]) for each in entries.shapes if each.python_type is tuple]
+        m.each_of(options, run)
 
     items = iterate(m, callbacks, call.site)
     for_each(m, items if items.exact is None else Items.of(items.exact[::-1]), call.site, run_any)

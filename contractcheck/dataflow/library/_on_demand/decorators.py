@@ -1,10 +1,10 @@
 """Decorators and adapters that decide how the program's functions are called: dispatch, comparison and retries."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from contractcheck.dataflow.domain.callables import Closure, Library, Partial, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import EMPTY
-from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, constant
+from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, constant, join_all
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model, module_model
 from contractcheck.dataflow.library.natives import made, member, native, own_class, state_of
@@ -19,7 +19,6 @@ from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import BOOL, Shape
 
 GENERIC = native("functools.singledispatch")
-GENERIC_METHOD = native("functools.singledispatchmethod", base=GENERIC)
 KEY = native("functools.KeyWrapper", is_open=False)
 RETRY_OPTION = native("tenacity.option")
 
@@ -50,20 +49,10 @@ def _register(call: LibraryCall) -> Value:
     return last
 
 
-@member(GENERIC_METHOD, "__get__")
-def _bind_generic(call: LibraryCall) -> Value:
-    return _with("functools.singledispatchmethod.__call__", call.at(0), call.at(1))
-
-
 @member(GENERIC, "__call__")
-@member(GENERIC_METHOD, "__call__")
 def _call_generic(call: LibraryCall) -> Value:
-    m, at = call.m, 2 if "method" in call.name else 1
-    subject, entries = (
-        m.opened(call.at(at).value, objects=True),
-        iterate(m, state_of(call, "<registered>"), call.site).exact,
-    )
-    if entries is None:
+    m, subject = call.m, call.m.opened(call.at(1).value, objects=True)
+    if (entries := iterate(m, state_of(call, "<registered>"), call.site).exact) is None:
         raise NotModelled
     pairs = [iterate(m, entry, call.site).exact or () for entry in entries]
     table = [(cls, function) for named, function in pairs for cls in classes_named(m, named)]
@@ -77,14 +66,10 @@ def _call_generic(call: LibraryCall) -> Value:
                 chosen.setdefault(function, []).append(shape)
             if outcome:
                 break
-    given = call.arguments
 
     def run(function: Value) -> Value:
-        return m.call(
-            function,
-            [*given[1:at], given[at]._replace(value=subject.narrowed(chosen[function])), *given[at + 1 :]],
-            call.site,
-        )
+        first = call.at(1)._replace(value=subject.narrowed(chosen[function]))
+        return m.call(function, [first, *call.arguments[2:]], call.site)
 
     return m.each_of(list(chosen), run)
 
@@ -112,11 +97,8 @@ def _total_ordering(call: LibraryCall) -> Value:
     root = next((name for name in _ORDERINGS if name not in lacking), None)
     if root is None:
         raise NotModelled
-    set_members(
-        call.m,
-        cls,
-        dict.fromkeys(lacking, library_method("functools.total_ordering.derive", Passed(constant(root), call.site))),
-    )
+    derived = library_method("functools.total_ordering.derive", Passed(constant(root), call.site))
+    set_members(call.m, cls, dict.fromkeys(lacking, derived))
     return call.at(0).value
 
 
@@ -138,38 +120,25 @@ def _retry_option(call: LibraryCall) -> Value:
     if not is_simple:
         raise NotModelled
     tests = [test for each in call.arguments if (test := get_own(m, each.value, "<test>")).shapes]
-    state = {"<test>": tests[0].join(tests[-1])} if tests else {}
-    return made(
-        call,
-        RETRY_OPTION,
-        state | ({"<most>": call.at(0, "max_attempt_number").value} if name == "stop_after_attempt" else {}),
-    )
+    state: dict[Hashable, Value] = {"<test>": join_all(tests)}
+    if name == "stop_after_attempt":
+        state["<most>"] = call.at(0, "max_attempt_number").value
+    return made(call, RETRY_OPTION, state)
 
 
-@model("tenacity.retry", "backoff.on_exception", "backoff.on_predicate")
+@model("tenacity.retry", "backoff.on_exception")
 def _retry(call: LibraryCall) -> Value:
     m, options = call.m, {each.keyword: each.value for each in call.arguments if each.keyword}
-    if call.has_spread or any(
-        isinstance(shape, Closure | Partial)
-        for key, value in options.items()
-        if key != "predicate"
-        for shape in value.shapes
-    ):
+    has_callbacks = any(isinstance(shape, Closure | Partial) for each in options.values() for shape in each.shapes)
+    if call.has_spread or has_callbacks:
         raise NotModelled
     call.takes_anything()
     most = options.get("max_tries") or get_own(m, options.get("stop", NOTHING), "<most>")
-    test = (
-        call.optional(1, "predicate")
-        if call.short_name == "on_predicate"
-        else get_own(m, options.get("retry", NOTHING), "<test>")
-    )
-    settings = [Passed(each if each and each.shapes else NONE_VALUE, call.site) for each in (most, test)]
-    is_bare = call.short_name == "retry" and call.positional
-    return (
-        _with("retry.call", *settings, call.at(0))
-        if is_bare
-        else _with("functools.partial", Passed(Value((Library("retry.call"),)), call.site), *settings)
-    )
+    test = get_own(m, options.get("retry", NOTHING), "<test>")
+    settings = [Passed(each if each.shapes else NONE_VALUE, call.site) for each in (most, test)]
+    if call.short_name == "retry" and call.positional:
+        return _with("retry.call", *settings, call.at(0))
+    return _with("functools.partial", Passed(Value((Library("retry.call"),)), call.site), *settings)
 
 
 @model("retry.call")
@@ -177,32 +146,23 @@ def _call_with_retries(call: LibraryCall) -> Value:
     call.takes_anything()
     most, test, function = (call.at(index).value for index in range(3))
     count = most.constant.value if most.constant and isinstance(most.constant.value, int) else None
-    site, shape = call.site, function.shapes[0]
-    is_coroutine = (isinstance(shape, Closure) and shape.function.is_async) or (
-        isinstance(shape, ToolFunction) and is_async(call.m, shape.tool)
-    )
+    site, given, name = call.site, call.arguments[3:], _coroutine_name(call.m, function.shapes[0])
 
     def retried(m: Machine, given: Sequence[Passed]) -> Value:
         def attempt() -> Value:
             result = m.call(function, given, site)
-            result = awaited(m, result, site) if is_coroutine else result
+            result = awaited(m, result, site) if name else result
             if not test.constant and m.state.alive:
                 m.call_with(test, site, result)
             return result
 
         return attempts(m, attempt, count)
 
-    given = call.arguments[3:]
-    return (
-        deferred(
-            call.m,
-            function.shapes,
-            getattr(getattr(shape, "function", None), "name", "retry"),
-            site,
-            given,
-            retried,
-            False,
-        )
-        if is_coroutine
-        else retried(call.m, given)
-    )
+    return deferred(call.m, function.shapes, name, site, given, retried, False) if name else retried(call.m, given)
+
+
+def _coroutine_name(m: Machine, shape: Shape) -> str | None:
+    """The function's name, if calling it gives a coroutine."""
+    if isinstance(shape, Closure) and shape.function.is_async:
+        return shape.function.name
+    return shape.tool.python_name if isinstance(shape, ToolFunction) and is_async(m, shape.tool) else None

@@ -31,6 +31,11 @@ def _auto(_: LibraryCall) -> Value:
     return _AUTO
 
 
+@model("Enum StrEnum IntEnum", of="enum")
+def _from_a_call(_: LibraryCall) -> Value:
+    raise NotModelled
+
+
 @model("enum.unique")
 def _unique(call: LibraryCall) -> Value:
     return call.at(0).value
@@ -44,27 +49,16 @@ def _not_folded(*_: object) -> str:
 def _make_members(call: LibraryCall) -> Value:
     m, cls = call.m, own_class(call)
     own = (m.entries(cls.holder) or Entries()).fields
-    given = {
-        str(name): held
-        for name, held in own.items()
-        if not str(name).startswith("_") and not isinstance(held.shapes[0], Closure | Decorated)
-    }
-    if (
-        not _HOOKS.isdisjoint(own)
-        or len(given) > MAX_EXACT
-        or not all(each.constant or each.shapes == _AUTO.shapes for each in given.values())
-    ):
+    public = {str(name): held for name, held in own.items() if not str(name).startswith("_")}
+    given = {name: held for name, held in public.items() if not isinstance(held.shapes[0], Closure | Decorated)}
+    are_literals = all(each.constant or each.shapes == _AUTO.shapes for each in given.values())
+    if not are_literals or len(given) > MAX_EXACT or not _HOOKS.isdisjoint(own):
         raise NotModelled
     if "members" not in cls.options:
-        cls.options["members"] = _real_enum(
-            call, cls, {name: held.constant.value if held.constant else enum.auto() for name, held in given.items()}
-        )
-    real = _real(cls)
-    set_members(
-        m,
-        cls,
-        {name: constant(real[name], held.provenance) for name, held in given.items() if name in real.__members__},
-    )
+        values = {name: held.constant.value if held.constant else enum.auto() for name, held in given.items()}
+        cls.options["members"] = _real_enum(call, cls, values)
+    members = _real(cls).__members__
+    set_members(m, cls, {name: constant(each, given[name].provenance) for name, each in members.items()})
     return NONE_VALUE
 
 
@@ -95,9 +89,8 @@ def _members(call: LibraryCall, cls: Definition) -> dict[str, Value]:
 def _part(call: LibraryCall) -> Value:
     owner = call.at(0).value
     parts = (getattr(shape.value, call.short_name) for shape in owner.shapes if isinstance(shape, Const))
-    return join_all(
-        constant(part, derived([owner.provenance]) if "name" in call.short_name else owner.provenance) for part in parts
-    )
+    provenance = derived([owner.provenance]) if "name" in call.short_name else owner.provenance
+    return join_all(constant(part, provenance) for part in parts)
 
 
 @member(META, "__iter__")
@@ -134,25 +127,17 @@ def look_up(call: LibraryCall, cls: Definition, key: Value, by_name: bool = Fals
         shape: [each for spelled, each in spellings if shape == each or may_equal(shape, spelled)]
         for shape in key.shapes
     }
-    found = Value(
-        tuple(dict.fromkeys(each for options in matches.values() for each in options)),
-        key.provenance if not by_name else derived([key.provenance]),
-    )
-    exception = exception or ("KeyError" if by_name else "ValueError")
+    members = dict.fromkeys(each for options in matches.values() for each in options)
+    found = Value(tuple(members), derived([key.provenance]) if by_name else key.provenance)
+    exception, action = exception or ("KeyError" if by_name else "ValueError"), f"looked up in `{cls.name}`"
     if not by_name and (hook := find_member(m, cls.ancestry, "_missing_")) and isinstance(hook.shapes[0], Decorated):
-        return found.join(
-            m.each_of(
-                [None, hook.shapes[0].function], lambda f: m.call_with(f, call.site, cls.value, key) if f else found
-            )
-        )
+        fallbacks = [None, hook.shapes[0].function]
+        return m.each_of(fallbacks, lambda each: m.call_with(each, call.site, cls.value, key) if each else found)
     if not found.shapes:
-        remedy = (
-            f"its {'names' if by_name else 'values'} are {names(literal_text(each.value) for each, _ in spellings)}"
-        )
-        return fail(m, key, argument.site, f"looked up in `{cls.name}`", exception=exception, remedy=remedy)
+        listed = names(literal_text(each.value) for each, _ in spellings)
+        remedy = f"its {'names' if by_name else 'values'} are {listed}"
+        return fail(m, key, argument.site, action, exception=exception, remedy=remedy)
     lacking = [shape for shape, options in matches.items() if not options]
     if lacking and not handler_for(m, exception):
-        leave_open(
-            m, argument, f"looked up in `{cls.name}`", f"that has no member for {lacking[0].describe()}", is_whole=True
-        )
+        leave_open(m, argument, action, f"that has no member for {lacking[0].describe()}", is_whole=True)
     return key if key.unknown and is_settled(key.unknown) else found

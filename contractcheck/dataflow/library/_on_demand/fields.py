@@ -16,6 +16,9 @@ from contractcheck.english.words import names
 from contractcheck.program import nodes as n
 
 _SPECIFIER = Value((Library("field.specifier"),))
+# The options of a field that must be constants, and those whose effect is not followed.
+_FLAGS = frozenset({"alias", "validation_alias", "init", "kw_only"})
+_UNMODELLED = frozenset({"converter", "exclude", "serialization_alias"})
 MAX_DEPTH = 6
 
 
@@ -26,7 +29,9 @@ def _specifier(call: LibraryCall) -> Value:
 
 
 def annotation_name(annotation: n.Expression | None) -> str:
-    """`Optional` for `typing.Optional[str]`, also in quotes."""
+    """`Optional` for `typing.Optional[str]`, also in quotes; `conint` for `conint(ge=1)`."""
+    if isinstance(annotation, n.CallExpr):
+        return annotation_name(annotation.function)
     if isinstance(annotation, n.Constant):
         return str(annotation.value).partition("[")[0].rpartition(".")[2]
     head = annotation.owner if isinstance(annotation, n.Subscript) else annotation
@@ -56,12 +61,8 @@ def specified(field: Field, given: Value) -> Field:
     options = {each.keyword or "default": each.value for each in shape.arguments}
     flags = {name: value.constant.value for name, value in options.items() if value.constant}
     alias = flags.get("validation_alias") or flags.get("alias")
-    is_intricate = {"converter", "exclude", "serialization_alias"} & options.keys() or any(
-        each.stars for each in shape.arguments
-    )
-    if is_intricate or any(
-        name not in flags for name in options.keys() & {"alias", "validation_alias", "init", "kw_only"}
-    ):
+    is_computed = any(name not in flags for name in options.keys() & _FLAGS)
+    if is_computed or options.keys() & _UNMODELLED or any(each.stars for each in shape.arguments):
         raise NotModelled
     return field._replace(
         default=None if flags.get("default") is ... else options.get("default"),
@@ -73,12 +74,7 @@ def specified(field: Field, given: Value) -> Field:
 
 
 def default_of(call: LibraryCall, field: Field) -> Value:
-    if field.factory is None:
-        return field.default or NOTHING
-    m = call.m
-    outer, m.context = m.context, m.context.enter((call.site, field.name))
-    made, m.context = m.call(field.factory, [], call.site), outer
-    return made
+    return call.apply_apart(field.factory) if field.factory else field.default or NOTHING
 
 
 def field_values(call: LibraryCall, cls: Definition, arguments: Sequence[Passed]) -> dict[Hashable, Value]:
@@ -98,13 +94,8 @@ def field_values(call: LibraryCall, cls: Definition, arguments: Sequence[Passed]
     elif missing:
         failure = fail(m, cls.value, site, f"made without {names(missing)}", remedy=f"pass {names(missing)} too")
     for each in binding.perhaps_unknown[:1]:
-        leave_open(
-            m,
-            each,
-            "spread with `**`",
-            f"it may have `{each.keyword}`, which `{cls.name}` does not take",
-            is_whole=True,
-        )
+        reason = f"it may have `{each.keyword}`, which `{cls.name}` does not take"
+        leave_open(m, each, "spread with `**`", reason, is_whole=True)
     values: dict[Hashable, Value] = {}
     for field in cls.fields:
         given = [argument for parameter, argument in binding.bound if parameter.name == field.name]
@@ -128,11 +119,8 @@ def kept_fields(call: LibraryCall, owner: Value) -> dict[Hashable, Value]:
 
 def each_object(call: LibraryCall, value: Value, change: Callable[[Value], Value]) -> Value:
     """Apply `change` to each kind of the value by itself, as long as one is an object with fields."""
-    objects = [
-        shape
-        for shape in value.shapes
-        if (cls := definition_of(shape)) and cls.fields and shape.python_type is not type
-    ]
+    instances = [shape for shape in value.shapes if shape.python_type is not type]
+    objects = [shape for shape in instances if (cls := definition_of(shape)) and cls.fields]
     if not objects or value.unknown:
         raise NotModelled
     return call.m.each_of(objects, lambda shape: change(value.narrowed([shape])))
@@ -153,9 +141,8 @@ def dumped(call: LibraryCall, value: Value, dump: Callable[[Value, int], Value],
             copies.append(call.new(shape.cls, content.map(lambda each: dumped(call, each, dump, depth + 1))))
         elif isinstance(content, Entries) and shape.cls is dict:
             fields = {key: dumped(call, held, dump, depth + 1) for key, held in content.fields.items()}
-            copies.append(
-                call.new(dict, replace(content, fields=fields, rest=dumped(call, content.rest, dump, depth + 1)))
-            )
+            rest = dumped(call, content.rest, dump, depth + 1)
+            copies.append(call.new(dict, replace(content, fields=fields, rest=rest)))
         else:
             copies.append(part)
     return join_all(copies)

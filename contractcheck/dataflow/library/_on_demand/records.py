@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from contractcheck.dataflow.domain.callables import Library, Partial, Passed
-from contractcheck.dataflow.domain.heap import Entries, Field, Items
+from contractcheck.dataflow.domain.heap import Definition, Entries, Field, Items
 from contractcheck.dataflow.domain.provenance import derived
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, constant
 from contractcheck.dataflow.library._on_demand.fields import (
@@ -19,8 +19,9 @@ from contractcheck.dataflow.python.classes import instantiate, new_class
 from contractcheck.dataflow.python.comparisons import truth
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.kinds import unanimous
-from contractcheck.dataflow.python.members import definition_of, library_method, set_members, set_own
+from contractcheck.dataflow.python.members import definition_of, find_member, library_method, set_members, set_own
 from contractcheck.dataflow.python.special import defines, dispatch
+from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import BOOL, Shape
 
 NAMED_TUPLE = native("typing.NamedTuple", "typing_extensions.NamedTuple", stand_in=tuple, is_open=False)
@@ -33,7 +34,7 @@ def _dataclass(call: LibraryCall) -> Value:
     if not call.positional:
         return Value((Partial(Value((Library(call.name),)), tuple(call.arguments)),))
     cls, options = own_class(call), keywords_of(call)
-    if cls.node is None or ("attr" in call.name and any(name.startswith("_") for name in cls.node.own_names)):
+    if cls.node is None or ("attr" in call.name and not _is_plain_attrs(call, cls, cls.node)):
         raise NotModelled
     declare_fields(call, cls, bool(options.get("kw_only")))
     cls.options.update(is_dataclass="dataclass" in call.name, frozen=options.get("frozen", call.short_name == "frozen"))
@@ -41,8 +42,21 @@ def _dataclass(call: LibraryCall) -> Value:
     generated |= dict.fromkeys(_ORDERINGS if options.get("order") else (), library_method("dataclasses.compare"))
     if options.get("init", True):
         generated["__init__"] = library_method("dataclasses.init", call.at(0))
+    if "dataclass" in call.name:
+        generated["__dataclass_fields__"] = call.new(dict, Entries(_described(call, cls)))
     set_members(call.m, cls, {name: method for name, method in generated.items() if name not in cls.node.own_names})
     return call.at(0).value
+
+
+def _is_plain_attrs(call: LibraryCall, cls: Definition, node: n.Class) -> bool:
+    """attrs renames private fields, calls hooks of its own, and also takes fields that have no annotation."""
+    others = [find_member(call.m, [cls], name) for name in node.own_names - dict(node.annotated).keys()]
+    has_bare_fields = any(isinstance(shape, Partial) for each in others if each for shape in each.shapes)
+    return not has_bare_fields and not any(name.startswith("_") for name in node.own_names)
+
+
+def _described(call: LibraryCall, cls: Definition) -> dict[Hashable, Value]:
+    return {field.name: made(call, FIELD, {"name": constant(field.name)}) for field in cls.fields if field.is_kept}
 
 
 @model("dataclasses.init")
@@ -76,7 +90,8 @@ def _test_dataclass(call: LibraryCall) -> Value:
     return truth(unanimous(map(_is_dataclass, value.shapes)), derived([value.provenance]))
 
 
-@model("dataclasses.asdict", "dataclasses.astuple", "dataclasses.replace", "dataclasses.fields", "attrs.asdict")
+@model("asdict astuple replace fields", of="dataclasses")
+@model("attrs.asdict", "attrs.evolve", "attr.asdict", "attr.evolve")
 def _read_dataclass(call: LibraryCall) -> Value:
     m, subject = call.m, call.at(0)
     value = m.opened(subject.value, objects=True)
@@ -86,21 +101,17 @@ def _read_dataclass(call: LibraryCall) -> Value:
         call.takes_anything()
         return harmless(call)
     if call.short_name == "fields":
-        return call.new_tuple(
-            made(call, FIELD, {"name": constant(f.name)}) for f in own_class(call).fields if f.is_kept
-        )
+        return call.new_tuple(_described(call, own_class(call)).values())
+    if call.short_name in ("replace", "evolve"):
+        return each_object(call, value, lambda each: _replaced(call, each, kept_fields(call, each)))
+    if len(call.arguments) > 1:
+        raise NotModelled
 
     def dump(owner: Value, depth: int) -> Value:
         fields = {name: dumped(call, held, dump, depth) for name, held in kept_fields(call, owner).items()}
         return call.new(dict, Entries(fields)) if call.short_name == "asdict" else call.new_tuple(fields.values())
 
-    if call.short_name != "replace" and len(call.arguments) > 1:
-        raise NotModelled
-    return each_object(
-        call,
-        value,
-        lambda each: _replaced(call, each, kept_fields(call, each)) if call.short_name == "replace" else dump(each, 0),
-    )
+    return each_object(call, value, lambda each: dump(each, 0))
 
 
 def _replaced(call: LibraryCall, owner: Value, fields: dict[Hashable, Value]) -> Value:
@@ -126,23 +137,16 @@ def _extend_named_tuple(call: LibraryCall) -> Value:
 def _namedtuple(call: LibraryCall) -> Value:
     name, spelled = call.value(0, "typename").constant, call.value(1, "field_names").constant
     if spelled and isinstance(spelled.value, str):
-        fields: list[Hashable] = list(spelled.value.replace(",", " ").split())
+        fields = spelled.value.replace(",", " ").split()
     else:
-        fields = [
-            each.constant.value if each.constant else None for each in call.items(1, "field_names").exact or [Value(())]
-        ]
-    defaults = call.items(2, "defaults").exact if call.optional(None, "defaults") else ()
-    if (
-        name is None
-        or defaults is None
-        or not all(isinstance(field, str) for field in fields)
-        or len(defaults) > len(fields)
-    ):
+        fields = call.texts(call.items(1, "field_names"))
+    defaults = call.items(None, "defaults").exact if call.optional(None, "defaults") else ()
+    if name is None or defaults is None or len(defaults) > len(fields) or call.given(None, "rename"):
         raise NotModelled
     if (cls := new_class(call.m, call.site, str(name.value), [NAMED_TUPLE], {})) is None:
         raise NotModelled
     padded = [*[None] * (len(fields) - len(defaults)), *defaults]
-    cls.fields = tuple(Field(str(field), default=default) for field, default in zip(fields, padded, strict=True))
+    cls.fields = tuple(Field(field, default=default) for field, default in zip(fields, padded, strict=True))
     return cls.value
 
 
@@ -173,13 +177,7 @@ def _replace(call: LibraryCall) -> Value:
 
 @member(NAMED_TUPLE, "_make", "classmethod")
 def _make(call: LibraryCall) -> Value:
-    items = call.items(1)
-    given = (
-        [Passed(items.element, call.site, stars=1)]
-        if items.exact is None
-        else [Passed(each, call.site) for each in items.exact]
-    )
-    return instantiate(call.m, own_class(call), given, call.site)
+    return instantiate(call.m, own_class(call), call.spread(call.items(1)), call.site)
 
 
 @member(NAMED_TUPLE, "_fields", "classproperty")

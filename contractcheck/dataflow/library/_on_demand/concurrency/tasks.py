@@ -1,12 +1,13 @@
 """Tasks, threads and futures: `asyncio`, `threading` and `concurrent.futures`."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from contractcheck.dataflow.domain.callables import Closure, Library, Passed, ToolFunction
 from contractcheck.dataflow.domain.heap import EMPTY, ITERATOR, Box, Items
 from contractcheck.dataflow.domain.provenance import derived
 from contractcheck.dataflow.domain.suspension import Work
-from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, RAISED, Pending, Value, join_all
+from contractcheck.dataflow.domain.values import NONE_VALUE, OFF_SCHEMA, RAISED, Pending, Value, constant, join_all
 from contractcheck.dataflow.engine import runs
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.library.iterables import spread_over, zipped
@@ -23,7 +24,12 @@ from contractcheck.dataflow.python.special import dispatch
 from contractcheck.dataflow.python.suspended import awaited, deferred, is_async, is_many, pending
 from contractcheck.shapes.shape import BOOL, NONE, NUMBER, STR, Scalar, Shape, Unknown
 
-FUTURE = native("asyncio.Future", "asyncio.Task", "concurrent.futures.Future")
+_OF_FUTURES = "cancelling get_context get_coro get_loop get_stack print_stack remove_done_callback uncancel"
+FUTURE = native(
+    *("asyncio.Future", "asyncio.Task", "concurrent.futures.Future"),
+    stand_in=type("Future", (), dict.fromkeys(_OF_FUTURES.split())),
+    is_open=False,
+)
 GROUP = native("asyncio.TaskGroup")
 POOL = native("concurrent.futures.ThreadPoolExecutor", base=GROUP)
 LOOP = native("asyncio.AbstractEventLoop", "asyncio.Runner")
@@ -88,35 +94,30 @@ def _run(call: LibraryCall) -> Value:
 def _gather(call: LibraryCall) -> Value:
     m, tasks, first_raised = call.m, [], len(call.m.notes.raised)
     for argument in call.positional:
-        if all(
-            shape.python_type in (list, ITERATOR) and not getattr(shape, "declared", None)
-            for shape in argument.value.shapes
-        ):
+        if all(map(_is_own_collection, argument.value.shapes)):
             call.takes_anything()
             escape(m, [argument.value], "it is passed to `gather` as one argument")
-            return fail(
-                m, argument.value, argument.site, "passed to `asyncio.gather` without `*`", remedy="spread it with `*`"
-            )
+            action = "passed to `asyncio.gather` without `*`"
+            return fail(m, argument.value, argument.site, action, remedy="spread it with `*`")
         tasks.append(argument._replace(value=_as_task(call, argument.value)))
     keeps_errors = call.optional(None, "return_exceptions")
 
     def collect(later: LibraryCall) -> Value:
         _wait_for(later.m, *(each.value for each in later.arguments))
-        errors = (
-            join_all(each for each in later.m.notes.raised[first_raised:] if definition_of(each.shapes[0]))
-            if keeps_errors
-            else NOTHING
-        )
+        errors = join_all(each for each in later.m.notes.raised[first_raised:] if definition_of(each.shapes[0]))
         parts = []
         for each in later.arguments:
             result = _result_of(later.m, each.value)
-            result = (
-                result.join(Value((Scalar(Exception),), result.provenance)).join(errors) if keeps_errors else result
-            )
+            if keeps_errors:
+                result = join_all([result, result.narrowed([Scalar(Exception)]), errors])
             parts.append(Items.any_number_of(result) if each.stars else Items.of([result]))
         return later.new(list, concatenated(parts))
 
     return _later(call, collect, tasks)
+
+
+def _is_own_collection(shape: Shape) -> bool:
+    return shape.python_type in (list, ITERATOR) and not (isinstance(shape, Box) and shape.declared)
 
 
 @model("asyncio.wait_for", "asyncio.shield")
@@ -147,8 +148,11 @@ def _some_futures(call: LibraryCall) -> Value:
     _wait_for(m, *(futures.exact or [futures.element]), are_done=len(call.arguments) == 1 and call.short_name == "wait")
     if call.short_name == "as_completed":
         return call.new_like(call.at(0, "fs"), ITERATOR, futures.shuffled())
-    both = call.new_tuple([call.new(set, futures.subset()), call.new(set, futures.subset())])
-    return pending(m, call.name, both, call.site) if call.name == "asyncio.wait" else both
+    parts = [call.new(set, futures.subset()), call.new(set, futures.subset())]
+    if call.name == "asyncio.wait":
+        return pending(m, call.name, call.new_tuple(parts), call.site)
+    cls = call.delegate("collections.namedtuple", constant("DoneAndNotDoneFutures"), constant("done not_done"))
+    return call.apply(cls, *parts)
 
 
 @member(FUTURE, "result __await__")
@@ -173,11 +177,9 @@ def _set_exception(call: LibraryCall) -> Value:
 @member(FUTURE, "exception")
 def _exception(call: LibraryCall) -> Value:
     _wait_for(call.m, call.at(0).value)
-    own = (
-        each.narrowed(box for box in each.shapes if isinstance(box, Box) and call.m.state.has_stored(box))
-        for each in call.m.notes.raised
-    )
-    return join_all([call.gives(NONE, RAISED), *own])
+    raised = join_all(call.m.notes.raised)
+    own = raised.narrowed(box for box in raised.shapes if isinstance(box, Box) and call.m.state.has_stored(box))
+    return call.gives(NONE, RAISED).join(own)
 
 
 @member(FUTURE, "add_done_callback")
@@ -248,9 +250,7 @@ member(LOOP, "time")(lambda call: call.gives(NUMBER))
 member(LOOP, "create_future")(lambda call: made(call, FUTURE, {"<result>": _NO_RESULT_YET}))
 member(LOOP, "create_task")(lambda call: _as_task(call, call.at(1).value))
 member(LOOP, "run_in_executor")(lambda call: _submitted(call, 2))
-member(LOOP, "run_until_complete run")(
-    lambda call: call.m.call(Value((Library("asyncio.run"),)), call.arguments[1:], call.site)
-)
+member(LOOP, "run_until_complete run")(lambda call: call.delegate("asyncio.run", *call.arguments[1:]))
 
 
 @member(THREAD, "__init__")
@@ -271,9 +271,7 @@ def _run_target(call: LibraryCall) -> Value:
     m, site = call.m, call.site
     target, positional, keywords = (state_of(call, f"<{name}>") for name in ("target", "args", "kwargs"))
     items = EMPTY if positional.shapes == (NONE,) else iterate(m, positional, site, "passed as `args`")
-    given = (
-        [Passed(items.element, site, stars=1)] if items.exact is None else [Passed(each, site) for each in items.exact]
-    )
+    given = call.spread(items)
     given += [] if keywords.shapes == (NONE,) else spread_keywords(m, keywords, site)
     return NONE_VALUE if target.shapes == (NONE,) else m.call(target, given, site)
 
@@ -283,7 +281,7 @@ def _start_thread(call: LibraryCall) -> Value:
     thread = call.at(0).value
     for shape in thread.shapes:
         one = thread.narrowed([shape])
-        runs.start(call.m, shape, call.site, [one], lambda one=one: dispatch(call.m, one, ["run"], call.site))  # type: ignore[misc]
+        runs.start(call.m, shape, call.site, [one], partial(dispatch, call.m, one, ["run"], call.site))
     return NONE_VALUE
 
 
@@ -296,12 +294,13 @@ def _join_thread(call: LibraryCall) -> Value:
 @model("asyncio.iscoroutine", "inspect.iscoroutine", "inspect.isawaitable")
 def _is_awaitable(call: LibraryCall) -> Value:
     value = call.at(0).value
-    outcomes = [
-        None
-        if isinstance(shape, Unknown) or definition_of(shape)
-        else isinstance(shape, Pending | Work) and not shape.python_type
-        for shape in value.shapes
-    ]
+
+    def is_coroutine(shape: Shape) -> bool | None:
+        if isinstance(shape, Unknown) or definition_of(shape):
+            return None
+        return isinstance(shape, Pending | Work) and not shape.python_type
+
+    outcomes = map(is_coroutine, value.shapes)
     may_be_async = any(is_async(call.m, output.call.tool) is None for output in value.provenance.outputs)
     return truth(None if may_be_async else unanimous(outcomes), derived([value.provenance]))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from decimal import Decimal
 
 from contractcheck.dataflow.domain.callables import Passed
 from contractcheck.dataflow.domain.heap import Box, Definition, Items
@@ -23,16 +24,20 @@ from contractcheck.shapes.shape import Const, Scalar, Shape
 
 INVALID = "ValidationError"
 
-_NUMBERS = (int, float, bool, str)
-# For each kind, the kinds of value that may be turned into it.
+_NUMBERS = (int, float, bool, str, Decimal)
+_MOMENTS = (str, date, datetime, int, float)
+# For each annotation, the kind that it gives, and the kinds of value that may be turned into that.
 _SCALARS: dict[str, tuple[type, tuple[type, ...]]] = {
-    **dict.fromkeys(("str", "EmailStr"), (str, (str, bytes))),
-    **{"int": (int, _NUMBERS), "float": (float, _NUMBERS), "bool": (bool, _NUMBERS)},
-    **{"date": (date, (str, date, datetime, int, float)), "datetime": (datetime, (str, date, datetime, int, float))},
-    **dict.fromkeys(("PositiveInt", "NonNegativeInt"), (int, _NUMBERS)),
-    **dict.fromkeys(("PositiveFloat", "NonNegativeFloat"), (float, _NUMBERS)),
+    **dict.fromkeys(("str", "constr", "EmailStr"), (str, (str, bytes))),
+    **dict.fromkeys(("int", "conint", "PositiveInt", "NonNegativeInt"), (int, _NUMBERS)),
+    **dict.fromkeys(("float", "confloat", "PositiveFloat", "NonNegativeFloat"), (float, _NUMBERS)),
+    **dict.fromkeys(("Decimal", "condecimal"), (Decimal, _NUMBERS)),
+    "bool": (bool, _NUMBERS),
+    "date": (date, _MOMENTS),
+    "datetime": (datetime, _MOMENTS),
     "None": (type(None), (type(None),)),
 }
+_MAPPINGS = ("dict", "mapping")
 _SEQUENCES: dict[str, type] = {"list": list, "sequence": list, "set": set, "frozenset": frozenset, "tuple": tuple}
 
 
@@ -43,6 +48,8 @@ class Validation:
     build: Callable[["Validation", Definition, Value], Value]
     label: str = ""
     depth: int = 0
+    # Whether the model keeps an enum's value in place of its member.
+    keeps_values: bool = False
 
     def of(self, annotation: n.Expression | None, value: Value) -> Value:
         m = self.call.m
@@ -62,15 +69,8 @@ class Validation:
         return join_all(self._converted(option, value.narrowed(shapes)) for option, shapes in groups.items())
 
     def refuse(self, value: Value, why: str) -> Value:
-        action = f"given for {self.label}, {why}"
-        return fail(
-            self.call.m,
-            value,
-            self.call.site,
-            action,
-            exception=INVALID,
-            remedy="declare the field as the kind of value that it is",
-        )
+        action, remedy = f"given for {self.label}, {why}", "declare the field as the kind of value that it is"
+        return fail(self.call.m, value, self.call.site, action, exception=INVALID, remedy=remedy)
 
     def open(self, value: Value, reason: str) -> Value:
         leave_open(self.call.m, Passed(value, self.call.site), f"given for {self.label}", reason, is_whole=True)
@@ -90,23 +90,14 @@ class Validation:
         if cls is None or (isinstance(shape, Box) and shape.declared and shape.is_object):
             return True
         if name in _SCALARS:
-            is_text_of_other = (
-                isinstance(shape, Const)
-                and cls is str
-                and _SCALARS[name][0] in (int, float)
-                and not _is_number(shape.value)
-            )
-            return (cls in _SCALARS[name][1] and not is_text_of_other) or (
-                definition_of(shape) is not None and isinstance(shape, Const)
-            )
+            return _may_convert(shape, *_SCALARS[name])
         if name == "Literal":
-            return any(
-                not isinstance(each, n.Constant) or may_equal(shape, Const(each.value)) for each in _parameters(option)
-            )
-        if name.lower() in _SEQUENCES or name.lower() in ("dict", "mapping"):
+            choices = _parameters(option)
+            return any(not isinstance(each, n.Constant) or may_equal(shape, Const(each.value)) for each in choices)
+        if name.lower() in (*_SEQUENCES, *_MAPPINGS):
             return isinstance(shape, Box) and (self.call.m.entries(shape) is None) == (name.lower() in _SEQUENCES)
         own = self._class(option)
-        return not (own and own.fields) or cls in (dict, object) or (own.stand_in is not None and cls is tuple)
+        return not (own and own.option("is_model")) or cls in (dict, object)
 
     def _converted(self, option: n.Expression | None, value: Value) -> Value:
         name, parameters = annotation_name(option), _parameters(option)
@@ -116,7 +107,8 @@ class Validation:
             return self._scalar(_SCALARS[name][0], value)
         own = self._class(option) if option else None
         if own and ENUM in own.above:
-            return look_up(self.call, own, value, exception=INVALID)
+            found = look_up(self.call, own, value, exception=INVALID)
+            return found.narrowed(map(value_of_member, found.shapes)) if self.keeps_values else found
         if all(definition_of(shape) and shape.python_type is not dict for shape in value.shapes):
             return value
         inner = replace(self, depth=self.depth + 1)
@@ -125,15 +117,11 @@ class Validation:
         if name.lower() in _SEQUENCES:
             if name.lower() == "tuple" and len(parameters) > 1 and annotation_name(parameters[1]) != "Ellipsis":
                 parameters = ()
-            return self.call.new(
-                _SEQUENCES[name.lower()], inner.elements(parameters[:1], iterate(self.call.m, value, self.call.site))
-            )
-        if name.lower() in ("dict", "mapping"):
-            return (
-                value
-                if len(parameters) < 2 or annotation_name(parameters[1]) == "Any"
-                else inner.values(parameters[1], value)
-            )
+            items = iterate(self.call.m, value, self.call.site)
+            return self.call.new(_SEQUENCES[name.lower()], inner.elements(parameters[:1], items))
+        if name.lower() in _MAPPINGS:
+            takes_any = len(parameters) < 2 or annotation_name(parameters[1]) == "Any"
+            return value if takes_any else inner.values(parameters[1], value)
         reason = f"what pydantic makes of `{option.site.text if option else 'a union'}` is not modelled"
         is_container = any(isinstance(shape, Box) for shape in value.shapes)
         return self.open(value, reason) if is_container else unknown(reason, value.provenance)
@@ -142,10 +130,9 @@ class Validation:
         kinds = {shape.python_type for shape in value.shapes}
         if kinds == {cls} or (cls is float and kinds <= {int, float}):
             return value
-        is_date = cls in (date, datetime) and all(
-            not isinstance(s, Scalar) or s.cls is not str or s.format for s in value.shapes
-        )
-        if not (is_date or kinds <= {int, bool, cls}):
+        is_free_text = any(isinstance(each, Scalar) and each.cls is str and not each.format for each in value.shapes)
+        is_date = cls in (date, datetime) and not is_free_text
+        if not (is_date or kinds <= {int, bool, cls} or (cls in (float, Decimal) and str not in kinds)):
             self.open(value, f"it may not convert to `{cls.__name__}`")
         return Value((Scalar(cls),), derived([value.provenance]))
 
@@ -163,6 +150,17 @@ class Validation:
             rest = self.elements((annotation,), Items.any_number_of(taken_from(value, entries.rest))).element
             copies.append(self.call.new(dict, replace(entries, fields=fields, rest=rest)))
         return join_all(copies)
+
+
+def value_of_member(shape: Shape) -> Shape:
+    return Const(shape.value.value) if isinstance(shape, Const) and definition_of(shape) else shape
+
+
+def _may_convert(shape: Shape, wanted: type, kinds: tuple[type, ...]) -> bool:
+    shape = value_of_member(shape)
+    if isinstance(shape, Const) and isinstance(shape.value, str) and wanted in (int, float):
+        return _is_number(shape.value)
+    return shape.python_type in kinds
 
 
 def _is_number(text: str) -> bool:
@@ -184,12 +182,9 @@ def _options(annotation: n.Expression | None) -> list[n.Expression]:
     if isinstance(annotation, n.Binary):
         return _options(annotation.left) + _options(annotation.right)
     name, parameters = annotation_name(annotation), _parameters(annotation)
-    if name == "Annotated" and all(
-        annotation_name(getattr(each, "function", None)) == "Field" for each in parameters[1:]
-    ):
-        return _options(parameters[0]) if parameters else [annotation]
+    if name == "Annotated" and parameters and all(annotation_name(each) == "Field" for each in parameters[1:]):
+        return _options(parameters[0])
     if name not in ("Optional", "Union") or not parameters:
         return [annotation]
-    return [option for each in parameters for option in _options(each)] + [n.Constant(annotation.site, None)] * (
-        name == "Optional"
-    )
+    options = [option for each in parameters for option in _options(each)]
+    return [*options, n.Constant(annotation.site, None)] if name == "Optional" else options

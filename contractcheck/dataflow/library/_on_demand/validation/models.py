@@ -1,6 +1,5 @@
 """pydantic's models, as of its version 2."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Decorated, Library, Partial, Passed
@@ -15,12 +14,11 @@ from contractcheck.dataflow.library._on_demand.fields import (
     each_object,
     kept_fields,
 )
-from contractcheck.dataflow.library._on_demand.validation.annotations import INVALID, Validation
+from contractcheck.dataflow.library._on_demand.validation.annotations import INVALID, Validation, value_of_member
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.library.natives import keywords_of, member, native, own_class, state_of
 from contractcheck.dataflow.python.calls import as_entries
 from contractcheck.dataflow.python.failures import fail
-from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.members import (
     attributes_of,
     bound,
@@ -43,8 +41,8 @@ ADAPTER = native("pydantic.TypeAdapter")
 
 # The settings whose effect is modelled, or that have none on what a model holds.
 _SETTINGS = frozenset(
-    """arbitrary_types_allowed extra from_attributes frozen json_schema_extra populate_by_name title
-    validate_by_name""".split()
+    """arbitrary_types_allowed extra from_attributes frozen json_schema_extra populate_by_name
+    str_strip_whitespace title use_enum_values validate_by_name""".split()
 )
 _VALIDATORS = ("field_validator", "model_validator", "validator")
 
@@ -69,10 +67,8 @@ def _validator(call: LibraryCall) -> Value:
 def _mark(call: LibraryCall) -> Value:
     """A validator's purpose is its mode and its fields; with no field, it is for the whole model."""
     is_computed = call.short_name == "computed_field"
-    purpose, method = (
-        Const(("computed",)) if is_computed else call.value(0).constant,
-        call.at(0 if is_computed else 1).value,
-    )
+    purpose = Const(("computed",)) if is_computed else call.value(0).constant
+    method = call.at(0 if is_computed else 1).value
     assert purpose is not None
     if isinstance(shape := method.shapes[0], Decorated):
         return Value((replace(shape, purpose=purpose.value),))
@@ -81,14 +77,14 @@ def _mark(call: LibraryCall) -> Value:
 
 
 def _marked(call: LibraryCall, cls: Definition, mode: str, field: str | None = None) -> dict[str, Decorated]:
+    """The validators of that mode: for the field, or else for the whole model."""
+
+    def applies(purpose: tuple[str, ...]) -> bool:
+        fields = purpose[1:]
+        return purpose[:1] == (mode,) and (field in fields or "*" in fields if field else not fields)
+
     shapes = {name: held.shapes[0] for name, held in members_of(call.m, cls).items()}
-    return {
-        name: each
-        for name, each in shapes.items()
-        if isinstance(each, Decorated)
-        and each.purpose[:1] == (mode,)
-        and (field in each.purpose[1:] or "*" in each.purpose if field else len(each.purpose) == 1)
-    }
+    return {name: each for name, each in shapes.items() if isinstance(each, Decorated) and applies(each.purpose)}
 
 
 @member(MODEL, "__init_subclass__", "staticmethod")
@@ -101,18 +97,18 @@ def _declare_model(call: LibraryCall) -> Value:
         settings |= {str(key): held.constant and held.constant.value for key, held in entries.fields.items()}
         settings |= {} if entries.is_closed else {"unknown": True}
     # A decorator that is not modelled, such as a serialiser's, leaves an unknown member.
-    if settings.keys() - _SETTINGS or any(
-        held.unknown and name not in dict(cls.node.annotated if cls.node else ()) for name, held in own.items()
-    ):
+    annotated = dict(cls.node.annotated if cls.node else ())
+    if settings.keys() - _SETTINGS or any(held.unknown and name not in annotated for name, held in own.items()):
         raise NotModelled
     cls.options.update(settings, is_model=True)
     declare_fields(call, cls)
-    cls.fields = tuple(_with_annotated_options(call, field) for field in cls.fields if field.name != "model_config")
+    cls.fields = tuple(_as_model_field(field) for field in cls.fields if field.name != "model_config")
     set_members(m, cls, {field.name: None for field in cls.fields})
     return NONE_VALUE
 
 
-def _with_annotated_options(call: LibraryCall, field: Field) -> Field:
+def _as_model_field(field: Field) -> Field:
+    """An alias or a default within `Annotated` is not followed."""
     for part in n.walk([field.annotation]):
         if isinstance(part, n.Arg) and part.keyword and ("alias" in part.keyword or "default" in part.keyword):
             raise NotModelled
@@ -124,9 +120,7 @@ def _validator_result(call: LibraryCall, cls: Definition, validator: Decorated, 
     first = [cls.value] if validator.binding == "classmethod" else []
     more = len(function.parameters) - len(first) - 1 if isinstance(function, n.Function) else 0
     info = unknown("what a validator is told of other fields is not modelled", call.provenance)
-    outer, call.m.context = call.m.context, call.m.context.enter(call.fresh_key())
-    result, call.m.context = call.m.call_with(validator.function, call.site, *first, value, *[info] * more), outer
-    return result
+    return call.apply_apart(validator.function, *first, value, *[info] * more)
 
 
 def _filled(check: Validation, cls: Definition, source: Value, instance: Value) -> Value:
@@ -149,21 +143,14 @@ def _filled(check: Validation, cls: Definition, source: Value, instance: Value) 
     }
     extra = [key for key in entries.fields if key not in keys.values()]
     if cls.option("extra") == "forbid" and (sure := [key for key in extra if key not in entries.optional]):
-        fail(
-            m,
-            cls.value,
-            call.site,
-            f"given {names(sure)}, and forbids extra fields",
-            exception=INVALID,
-            remedy="declare them, or leave them out",
-        )
+        action = f"given {names(sure)}, and forbids extra fields"
+        fail(m, cls.value, call.site, action, exception=INVALID, remedy="declare them, or leave them out")
     elif cls.option("extra") == "forbid" and extra:
         replace(check, label=f"a `{cls.name}`").open(source, f"it may have `{extra[0]}`, which the class forbids")
     for field in cls.fields:
-        inner = replace(check, label=f"`{cls.name}.{field.name}`")
-        set_own(
-            m, instance, field.name, _field_value(inner, cls, field, keys.get(field.name), entries, source), is_new=True
-        )
+        inner = replace(check, label=f"`{cls.name}.{field.name}`", keeps_values=bool(cls.option("use_enum_values")))
+        value = _field_value(inner, cls, field, keys.get(field.name), entries, source)
+        set_own(m, instance, field.name, value, is_new=True)
     for key in extra if cls.option("extra") == "allow" else ():
         set_own(m, instance, str(key), entries.fields[key], is_new=True)
     if defines(m, instance, "model_post_init"):
@@ -180,12 +167,10 @@ def _field_value(
     value = entries.fields.get(key, entries.rest) if key else NOTHING
     default = default_of(call, field) if key not in entries.fields or key in entries.optional else NOTHING
     if not value.shapes and default.shapes:
+        if not (key and declared_records(m, source)):
+            return default
         reason = f"`{cls.name}.{field.name}` keeps its default, since the result has no `{key}`"
-        return (
-            default.with_provenance(default.provenance.adding(Assumed(reason)))
-            if key and declared_records(m, source)
-            else default
-        )
+        return default.with_provenance(default.provenance.adding(Assumed(reason)))
     if not value.shapes and key is None:
         return unknown(f"`{field.name}` has no default")
     if not value.shapes and declared_records(m, source):
@@ -250,59 +235,51 @@ def _adapt(call: LibraryCall) -> Value:
 
 @member(MODEL, "model_dump model_dump_json dict json")
 def _dump(call: LibraryCall) -> Value:
-    m = call.m
-    options = {
-        each.keyword: each.value for each in call.arguments[1:] if each.value.constant not in (Const(False), NONE)
-    }
-    chosen = {
-        key: iterate(m, options[key], call.site).element.shapes for key in options.keys() & {"include", "exclude"}
-    }
-    if (
-        None in options
-        or not all(isinstance(each, Const) for shapes in chosen.values() for each in shapes)
-        or any(m.entries(options[key].shapes[0]) for key in chosen)
-    ):
+    given = {each.keyword: each for each in call.arguments[1:] if each.value.constant not in (Const(False), NONE)}
+    if None in given:
         raise NotModelled
+    chosen = {key: _names_in(call, given[key]) for key in ("include", "exclude") if key in given}
+    is_json = "json" in call.short_name or ("mode" in given and call.text(None, "mode") == "json")
 
     def dump(owner: Value, depth: int) -> Value:
-        cls, own = definition_of(owner.shapes[0]), attributes_of(m, owner.shapes[0])
+        cls = definition_of(owner.shapes[0])
         assert cls is not None
-        held = {**(own.fields if own and cls.option("extra") == "allow" else {}), **kept_fields(call, owner)}
-        held |= {
-            name: bound(m, Value((each,)), owner, name, call.site)
-            for name, each in _marked(call, cls, "computed").items()
-        }
-        aliases = {field.name: field.alias for field in cls.fields if field.alias and "by_alias" in options}
-        fields: dict[Hashable, Value] = {}
-        optional = set()
-        for name, value in held.items():
-            is_left_out = not depth and (
-                Const(name) in chosen.get("exclude", ()) or Const(name) not in chosen.get("include", [Const(name)])
-            )
-            kept = value.narrowed(each for each in value.shapes if each != NONE or "exclude_none" not in options)
-            if kept.shapes and not is_left_out and not str(name).startswith("_"):
-                key = aliases.get(str(name), name)
-                fields[key] = (
-                    _as_json(dumped(call, kept, dump, depth))
-                    if "mode" in options or "json" in call.short_name
-                    else dumped(call, kept, dump, depth)
-                )
-                has_default = any(field.name == name and (field.default or field.factory) for field in cls.fields)
-                if len(kept.shapes) < len(value.shapes) or (
-                    has_default and options.keys() & {"exclude_unset", "exclude_defaults"}
-                ):
-                    optional.add(key)
-        return call.new(dict, Entries(fields, frozenset(optional)))
+        aliases = {field.name: field.alias for field in cls.fields if field.alias and "by_alias" in given}
+        unsure = [field.name for field in cls.fields if field.default or field.factory]
+        unsure = unsure if "exclude_unset" in given or "exclude_defaults" in given else []
+        entries = Entries()
+        for name, value in _public_parts(call, cls, owner).items():
+            is_chosen = depth or (name in chosen.get("include", [name]) and name not in chosen.get("exclude", ()))
+            kept = value.narrowed(each for each in value.shapes if each != NONE or "exclude_none" not in given)
+            if is_chosen and kept.shapes:
+                copy, surely = dumped(call, kept, dump, depth), kept.shapes == value.shapes and name not in unsure
+                entries = entries.with_field(aliases.get(name, name), _as_json(copy) if is_json else copy, surely)
+        return call.new(dict, entries)
 
     result = each_object(call, call.at(0).value, lambda each: dump(each, 0))
-    return call.apply(Value((Library("json.dumps"),)), result) if "json" in call.short_name else result
+    return call.delegate("json.dumps", result) if "json" in call.short_name else result
+
+
+def _names_in(call: LibraryCall, argument: Passed) -> list[object]:
+    shapes = call.items_of(argument).element.shapes
+    if call.m.entries(argument.value.shapes[0]) or not all(isinstance(each, Const) for each in shapes):
+        raise NotModelled
+    return [each.value for each in shapes if isinstance(each, Const)]
+
+
+def _public_parts(call: LibraryCall, cls: Definition, owner: Value) -> dict[str, Value]:
+    """Its fields: the declared, the extra and the computed ones."""
+    own = attributes_of(call.m, owner.shapes[0])
+    parts = {**(own.fields if own and cls.option("extra") == "allow" else {}), **kept_fields(call, owner)}
+    for name, each in _marked(call, cls, "computed").items():
+        parts[name] = bound(call.m, Value((each,)), owner, name, call.site)
+    return {str(name): held for name, held in parts.items() if not str(name).startswith("_")}
 
 
 def _as_json(value: Value) -> Value:
     def plain(shape: Shape) -> Shape:
-        if isinstance(shape, Const) and definition_of(shape):
-            return Const(shape.value.value)
-        return STR if shape.python_type and shape.python_type.__module__ == "datetime" else shape
+        is_text = shape.python_type and shape.python_type.__module__ in ("datetime", "decimal")
+        return STR if is_text else value_of_member(shape)
 
     return value.narrowed(dict.fromkeys(map(plain, value.shapes)))
 
@@ -317,21 +294,16 @@ def _copy(call: LibraryCall) -> Value:
 @member(MODEL, "__iter__")
 def _pairs(call: LibraryCall) -> Value:
     def pairs(owner: Value) -> Value:
-        return call.new_iterator(
-            Items.of(call.new_tuple([constant(name), held]) for name, held in kept_fields(call, owner).items())
-        )
+        fields = kept_fields(call, owner)
+        return call.new_iterator(Items.of(call.new_tuple([constant(name), held]) for name, held in fields.items()))
 
     return each_object(call, call.at(0).value, pairs)
 
 
 @member(MODEL, "model_fields", "classproperty")
 def _fields(call: LibraryCall) -> Value:
-    return call.new(
-        dict,
-        Entries(
-            {f.name: unknown("a field's description is not modelled") for f in own_class(call).fields if f.is_taken}
-        ),
-    )
+    described = unknown("a field's description is not modelled")
+    return call.new(dict, Entries({field.name: described for field in own_class(call).fields if field.is_taken}))
 
 
 member(MODEL, "__eq__")(lambda call: call.gives(BOOL))
