@@ -9,6 +9,7 @@ from contractcheck.dataflow.domain.values import NONE_VALUE, RAISED, Value
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.library.natives import itself, member, native, nothing, own_class
 from contractcheck.dataflow.python.attributes import store_plainly
+from contractcheck.dataflow.python.exceptions import exception_info
 from contractcheck.dataflow.python.iteration import concatenated, taken_from
 from contractcheck.dataflow.python.members import NATIVES, library_method, new_object, set_members, set_own
 from contractcheck.dataflow.python.special import dispatch
@@ -74,6 +75,7 @@ def _init_exception(call: LibraryCall) -> Value:
     return NONE_VALUE
 
 
+model("sys.exc_info")(lambda call: call.new_tuple(exception_info(call.m)))
 member(EXCEPTION, "add_note")(nothing)
 member(EXCEPTION, "__cause__ __context__ __traceback__", "property")(lambda call: call.gives(RAISED, NONE))
 

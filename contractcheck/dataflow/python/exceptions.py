@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, Provenance
 from contractcheck.dataflow.domain.snapshots import reachable
-from contractcheck.dataflow.domain.values import OFF_SCHEMA, RAISED, Value, join_all, unknown
+from contractcheck.dataflow.domain.values import NONE_VALUE, OFF_SCHEMA, RAISED, Value, join_all, unknown, untracked
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import BROAD
 from contractcheck.dataflow.python.kinds import AnyClass, classes_named, is_instance
@@ -23,6 +23,8 @@ def caught(m: Machine, handler: n.ExceptHandler, first_raised: int, news: Proven
     if is_own and not found.shapes:
         # A task raises where it is waited for, and not where it ran.
         found = _matching(m, m.notes.raised, classes, handler.takes_group)
+    if "StopIteration" in handler.catches:
+        found = found.join(untracked("what a generator returns is not modelled"))
     # A handler that names the class in which the program wraps a result is written for that exception.
     is_meant = AnyClass not in classes and BROAD.isdisjoint(handler.catches) and named and _holds_a_result(m, found)
     if not (is_own or is_meant):
@@ -32,6 +34,12 @@ def caught(m: Machine, handler: n.ExceptHandler, first_raised: int, news: Proven
         return found
     parts = m.allocate((handler.site, "exceptions"), tuple, Items(None, found))
     return new_object(m, handler.site, NATIVES["ExceptionGroup"], Entries({"exceptions": parts}))
+
+
+def exception_info(m: Machine, first_raised: int = 0) -> list[Value]:
+    """The class, the exception and the traceback, where it is not known whether anything was raised."""
+    anything = Value((*NONE_VALUE.shapes, RAISED))
+    return [anything, anything.join(_matching(m, m.notes.raised[first_raised:], (BaseException,), False)), anything]
 
 
 def _matching(m: Machine, raised: Sequence[Value], classes: tuple[type, ...], in_groups: bool) -> Value:

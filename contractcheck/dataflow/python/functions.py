@@ -76,6 +76,7 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
     function = closure.function
     m.notes.entered.add(function)
     if site in m.open_choices:
+        m.state.forks += 1
         arguments = [argument._replace(value=_for_one_of_several(m, argument.value)) for argument in arguments]
     binding = bind(function.parameters, arguments)
     if binding.fails and site in m.open_choices:
@@ -95,7 +96,7 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
 def _for_one_of_several(m: Machine, value: Value) -> Value:
     """What picks a function out of a table may depend on the kind of value that it is given."""
     is_of_one_kind = len(set(map(_kind_of, value.shapes))) == 1
-    if is_of_one_kind and not _asks_for_types(m.program):
+    if is_of_one_kind and not _tests_kinds(m.program):
         return value
     return value.join(Value((Unknown("it is passed to one of several functions"),)))
 
@@ -105,9 +106,14 @@ def _kind_of(shape: Shape) -> object:
 
 
 @lru_cache(maxsize=1)
-def _asks_for_types(program: n.Module) -> bool:
-    named = (part.name for part in n.walk(program.body) if isinstance(part, n.Name | n.Attribute))
-    return not {"type", "__class__"}.isdisjoint(named)
+def _tests_kinds(program: n.Module) -> bool:
+    for part in n.walk(program.body):
+        match part:
+            case n.Name(name="type" | "isinstance" | "hasattr") | n.Attribute(name="__class__") | n.Match():
+                return True
+            case n.Compare(operator="in" | "not in", left=n.Constant()):
+                return True
+    return False
 
 
 def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site) -> Value:

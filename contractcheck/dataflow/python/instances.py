@@ -18,7 +18,6 @@ from contractcheck.dataflow.python.members import (
 )
 from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import Const
 
 
 def inherited(m: Machine, shape: Super, name: str, site: Site) -> Value:
@@ -110,19 +109,6 @@ def store_defined(
         dispatch(m, member, ["__set__"], site, [owner, value])
     elif name == "__dict__" or not isinstance(shape, Box) or not shape.attributes:
         call_unmodelled(m, f"setting `.{name}` is not modelled", (), owner, value)
-    elif _has_no_slot(m, definition, name):
-        return False
     else:
         set_own(m, owner, name, value, surely)
-    return True
-
-
-def _has_no_slot(m: Machine, definition: Definition, name: str) -> bool:
-    for each in definition.ancestry:
-        slots = find_member(m, [each], "__slots__")
-        items = m.content(slots.shapes[0]) if slots and isinstance(slots.shapes[0], Box) else None
-        if not isinstance(items, Items) or items.exact is None or not all(slot.constant for slot in items.exact):
-            return False
-        if any(slot.constant in (Const(name), Const("__dict__")) for slot in items.exact):
-            return False
     return True

@@ -6,9 +6,10 @@ from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.merging import merge
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.suspension import Work
-from contractcheck.dataflow.domain.values import NONE_VALUE, RAISED, Value, untracked
+from contractcheck.dataflow.domain.values import NONE_VALUE, Value, untracked
 from contractcheck.dataflow.engine.machine import Machine, executes
 from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.exceptions import exception_info
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.members import classes_serving, find_member, get_own
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
@@ -19,8 +20,6 @@ from contractcheck.program.source import Site
 
 # Where the object that `@contextmanager` makes keeps its generator.
 GENERATOR = "<generator>"
-# Whether the block raised is not known where it is left.
-EXCEPTION_INFO = [Value((*NONE_VALUE.shapes, RAISED))] * 3
 
 
 @n.node
@@ -57,9 +56,9 @@ def _with(m: Machine, node: n.With, at: int = 0) -> None:
     if len(manager.shapes) == len(generator.shapes) == 1 and isinstance(generator.shapes[0], Work):
         _around(m, generator.shapes[0], body)
     elif defines(m, manager, enter):
-        entered = call(enter)
+        entered, first_raised = call(enter), len(m.notes.raised)
         block = _Inline(node.site, lambda: body(entered))
-        cleanup = _Inline(site, lambda: call(leave, *EXCEPTION_INFO))
+        cleanup = _Inline(site, lambda: call(leave, *exception_info(m, first_raised)))
         m.execute((n.Try(node.site, (block,), _swallowing(m, manager, leave, site), (), (cleanup,)),))
     elif lacks_methods(m, manager, enter) or all(shape.python_type in (dict, list) for shape in manager.shapes):
         body(fail(m, manager, site, "used in a `with` statement", remedy=f"that needs an object with `{enter}`"))

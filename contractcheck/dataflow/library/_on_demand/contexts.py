@@ -7,9 +7,10 @@ from contractcheck.dataflow.library.iterables import or_nothing
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
 from contractcheck.dataflow.library.natives import itself, made, member, native, nothing, state_of
 from contractcheck.dataflow.python.attributes import read_attribute
+from contractcheck.dataflow.python.exceptions import exception_info
 from contractcheck.dataflow.python.iteration import iterate
 from contractcheck.dataflow.python.loops import for_each
-from contractcheck.dataflow.python.managers import EXCEPTION_INFO, GENERATOR
+from contractcheck.dataflow.python.managers import GENERATOR
 from contractcheck.dataflow.python.members import set_own
 from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.dataflow.python.suspended import awaited, exhaust
@@ -107,7 +108,7 @@ def _enter_context(call: LibraryCall) -> Value:
     if not defines(m, manager, enter):
         raise NotModelled
     entered = dispatch(m, manager, [enter], call.site)
-    _push(call, call.method_named(call.at(1), leave), *(Passed(each, call.site) for each in EXCEPTION_INFO))
+    _push(call, call.method_named(call.at(1), leave), *(Passed(each, call.site) for each in exception_info(m)))
     return entered
 
 

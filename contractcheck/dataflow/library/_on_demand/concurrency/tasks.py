@@ -16,15 +16,17 @@ from contractcheck.dataflow.library.natives import itself, made, member, native,
 from contractcheck.dataflow.python.calls import spread_keywords
 from contractcheck.dataflow.python.comparisons import truth
 from contractcheck.dataflow.python.escapes import escape
+from contractcheck.dataflow.python.exceptions import exception_info
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate, taken_from
 from contractcheck.dataflow.python.kinds import unanimous
 from contractcheck.dataflow.python.members import definition_of, get_own, set_own
 from contractcheck.dataflow.python.special import dispatch
 from contractcheck.dataflow.python.suspended import awaited, deferred, is_async, is_many, pending
-from contractcheck.shapes.shape import BOOL, NONE, NUMBER, STR, Scalar, Shape, Unknown
+from contractcheck.shapes.shape import BOOL, INT, NONE, NUMBER, STR, Scalar, Shape, Unknown
 
-_OF_FUTURES = "cancelling get_context get_coro get_loop get_stack print_stack remove_done_callback uncancel"
+_OF_FUTURES = """cancelling get_context get_coro get_loop get_stack print_stack remove_done_callback set_exception
+    set_running_or_notify_cancel uncancel"""
 FUTURE = native(
     *("asyncio.Future", "asyncio.Task", "concurrent.futures.Future"),
     stand_in=type("Future", (), dict.fromkeys(_OF_FUTURES.split())),
@@ -168,18 +170,10 @@ def _set_result(call: LibraryCall) -> Value:
     return NONE_VALUE
 
 
-@member(FUTURE, "set_exception")
-def _set_exception(call: LibraryCall) -> Value:
-    call.m.notes.raised.append(call.at(1).value)
-    return NONE_VALUE
-
-
 @member(FUTURE, "exception")
 def _exception(call: LibraryCall) -> Value:
     _wait_for(call.m, call.at(0).value)
-    raised = join_all(call.m.notes.raised)
-    own = raised.narrowed(box for box in raised.shapes if isinstance(box, Box) and call.m.state.has_stored(box))
-    return call.gives(NONE, RAISED).join(own)
+    return call.gives(NONE, RAISED).join(exception_info(call.m)[1])
 
 
 @member(FUTURE, "add_done_callback")
@@ -198,6 +192,7 @@ def _ask(call: LibraryCall) -> Value:
 
 
 member(FUTURE, "get_name")(lambda call: call.gives(STR))
+member(THREAD, "ident native_id", "property")(lambda call: call.gives(INT, NONE))
 member(FUTURE, "set_name")(nothing)
 
 

@@ -179,6 +179,9 @@ def _options(annotation: n.Expression | None) -> list[n.Expression]:
     """The members of a union."""
     if annotation is None:
         return []
+    if isinstance(annotation, n.Constant) and isinstance(annotation.value, str):
+        # Of what stands in quotes, only a plain name is read.
+        return [n.Name(annotation.site, annotation.value)]
     if isinstance(annotation, n.Binary):
         return _options(annotation.left) + _options(annotation.right)
     name, parameters = annotation_name(annotation), _parameters(annotation)
