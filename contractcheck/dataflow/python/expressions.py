@@ -68,12 +68,8 @@ def _unary(m: Machine, node: n.Unary) -> Value:
 
 @evaluates(n.Binary)
 def _binary(m: Machine, node: n.Binary) -> Value:
-    if (
-        node.operator == "-"
-        and (name := _hyphenated(node))
-        and m.registry.get(name)
-        and not peek(m, name.partition("-")[0])
-    ):
+    name = _hyphenated(node) if node.operator == "-" else None
+    if name and m.registry.get(name) and not peek(m, name.partition("-")[0]):
         return unbound(m, name, node.site, is_called=True)
     left, right = m.evaluate(node.left), m.evaluate(node.right)
     return binary(m, node.operator, left, right, (node.left.site, node.right.site), node.site)
@@ -99,9 +95,9 @@ def _display(m: Machine, node: n.Display) -> Value:
         items = Items.of([m.evaluate(element) for element in node.elements])
     else:
         items = concatenated(_spread_elements(m, node))
-    return m.allocate(
-        node.site, node.cls, as_set(items.map(lambda each: hashed(m, each, node.site))) if node.cls is set else items
-    )
+    if node.cls is set:
+        items = as_set(items.map(lambda each: hashed(m, each, node.site)))
+    return m.allocate(node.site, node.cls, items)
 
 
 def _spread_elements(m: Machine, node: n.Display) -> Iterator[Items]:

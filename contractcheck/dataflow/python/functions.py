@@ -31,7 +31,7 @@ from contractcheck.dataflow.python.suspended import deferred
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import STR, Shape, Unknown
+from contractcheck.shapes.shape import AFTER_FAILURE, STR, Shape, Unknown
 
 MAX_CALL_DEPTH = 24
 # How often a function may be under way at once as different closures, as a decorator's wrapper can.
@@ -73,14 +73,21 @@ def make_closure(m: Machine, node: n.Function) -> Value:
 
 @calls(Closure)
 def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site) -> Value:
-    function = closure.function
-    m.notes.entered.add(function)
-    if site in m.open_choices:
-        m.state.forks += 1
-        arguments = [argument._replace(value=_for_one_of_several(m, argument.value)) for argument in arguments]
-    binding = bind(function.parameters, arguments)
-    if binding.fails and site in m.open_choices:
+    m.notes.entered.add(closure.function)
+    if site not in m.open_choices:
+        return _call_chosen(m, closure, arguments, site)
+    m.state.forks += 1
+    arguments = [argument._replace(value=_for_one_of_several(m, argument.value)) for argument in arguments]
+    if bind(closure.function.parameters, arguments).fails:
         return Value((OFF_SCHEMA,))
+    result = _call_chosen(m, closure, arguments, site)
+    # The failure of one function must not hide what the others give.
+    return result.narrowed([OFF_SCHEMA]) if result.shapes == (AFTER_FAILURE,) else result
+
+
+def _call_chosen(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site) -> Value:
+    function = closure.function
+    binding = bind(function.parameters, arguments)
     if binding.fails:
         remedy = "match the call to the function's parameters"
         return fail(m, Value((closure,)), function.site, _mismatch(binding), site, remedy=remedy)

@@ -51,6 +51,7 @@ BINARY: dict[str, Callable[[Any, Any], Any]] = {
     **{"%": _modulo, "**": _bounded(operator.pow), "@": operator.matmul, "<<": _bounded(operator.lshift)},
     **{">>": operator.rshift, "&": operator.and_, "|": operator.or_, "^": operator.xor},
 }
+_PLAIN = (int, float, bool, str, list, dict)
 _UNARY_METHODS = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "-": operator.neg,
@@ -68,9 +69,8 @@ def binary(m: Machine, symbol: str, left: Value, right: Value, sites: tuple[Site
         return own
     if symbol == "|" and any(class_in(each) or _is_builtin_class(each) for each in (left, right)):
         # A union of classes serves `isinstance` as a tuple of them does.
-        earlier = (
-            iterate(m, left, sites[0]) if all(shape.python_type is tuple for shape in left.shapes) else Items.of([left])
-        )
+        is_union = all(shape.python_type is tuple for shape in left.shapes)
+        earlier = iterate(m, left, sites[0]) if is_union else Items.of([left])
         return m.allocate(site, tuple, earlier + Items.of([right]))
     left, right = m.opened(left), m.opened(right)
     provenance = m.provenance_of(left, right)
@@ -113,9 +113,7 @@ def own_operation(
         return result
     operands = list(zip((left, right), OPERATOR_METHODS[symbol], strict=True))
     lacking = [lacks_methods(m, value, name) for value, name in operands]
-    is_plain = [
-        all(s.python_type in (int, float, bool, str, list, dict) for s in value.shapes) for value, _ in operands
-    ]
+    is_plain = [all(shape.python_type in _PLAIN for shape in value.shapes) for value, _ in operands]
     if symbol not in ("%", "==", "!=") and any(lacking) and all(map(operator.or_, lacking, is_plain)):
         at = lacking.index(True)
         return fail(m, operands[at][0], sites[at], f"used with `{symbol}`", site, remedy="use one of its attributes")
@@ -193,10 +191,8 @@ def unary(m: Machine, symbol: str, operand: Value, operand_site: Site, site: Sit
     if results := folded(_UNARY[symbol], [operand]):
         return join_all(constant(result, provenance) for result in results)
     results = trial(m, _UNARY[symbol], [operand])
+    if results is None and operand.unknown:
+        return Value((operand.unknown,), provenance)
     if results is None:
-        return (
-            Value((operand.unknown,), provenance)
-            if operand.unknown
-            else unknown(f"`{symbol}` on it is not modelled", provenance)
-        )
+        return unknown(f"`{symbol}` on it is not modelled", provenance)
     return scalars(results, provenance) if results else fail(m, operand, operand_site, f"used with `{symbol}`", site)

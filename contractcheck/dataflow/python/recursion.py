@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contractcheck.dataflow.domain.callables import Closure
 from contractcheck.dataflow.domain.provenance import Taint
 from contractcheck.dataflow.domain.state import Variable
-from contractcheck.dataflow.domain.values import OFF_SCHEMA, Value, unknown
+from contractcheck.dataflow.domain.values import OFF_SCHEMA, Value, untracked
 from contractcheck.dataflow.engine.machine import BudgetSpent, Machine
 from contractcheck.dataflow.engine.memory import Summary
 from contractcheck.dataflow.python import syntax
@@ -78,8 +78,8 @@ def cut_short(m: Machine, closure: Closure, values: list[Value]) -> Value:
         variable = variable_named(m, name)
         if held := m.state.get(variable):
             escape(m, [held], reason)
-            m.store(variable, held.join(unknown(reason)))
+            m.store(variable, held.join(untracked(reason)))
     m.scope = outer
     if changed & {parameter.name for parameter in function.parameters}:
         escape(m, values, reason)
-    return unknown(reason, m.provenance_of(*values))
+    return untracked(reason, m.provenance_of(*values))

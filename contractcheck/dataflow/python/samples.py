@@ -142,7 +142,7 @@ def folded(operation: Callable[..., object], operands: Sequence[Value]) -> list[
     """The real results, when every operand is one of a few constants and the results stay small."""
     options = []
     for operand in operands:
-        constants = [shape.value for shape in operand.shapes if isinstance(shape, Const) and is_small(shape.value)]
+        constants = [shape.value for shape in operand.shapes if isinstance(shape, Const) and _can_fold(shape.value)]
         if not constants or len(constants) < len(operand.shapes):
             return None
         options.append(constants)
@@ -152,6 +152,11 @@ def folded(operation: Callable[..., object], operands: Sequence[Value]) -> list[
             results = [operation(*combination) for combination in combinations]
             return results if all(map(is_small, results)) else None
     return None
+
+
+def _can_fold(value: object) -> bool:
+    """The member of an enum whose own method makes its text would be shown in another way here."""
+    return is_small(value) and not getattr(value, "has_own_text", False)
 
 
 def is_small(value: object) -> bool:

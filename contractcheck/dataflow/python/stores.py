@@ -25,12 +25,9 @@ _WHOLE_NUMBER = "make the index an integer: divide with `//`, or wrap it in `int
 def lookup(entries: Entries, key: Value) -> Value:
     """What the dict may hold under `key`; nothing if it surely lacks it."""
     # What is found under a computed key depends on how the keys were computed.
-    found, rest = (
-        NOTHING,
-        entries.rest
-        if entries.declared or entries.is_closed
-        else entries.rest.under(entries.rest_key.provenance.influences),
-    )
+    found, rest = NOTHING, entries.rest
+    if not (entries.declared or entries.is_closed):
+        rest = rest.under(entries.rest_key.provenance.influences)
     for shape in key.shapes:
         if isinstance(shape, Const):
             found = found.join(entries.fields.get(shape.value, rest))
@@ -100,13 +97,8 @@ def store_item(m: Machine, owner: Value, key: Value, value: Value, owner_site: S
         if is_list and all(map(is_float, key.shapes)):
             fail(m, owner, owner_site, "assigned to with a float as the index", remedy=_WHOLE_NUMBER)
             return
-        fail(
-            m,
-            owner,
-            owner_site,
-            "assigned to by key",
-            mistake=Mistake.LIST_AS_RECORD if is_list else Mistake.WRONG_KIND,
-        )
+        mistake = Mistake.LIST_AS_RECORD if is_list else Mistake.WRONG_KIND
+        fail(m, owner, owner_site, "assigned to by key", mistake=mistake)
 
 
 def _with_element(items: Items, key: Value, value: Value) -> Items:

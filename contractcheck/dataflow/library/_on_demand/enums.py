@@ -41,10 +41,6 @@ def _unique(call: LibraryCall) -> Value:
     return call.at(0).value
 
 
-def _not_folded(*_: object) -> str:
-    raise TypeError("the program's own method makes this text")
-
-
 @member(ENUM, "__init_subclass__", "staticmethod")
 def _make_members(call: LibraryCall) -> Value:
     m, cls = call.m, own_class(call)
@@ -70,8 +66,7 @@ def _real_enum(call: LibraryCall, cls: Definition, values: dict[str, object]) ->
     except (TypeError, ValueError):
         raise NotModelled from None
     real.__definition__, real.serves_as = cls, mixin or enum.Enum
-    if any(find_member(call.m, cls.ancestry, name) for name in ("__str__", "__format__")):
-        real.__str__ = real.__format__ = _not_folded
+    real.has_own_text = any(find_member(call.m, cls.ancestry, name) for name in ("__str__", "__format__"))
     return real  # type: ignore[no-any-return]
 
 
