@@ -22,6 +22,7 @@ from contractcheck.dataflow.domain.values import (
 from contractcheck.dataflow.engine.binding import Binding, bind
 from contractcheck.dataflow.engine.machine import Machine, calls, evaluates, executes
 from contractcheck.dataflow.engine.memory import Frame
+from contractcheck.dataflow.facts import Misuse
 from contractcheck.dataflow.python.answers import emit
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
@@ -76,11 +77,20 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
     m.notes.entered.add(closure.function)
     if site not in m.open_choices:
         return _call_chosen(m, closure, arguments, site)
-    m.state.forks += 1
-    arguments = [argument._replace(value=_for_one_of_several(m, argument.value)) for argument in arguments]
     if bind(closure.function.parameters, arguments).fails:
         return Value((OFF_SCHEMA,))
-    result = _call_chosen(m, closure, arguments, site)
+    m.state.forks += 1
+    entry, first_fact = m.state.copy(), len(m.recorder.facts)
+    given = [m.freeze(each.value, each.site).shapes for each in arguments]
+    result = _call_chosen(
+        m, closure, [_blurred(each) if _may_pick(m, each.value) else each for each in arguments], site
+    )
+    misuses = (fact for fact in m.recorder.facts[first_fact:] if isinstance(fact, Misuse) and fact.raises)
+    if any(each.subject.shapes in given for each in misuses):
+        # This function is for another kind of value, so it is not the one that is picked for these.
+        m.state = entry
+        del m.recorder.facts[first_fact:]
+        result = _call_chosen(m, closure, [_blurred(each) for each in arguments], site)
     # The failure of one function must not hide what the others give.
     return result.narrowed([OFF_SCHEMA]) if result.shapes == (AFTER_FAILURE,) else result
 
@@ -100,12 +110,14 @@ def _call_chosen(m: Machine, closure: Closure, arguments: Sequence[Passed], site
     return deferred(m, closure, function.name, site, arguments, body, function.is_generator)
 
 
-def _for_one_of_several(m: Machine, value: Value) -> Value:
-    """What picks a function out of a table may depend on the kind of value that it is given."""
-    is_of_one_kind = len(set(map(_kind_of, value.shapes))) == 1
-    if is_of_one_kind and not _tests_kinds(m.program):
-        return value
-    return value.join(Value((Unknown("it is passed to one of several functions"),)))
+def _may_pick(m: Machine, value: Value) -> bool:
+    """Whether the kind of an argument may be what picks a function out of several."""
+    return len(set(map(_kind_of, value.shapes))) != 1 or _tests_kinds(m.program)
+
+
+def _blurred(argument: Passed) -> Passed:
+    other = Value((Unknown("it is passed to one of several functions"),))
+    return argument._replace(value=argument.value.join(other))
 
 
 def _kind_of(shape: Shape) -> object:
