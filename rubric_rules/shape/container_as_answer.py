@@ -23,7 +23,6 @@ from contractcheck import advice
 from contractcheck.english import tasks
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, Outcome, Snapshot, hinted, rule, warned
-from contractcheck.shapes.shape import STR
 
 # How the task names a form, the kinds of answer that do not have it, and what to call it.
 _NAMED_FORMS = ((tasks.AS_LIST, {dict}, "a list"), (tasks.AS_YES_OR_NO, {dict, list, tuple}, "yes or no"))
@@ -35,7 +34,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
         return
     earlier = (each.value for each in facts.answers if each not in facts.conclusions)
     if any(
-        value.provenance.outputs and (value.is_number or value.shapes == (STR,)) and _is_about_question(facts, value)
+        value.provenance.outputs
+        and all(shape.python_type in (str, int, float) for shape in value.shapes)
+        and _is_about_question(facts, value)
         for value in earlier
     ):
         return

@@ -6,7 +6,17 @@ import pytest
 
 from tests.support.cli import FIELD_RULE, SOUND, lay_out, reports_of, run_fixture, verdicts_of  # noqa: F401
 
-HELPERS = 'LIMIT = 5\n\n\ndef fetch(order_id):\n    return get_order(order_id)\n\n\ndef due(order):\n    return order["amount"]\n'
+HELPERS = """\
+LIMIT = 5
+
+
+def fetch(order_id):
+    return get_order(order_id)
+
+
+def due(order):
+    return order["amount"]
+"""
 USES_DUE = 'from helpers import due, fetch\n\nprint(due(fetch("A-1")))\n'
 
 
@@ -66,7 +76,15 @@ def test_a_helpers_fault_can_be_ignored_there_or_accepted(run, tmp_path):
 
 
 def test_a_helper_has_its_own_globals_and_is_never_run(run, tmp_path):
-    helper = "import one\nkey = 'total'\nopen('ran', 'w')\ndef read(order):\n    return order[key]\nif __name__ == '__main__':\n    cancel_order()\n"
+    helper = """\
+import one
+key = 'total'
+open('ran', 'w')
+def read(order):
+    return order[key]
+if __name__ == '__main__':
+    cancel_order()
+"""
     lay_out(
         tmp_path,
         {"helpers.py": helper, "one.py": "from helpers import read\nkey = 'sum'\nprint(read(get_order('A-1')))"},

@@ -134,6 +134,8 @@ def _attribute(
         return constant(shape.function.name if isinstance(shape, Closure) else shape.tool.python_name)
     if isinstance(shape, OwnModule):
         return member_of_module(m, shape, name)
+    if isinstance(shape, Closure) and (held := m.state.get(_stored_on(shape, name))):
+        return held
     if isinstance(shape, Super):
         return inherited(m, shape, name, site)
     if isinstance(shape, Decorated) and name == "setter":
@@ -180,6 +182,12 @@ def _attribute(
     # All the dicts that the owner may be are read together, since a key is undeclared only if none has it.
     receiver = whole.narrowed(each for each in whole.shapes if each.python_type is cls)
     return Value((Partial(function, (Passed(receiver, owner_site),)),)) if is_bound else function
+
+
+def _stored_on(closure: Closure, name: str) -> Variable:
+    """An attribute of a function is kept beside the variables that the function sees."""
+    key = f"{closure.function.name}.{name}"
+    return closure.scope.variables.setdefault(key, Variable(key))
 
 
 def _is_plain_method(owner: Value, name: str, is_called: bool) -> bool:
@@ -254,6 +262,10 @@ def store_plainly(m: Machine, owner: Value, name: str, value: Value, owner_site:
                 m.update(shape, entries.with_field(name, value), surely)
         elif isinstance(shape, OwnModule):
             m.store(shape.scope.variables.setdefault(name, Variable(name)), value)
+        elif isinstance(shape, Closure):
+            # One closure may stand for several functions, so a store adds to what is there.
+            cell = _stored_on(shape, name)
+            m.store(cell, (m.state.get(cell) or value).join(value))
         elif shape.python_type in (dict, list, tuple, str, int, float, bool, type(None)):
             continue
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from inspect import _ParameterKind as Kind
 
 from contractcheck.dataflow.domain.callables import Closure, Passed
@@ -9,10 +10,19 @@ from contractcheck.dataflow.domain.heap import ITERATOR, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.domain.state import Scope
 from contractcheck.dataflow.domain.suspension import Work
-from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, OFF_SCHEMA, Value, join_all, placeholder, unknown
+from contractcheck.dataflow.domain.values import (
+    NONE_VALUE,
+    NOTHING,
+    OFF_SCHEMA,
+    Value,
+    join_all,
+    placeholder,
+    untracked,
+)
 from contractcheck.dataflow.engine.binding import Binding, bind
 from contractcheck.dataflow.engine.machine import Machine, calls, evaluates, executes
 from contractcheck.dataflow.engine.memory import Frame
+from contractcheck.dataflow.facts import Misuse
 from contractcheck.dataflow.python.answers import emit
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
@@ -22,7 +32,7 @@ from contractcheck.dataflow.python.suspended import deferred
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import STR, Unknown
+from contractcheck.shapes.shape import AFTER_FAILURE, STR, Shape, Unknown
 
 MAX_CALL_DEPTH = 24
 # How often a function may be under way at once as different closures, as a decorator's wrapper can.
@@ -64,24 +74,33 @@ def make_closure(m: Machine, node: n.Function) -> Value:
 
 @calls(Closure)
 def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site) -> Value:
-    function = closure.function
-    m.notes.entered.add(function)
-    if site in m.open_choices:
-        # What picks the function out of a table may well depend on the kind of value that it is given.
-        other = Value((Unknown("it is passed to one of several functions"),))
-        arguments = [argument._replace(value=argument.value.join(other)) for argument in arguments]
-    binding = bind(function.parameters, arguments)
-    if binding.fails and site in m.open_choices:
+    m.notes.entered.add(closure.function)
+    if site not in m.open_choices:
+        return _call_chosen(m, closure, arguments, site)
+    if bind(closure.function.parameters, arguments).fails:
         return Value((OFF_SCHEMA,))
+    m.state.forks += 1
+    entry, first_fact = m.state.copy(), len(m.recorder.facts)
+    given = [m.freeze(each.value, each.site).shapes for each in arguments]
+    result = _call_chosen(
+        m, closure, [_blurred(each) if _may_pick(m, each.value) else each for each in arguments], site
+    )
+    misuses = (fact for fact in m.recorder.facts[first_fact:] if isinstance(fact, Misuse) and fact.raises)
+    if any(each.subject.shapes in given for each in misuses):
+        # This function is for another kind of value, so it is not the one that is picked for these.
+        m.state = entry
+        del m.recorder.facts[first_fact:]
+        result = _call_chosen(m, closure, [_blurred(each) for each in arguments], site)
+    # The failure of one function must not hide what the others give.
+    return result.narrowed([OFF_SCHEMA]) if result.shapes == (AFTER_FAILURE,) else result
+
+
+def _call_chosen(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site) -> Value:
+    function = closure.function
+    binding = bind(function.parameters, arguments)
     if binding.fails:
-        return fail(
-            m,
-            Value((closure,)),
-            function.site,
-            _mismatch(binding),
-            site,
-            remedy="match the call to the function's parameters",
-        )
+        remedy = "match the call to the function's parameters"
+        return fail(m, Value((closure,)), function.site, _mismatch(binding), site, remedy=remedy)
     if not (function.is_async or function.is_generator):
         return _invoke(m, closure, binding, site)
 
@@ -89,6 +108,31 @@ def _call(m: Machine, closure: Closure, arguments: Sequence[Passed], site: Site)
         return _invoke(m, closure, bind(function.parameters, given), site)
 
     return deferred(m, closure, function.name, site, arguments, body, function.is_generator)
+
+
+def _may_pick(m: Machine, value: Value) -> bool:
+    """Whether the kind of an argument may be what picks a function out of several."""
+    return len(set(map(_kind_of, value.shapes))) != 1 or _tests_kinds(m.program)
+
+
+def _blurred(argument: Passed) -> Passed:
+    other = Value((Unknown("it is passed to one of several functions"),))
+    return argument._replace(value=argument.value.join(other))
+
+
+def _kind_of(shape: Shape) -> object:
+    return shape if isinstance(shape, Box) else shape.python_type
+
+
+@lru_cache(maxsize=1)
+def _tests_kinds(program: n.Module) -> bool:
+    for part in n.walk(program.body):
+        match part:
+            case n.Name(name="type" | "isinstance" | "hasattr") | n.Attribute(name="__class__") | n.Match():
+                return True
+            case n.Compare(operator="in" | "not in", left=n.Constant()):
+                return True
+    return False
 
 
 def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site) -> Value:
@@ -187,5 +231,5 @@ def _yield(m: Machine, node: n.Yield) -> Value:
     m.frames[-1].yielded = m.frames[-1].yielded.join(value)
     work = m.run.given[0].shapes[0] if m.run and m.run.is_generator else None
     if node.delegates or not isinstance(work, Work):
-        return unknown("what a generator is sent is not modelled")
+        return untracked("what `yield` gives back is not modelled")
     return m.state.get(work.sent) or Value((OFF_SCHEMA,))

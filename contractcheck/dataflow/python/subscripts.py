@@ -168,7 +168,8 @@ def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site:
         doubt(m, owner, owner_site, "indexed")
         _doubt_key(m, owner, key, owner_site, key_site, access)
         return
-    is_declared = any(name in entries.fields or not entries.rest.unknown for entries in records)
+    takes_any_key = [each for each in records if not (each.rest.unknown or (each.is_closed and owner.unknown))]
+    is_declared = bool(takes_any_key) or any(name in entries.fields for entries in records)
     reason = None
     if not is_declared:
         shape = owner.unknown or next((entries.rest_key.unknown for entries in records), None)
