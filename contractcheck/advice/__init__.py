@@ -33,6 +33,9 @@ from contractcheck.advice.own_work import may_do_it_itself as may_do_it_itself
 from contractcheck.advice.sources import changed_from as changed_from
 from contractcheck.advice.sources import from_nowhere as from_nowhere
 from contractcheck.advice.sources import use_variable as use_variable
+from contractcheck.advice.subsets import construct_and_remedy as construct_and_remedy
+from contractcheck.advice.subsets import for_missing_builtin as for_missing_builtin
+from contractcheck.advice.subsets import missing_builtins as missing_builtins
 from contractcheck.advice.swaps import fit_crosswise as fit_crosswise
 from contractcheck.advice.swaps import look_of as look_of
 from contractcheck.advice.swaps import swap as swap
@@ -46,6 +49,7 @@ from contractcheck.advice.unbound import without_import as without_import
 from contractcheck.dataflow.domain.provenance import LeakedVariable as LeakedVariable
 from contractcheck.dataflow.python import syntax as syntax
 from contractcheck.program import nodes as nodes
+from contractcheck.program.constructs import constructs_in as constructs_in
 from contractcheck.registry import contracts as contracts
 from contractcheck.registry.declarations import producer_of as producer_of
 from contractcheck.shapes.paths import dotted as dotted

@@ -32,6 +32,12 @@ def failure_in(output: str | None) -> StepFailure | None:
     return StepFailure(int(found[1]) if found else None)
 
 
+def _names_bound_by(analysis: Analysis) -> frozenset[str]:
+    if analysis.program:
+        return analysis.program.own_names
+    return frozenset("*" if analysis.refusal and analysis.refusal.kind == "limit" else ())
+
+
 @dataclass(frozen=True)
 class History:
     """Never changed, so that an assessment stays as it was while its session goes on."""
@@ -45,6 +51,8 @@ class History:
     completed: Mapping[Hashable, ToolCall] = field(default_factory=dict)
     # Whether a step may have called tools that `calls` does not show.
     has_gaps: bool = False
+    # The globals that a step may have bound; `*` stands for any.
+    own_names: frozenset[str] = frozenset()
 
     def after(self, code: str, output: str | None, failure: StepFailure | None, analysis: Analysis) -> "History":
         return History(
@@ -54,6 +62,7 @@ class History:
             tuple(dict.fromkeys([*self.tools, *(call.tool for call in analysis.calls)])),
             self._completed_after(output, failure, analysis),
             self.has_gaps or any(isinstance(fact, Gap) for fact in analysis.facts),
+            self.own_names | _names_bound_by(analysis),
         )
 
     def after_task(self, task: str | None) -> "History":

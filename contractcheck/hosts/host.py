@@ -49,6 +49,13 @@ class Host:
     needs_arguments: bool = False
     fields: Literal["keys", "attributes", "both"] | None = None
     keeps_state: bool = True
+    # Whether allowing a package leaves its submodules forbidden.
+    exact_imports: bool = False
+    # The builtin functions and types that exist. Exceptions and constants are taken for granted.
+    builtins: frozenset[str] | None = None
+    # The constructs that it cannot run, and those that it runs otherwise than Python, which may do no harm.
+    unsupported: frozenset[str] = frozenset()
+    unreliable: frozenset[str] = frozenset()
 
     @property
     def is_given(self) -> bool:
@@ -96,10 +103,9 @@ class Host:
         if self.imports is None or "*" in self.imports or self.tool_module_of(module):
             return True
         parts = module.split(".")
-        return any(
-            ".".join(parts[:end]) in self.imports or ".".join([*parts[:end], "*"]) in self.imports
-            for end in range(1, len(parts) + 1)
-        ) or any(allowed.startswith(f"{module}.") for allowed in self.imports)
+        packages = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
+        entries = [*(f"{each}.*" for each in packages), *([module] if self.exact_imports else packages)]
+        return not self.imports.isdisjoint(entries) or any(each.startswith(f"{module}.") for each in self.imports)
 
 
 HostLike = str | Mapping[str, Any] | Host | None

@@ -141,9 +141,17 @@ class _GatedExecutor:
     def _host(self) -> Host:
         host = load_host("smolagents")
         if self._is_local:
-            return replace(host, imports=frozenset(self._inner.authorized_imports))
+            reserved = host.reserved.union(self._inner.additional_functions)
+            return replace(host, imports=frozenset(self._inner.authorized_imports), reserved=reserved)
         # A remote executor is an ordinary Python, in which the tools' definitions have imported these modules.
-        return replace(host, imports=None, protects_tools=False, predefined=frozenset(BASE_BUILTIN_MODULES))
+        return Host(
+            host.name,
+            answer=host.answer,
+            async_tools=host.async_tools,
+            results=host.results,
+            protects_answer=host.protects_answer,
+            predefined=frozenset(BASE_BUILTIN_MODULES),
+        )
 
 
 def _is_other_kind(result: object, shapes: Shapes) -> bool:

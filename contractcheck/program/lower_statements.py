@@ -6,15 +6,20 @@ import libcst as cst
 
 from contractcheck.program import nodes as n
 from contractcheck.program.lower_expressions import OPERATORS, ExpressionLowering, InvalidSyntax, LexicalScope
-from contractcheck.program.source import Site
+from contractcheck.program.source import Site, Source
 
 Lowered = Iterator[n.Statement]
 
 
 class Lowering(ExpressionLowering):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._globals = self.scope.bound
+        self._declarations: list[Site] = []
+
     def program(self, module: cst.Module) -> n.Module:
         body = self._statements(module.body)
-        return n.Module(self.source, body, self.is_async)
+        return n.Module(self.source, body, self.is_async, frozenset(self._globals), tuple(self._declarations))
 
     def _statements(self, nodes: Iterable[cst.CSTNode]) -> n.Block:
         lowered: list[n.Statement] = []
@@ -62,14 +67,17 @@ class Lowering(ExpressionLowering):
         target = self.target(node.target)
         yield n.Delete(site, target.elements if isinstance(target, n.Display) else (target,))
 
-    def Global(self, node: cst.Global, _: Site) -> Lowered:
+    def Global(self, node: cst.Global, site: Site) -> Lowered:
         self.scope.global_names.update(item.name.value for item in node.names)
+        self._globals |= self.scope.global_names
+        self._declarations.append(site)
         yield from ()
 
     def Nonlocal(self, node: cst.Nonlocal, site: Site) -> Lowered:
         if self.scope.kind == "module":
             raise InvalidSyntax(site, "`nonlocal` stands outside a function")
         self.scope.nonlocal_names.update(item.name.value for item in node.names)
+        self._declarations.append(site)
         yield from ()
 
     def Import(self, node: cst.Import, _: Site) -> Lowered:
@@ -83,6 +91,7 @@ class Lowering(ExpressionLowering):
     def ImportFrom(self, node: cst.ImportFrom, site: Site) -> Lowered:
         module = "." * len(node.relative) + (n.dotted_name(self.expression(node.module)) or "" if node.module else "")
         if isinstance(node.names, cst.ImportStar):
+            self._globals.add("*")
             yield n.Import(site, module, "*", None, aliased=False)
             return
         for alias in node.names:

@@ -378,6 +378,10 @@ class Module:
     body: Block
     # Whether anything is awaited or defined `async`.
     is_async: bool
+    # The names bound at the top level or declared `global`; `*` if an import may bind any.
+    own_names: frozenset[str] = frozenset()
+    # The statements that do nothing and so have no node: `global` and `nonlocal`.
+    declarations: tuple[Site, ...] = ()
 
 
 def walk(roots: Iterable[object], stop: type[Node] | tuple[type[Node], ...] = ()) -> Iterator[Node]:

@@ -1,5 +1,21 @@
-"""FastMCP's code mode, as of 4.2: `await call_tool(name, params)` gives the structured content, wrapper and all."""
+"""FastMCP's code mode with its default sandbox, read from 4.2.
 
-from contractcheck.hosts.host import Host
+`await call_tool(name, params)` gives the structured content, wrapper and all. What is printed does not come back.
+"""
 
-HOST = Host("fastmcp", answer="return", async_tools=True, results="parsed", dispatcher="call_tool")
+from dataclasses import replace
+
+from contractcheck.hosts.monty import MONTY
+
+HOST = replace(
+    MONTY,
+    name="fastmcp",
+    answer=("return", "last-expression"),
+    async_tools=True,
+    arguments="dict",
+    results="parsed",
+    dispatcher="call_tool",
+    exact_names=True,
+    needs_arguments=True,
+    keeps_state=False,
+)

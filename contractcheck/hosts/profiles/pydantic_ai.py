@@ -1,9 +1,12 @@
-"""Code mode of pydantic-ai-harness, as of 0.81. Its MCP client takes a lone `result` out of its wrapper.
+"""Code mode of pydantic-ai-harness, read from 0.81. Its MCP client takes a lone `result` out of its wrapper.
 
-Tools are async unless marked sequential; amend `async_tools` for those. The modules that its sandbox offers change
-from release to release, so `imports` is left open.
+Tools are async unless marked sequential; amend `async_tools` for those.
 """
 
-from contractcheck.hosts.host import Host
+from dataclasses import replace
 
-HOST = Host("pydantic-ai", answer="last-expression", async_tools=True, arguments="keywords", results="unwrapped")
+from contractcheck.hosts.monty import MONTY
+
+HOST = replace(
+    MONTY, name="pydantic-ai", answer="last-expression", async_tools=True, arguments="keywords", results="unwrapped"
+)
