@@ -45,6 +45,7 @@ _CONSTRUCTS = {
     "special-parameter": ("this kind of parameter", "write a `def` with only ordinary parameters"),
     "star-target": ("`*` in an assignment's target", "index and slice: `first, rest = items[0], items[1:]`"),
     "template-string": ("template strings", "use an f-string"),
+    "top-level-return": ("`return` outside a function", "give the answer as the host takes it, and branch with `else`"),
     "type-alias": ("the `type` statement", "remove it, and the annotations that use it"),
     "walrus": ("`:=`", "assign in a statement of its own, before the value is used"),
     "yield": ("`yield`", "append the values to a list, and return the list"),

@@ -15,11 +15,13 @@ _CLASS_MEMBERS = (cst.FunctionDef, cst.Assign, cst.AnnAssign)
 
 
 def constructs_in(program: n.Module) -> list[Use]:
-    """Each use with the name that the host schema gives it. A node that is inside another comes after it."""
+    """Each use with the name that the host schema gives it."""
     nodes = list(n.walk(program.body))
     targets = set(_targets(nodes))
     callees = {each.function for each in nodes if isinstance(each, n.CallExpr)}
     uses = [("global" if isinstance(each.node, cst.Global) else "nonlocal", each) for each in program.declarations]
+    at_top = n.walk(program.body, stop=n.Function)
+    uses += [("top-level-return", each.site) for each in at_top if isinstance(each, n.Return)]
     for node in nodes:
         if node in targets:
             uses += _as_target(node)
@@ -106,8 +108,16 @@ def _in_signature(function: n.Function) -> Iterator[Use]:
         yield "async", function.site
     is_lambda = isinstance(function.site.node, cst.Lambda)
     for position, each in enumerate(function.parameters):
-        kind = each.kind
-        if (is_lambda and (each.default or kind is not kind.POSITIONAL_OR_KEYWORD)) or kind is kind.POSITIONAL_ONLY or (kind is kind.KEYWORD_ONLY and each.default) or (kind is kind.VAR_POSITIONAL and position):
+        match each.kind.name:
+            case "POSITIONAL_OR_KEYWORD":
+                is_ordinary = not (is_lambda and each.default)
+            case "KEYWORD_ONLY":
+                is_ordinary = not (is_lambda or each.default)
+            case "VAR_POSITIONAL":
+                is_ordinary = not (is_lambda or position)
+            case kind:
+                is_ordinary = not is_lambda and kind == "VAR_KEYWORD"
+        if not is_ordinary:
             yield "special-parameter", each.site
 
 

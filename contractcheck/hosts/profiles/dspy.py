@@ -10,6 +10,7 @@ HOST = Host(
     async_tools=False,
     arguments="python",
     results="parsed",
+    unsupported=frozenset({"top-level-return"}),
     # The default interpreter's own imports stay in the namespace.
     predefined=frozenset({"llm_query", "llm_query_batched", "io", "json", "sys"}),
 )

@@ -8,6 +8,7 @@ HOST = Host(
     async_tools=False,
     arguments="python",
     results="parsed",
+    unsupported=frozenset({"top-level-return"}),
     tool_modules=frozenset({"hermes_tools"}),
     direct_calls=False,
     keeps_state=False,

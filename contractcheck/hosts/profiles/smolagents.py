@@ -9,7 +9,7 @@ _FROM_MATH = "ceil floor log exp sin cos tan asin acos atan atan2 degrees radian
 _BUILTINS = """print isinstance range float int bool str set list dict tuple round pow len sum max min abs enumerate zip
 reversed sorted all any map filter ord chr next iter divmod callable getattr hasattr setattr issubclass type complex"""
 _REFUSED = """async async-for async-with chosen-callee class-body-statement del-attribute dict-spread dunder-attribute
-except-star global match matrix-product nonlocal template-string type-alias walrus yield"""
+except-star global match matrix-product nonlocal template-string top-level-return type-alias walrus yield"""
 # It binds nothing, skips the `else`, runs the loops one after the other, and nests what should be spread.
 _RUN_WRONGLY = "list-target loop-else nested-generator sequence-spread"
 
