@@ -2,10 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 BASE := .venv/.base
 READY := .venv/.ready
+HOSTS := .venv/hosts
 DEMO := --registry fixtures/registries/store.json --task-file fixtures/demo/task.txt
 SUITES ?= $(or $(wildcard ../shared/suites/m3tooleval ../shared/suites/bfcl),fixtures/ferries)
 
-.PHONY: demo test lint docs snapshot ecosystem bench
+.PHONY: demo test test-hosts lint docs snapshot ecosystem bench
 
 demo: $(BASE)
 	@echo "A faulty program is stopped before it runs:"; echo
@@ -15,6 +16,9 @@ demo: $(BASE)
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-hosts: $(HOSTS)/.ready
+	$(HOSTS)/bin/pytest tests/hosts
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -48,3 +52,10 @@ $(BASE): pyproject.toml | $(BIN)/pip
 $(READY): pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	@touch $(BASE) $@
+
+# The frameworks get an environment of their own. Hermes pins versions that the others refuse, so it comes bare.
+$(HOSTS)/.ready: pyproject.toml
+	$(PYTHON) -m venv $(HOSTS)
+	$(HOSTS)/bin/python -m pip install --quiet --editable ".[hosts,mcp,smolagents,pydantic-ai,testing]" pytest
+	$(HOSTS)/bin/python -m pip install --quiet --no-deps "hermes-agent>=0.19,<0.20"
+	@touch $@

@@ -8,8 +8,9 @@ from tests.hosts.shop import TOOLS, assert_agree
 
 # Or LiteLLM fetches its price list.
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
-dspy = pytest.importorskip("dspy", reason="DSPy is not installed; run `make test-hosts`")
+pytest.importorskip("dspy", reason="DSPy is not installed; run `make test-hosts`")
 
+import dspy
 from dspy.primitives.local_interpreter import LocalInterpreter
 
 PROGRAMS = [

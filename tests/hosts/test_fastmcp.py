@@ -5,8 +5,9 @@ import pytest
 from contractcheck import load_registry
 from tests.hosts.shop import assert_agree, count_orders, get_order
 
-fastmcp = pytest.importorskip("fastmcp", reason="FastMCP is not installed; run `make test-hosts`")
+pytest.importorskip("fastmcp", reason="FastMCP is not installed; run `make test-hosts`")
 
+import fastmcp
 from fastmcp.experimental.transforms.code_mode import CodeMode
 
 ORDER = "await call_tool('get_order', {'order_id': 'A-1'})"

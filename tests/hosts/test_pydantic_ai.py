@@ -6,9 +6,10 @@ from contractcheck.hosts.monty import MONTY
 from tests.hosts.python import CONSTRUCTS, OTHERS
 from tests.hosts.shop import TOOLS, assert_agree
 
-monty = pytest.importorskip("pydantic_monty")
+pytest.importorskip("pydantic_monty")
 pytest.importorskip("pydantic_ai_harness")
 
+import pydantic_monty as monty
 from pydantic_ai import Agent, ModelResponse, RetryPromptPart, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai_harness import CodeMode

@@ -6,8 +6,9 @@ from contractcheck.hosts.host import load_host
 from tests.hosts.python import CONSTRUCTS, OTHERS
 from tests.hosts.shop import TOOLS, assert_agree, findings
 
-smolagents = pytest.importorskip("smolagents")
+pytest.importorskip("smolagents")
 
+import smolagents
 from smolagents.local_python_executor import BASE_PYTHON_TOOLS, fix_final_answer_code
 
 from contractcheck.integrations.smolagents import gated

@@ -1,7 +1,8 @@
 """Composio's workbench: `result, error = run_composio_tool(slug, arguments)`.
 
 Read from the helpers that its SDK gives a local sandbox, at commit 380df39. The hosted sandbox is not published, so
-its file helpers and its lasting state are second-hand, from the vendor's documentation.
+its file helpers and its lasting state are second-hand, from the vendor's documentation. The result is the
+whole response, so an output schema must have the envelope with `data`, as Composio's own do.
 """
 
 from contractcheck.hosts.host import Host

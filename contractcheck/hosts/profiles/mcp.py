@@ -11,6 +11,6 @@ HOST = Host(
     async_tools=True,
     arguments="dict",
     results="mcp",
-    dispatcher=("client.call_tool", "client.call_tool_mcp"),
+    dispatcher=("client.call_tool", "session.call_tool", "client.call_tool_mcp"),
     exact_names=True,
 )
