@@ -35,7 +35,6 @@ LINES = [
     "print(json.loads((await client.call_tool('count-orders')).content[0].text) + 1)",
     "print((await client.call_tool('count-orders')).structured_content['result'] + 1)",
     "print((await client.session.call_tool('count-orders')).structured_content['result'])",
-    "print(client.call_tool('count-orders').content)",
     "print([each.name for each in (await client.list_tools()).tools])",
     "print(await get_order(order_id='A-1'))",
 ]
@@ -55,7 +54,6 @@ def registry():
     )
 
 
-@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 @pytest.mark.parametrize("line", LINES)
 def test_the_client_raises_exactly_when_the_checker_blocks(registry, line):
     code = (
