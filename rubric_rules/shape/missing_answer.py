@@ -39,7 +39,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
     only_acts = facts.writes and not (facts.wording and facts.wording.wants_answer) and "final_answer" not in ways
     place = listing((_PLACES.get(way, f"`{way}`").format(host.answer_name) for way in ways), "or")
     # Hosts that take the last expression show what is printed too.
-    if only_acts or (prints and "last-expression" in ways) or (facts.wording is None and "print" in ways):
+    if (
+        only_acts
+        or (prints and "last-expression" in ways and "return" not in ways)
+        or (facts.wording is None and "print" in ways)
+    ):
         yield hinted(facts.last_site, f"nothing is answered by {place}")
         return
     is_all_lost = host.answer_name and facts.reached_calls and not facts.writes and not prints

@@ -52,6 +52,10 @@ def read_name(m: Machine, node: n.Name, is_called: bool = False) -> Value:
         return unbound(m, node.name, node.site, is_called)
     m.recorder.resolve(node.site)
     m.notes.names_read.add(node.name)
+    if len(value.shapes) > 1 and variable.initial and not m.host.has_global_tools:
+        # That name means a tool only so that a forgotten import can be explained.
+        is_stand_in = isinstance(unimported := variable.initial.shapes[0], ToolFunction | Namespace)
+        value = value.narrowed(shape for shape in value.shapes if shape != unimported) if is_stand_in else value
     if m.stale and not _is_code(value) and any(scope.variables.get(node.name) is variable for scope in m.stale):
         escape(m, [value], "a function that may run at any time uses it")
         return (unknown if m.is_dormant else untracked)(

@@ -101,7 +101,11 @@ def as_member(m: Machine, holder: Namespace | Library | ToolFunction, name: str)
         return Namespace(name, "client")
     if not m.registry.is_namespace(path) and (tool := tool_at(m.registry, path, holder.depth + 1)):
         return as_dispatcher(m, name, declared_only=True) or ToolFunction(tool)
-    return Dispatcher(name) if as_dispatcher(m, name) else None
+    if as_dispatcher(m, name):
+        return Dispatcher(name)
+    # Beside the tools, a host may keep its helpers, and classes for their arguments.
+    is_class = holder.kind == "client" and name[0].isupper() and name.isalnum() and not m.registry.is_namespace(path)
+    return Library(path) if name in m.host.predefined or is_class else None
 
 
 def _of_other_module(m: Machine, module: str, name: str) -> Shape | None:
