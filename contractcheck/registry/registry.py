@@ -114,6 +114,10 @@ def distinct(tools: Iterable[tuple[str, Tool]], report: Reporter) -> Iterator[To
         report(Problem("name-collision", tool.name, f"{origin}: tool `{tool.name}` {cause}", is_fatal=True))
 
 
+def under(namespace: str, tool: Tool) -> Tool:
+    return replace(tool, annotations={**tool.annotations, NAMESPACE: namespace})
+
+
 def in_namespace(tool: Tool) -> Tool:
     """The tool under its full name."""
     if not isinstance(namespace := tool.annotations.get(NAMESPACE), str):

@@ -98,6 +98,10 @@ class SchemaReader:
             node["type"] = declared.lower()
         elif isinstance(declared, list):  # YAML reads the type `null` as the value.
             node["type"] = ["null" if name is None else name for name in declared]
+        # Draft 4 and OpenAPI 3.0 write a flag beside the bound.
+        for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+            if isinstance(node.get(flag), bool) and node.pop(flag) and type(node.get(bound)) in (int, float):
+                node[flag] = node.pop(bound)
         if self._translate:
             self._translate(node)
         return node

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from contractcheck.errors import InputError
 from contractcheck.registry.contracts import KEYWORD, Contract, read_contract
@@ -21,6 +21,8 @@ from contractcheck.shapes.validation import OPAQUE, Node
 
 T = TypeVar("T")
 
+# mcp-go writes these on every tool whose author set none.
+_DEFAULT_HINTS = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
 _NO_PARAMETERS = 'a tool with no parameters has {"type": "object", "properties": {}}'
 
 
@@ -80,7 +82,15 @@ class Entry:
     def annotations(self) -> Json:
         """MCP's hints, also as its Python SDK spells them."""
         given = self.optional("annotations", dict, "an object") or {}
-        return {camel_case(str(key)): value for key, value in given.items() if value is not None}
+        hints = {camel_case(str(key)): value for key, value in given.items() if value is not None}
+        if all(hints.get(key) is value for key, value in _DEFAULT_HINTS.items()):
+            return {key: value for key, value in hints.items() if key not in _DEFAULT_HINTS}
+        return hints
+
+    @property
+    def is_direct_only(self) -> bool:
+        callers = self.optional("allowed_callers", list, "a list") or []
+        return bool(callers) and all(caller == "direct" for caller in callers)
 
     def contract(self, inputs: Schema, output: Schema | None, input_key: str, output_key: str) -> Contract:
         in_schemas = Contract(
@@ -96,14 +106,15 @@ class Entry:
 def tool_from_schemas(entry: Entry, input_key: str, output_key: str, may_omit_input: bool = False) -> Tool:
     """With `may_omit_input`, an entry that has no input schema takes no arguments."""
     inputs = _inputs_of(entry, input_key, output_key, may_omit_input)
-    listed = bool(inputs.values_of("properties") or inputs.values_of("additionalProperties"))
-    listed = listed and not inputs.values_of(OPAQUE)
+    is_opaque = bool(inputs.values_of(OPAQUE))
+    listed = not is_opaque and bool(inputs.values_of("properties") or inputs.values_of("additionalProperties"))
     output = entry.schema(output_key, prose=entry.description)
     contract = entry.contract(inputs, output, input_key, output_key)
-    parameters = tuple(parameters_of(inputs))
+    parameters = tuple(each for each in parameters_of(inputs) if not (is_opaque and each.kind is VAR_KEYWORD))
     entry.source.budget.spend(len(parameters) / 2)
     tool = Tool(entry.name, entry.description, parameters, inputs, output, None, entry.annotations(), listed, contract)
-    return replace(tool, order="sorted") if has_sorted_parameters(tool) else tool
+    order: Literal["sorted", "given"] = "sorted" if has_sorted_parameters(tool) else "given"
+    return replace(tool, order=order, is_direct_only=entry.is_direct_only)
 
 
 def _inputs_of(entry: Entry, input_key: str, output_key: str, may_omit_input: bool) -> Schema:
@@ -132,7 +143,8 @@ def tool_without_schema(entry: Entry) -> Tool:
     """Nothing is known of its arguments, so no call of it can be called wrong."""
     inputs = Schema.of({})
     contract = entry.contract(inputs, None, "", "")
-    return Tool(entry.name, entry.description, (), inputs, lists_parameters=False, contract=contract)
+    tool = Tool(entry.name, entry.description, (), inputs, lists_parameters=False, contract=contract)
+    return replace(tool, is_direct_only=entry.is_direct_only)
 
 
 def parameters_of(inputs: Schema) -> Iterator[Parameter]:
@@ -148,7 +160,9 @@ def parameters_of(inputs: Schema) -> Iterator[Parameter]:
         schema = inputs.below({"anyOf": list(map(node_of, (first, *others)))}) if others else first
         yield Parameter(str(name), schema, name in required)
     further = [node for node in inputs.values_of("additionalProperties") if node is not False]
-    if further or inputs.values_of("patternProperties"):
+    if reasons := inputs.values_of(OPAQUE):
+        yield Parameter("keywords", inputs.below({OPAQUE: reasons[0]}), required=False, kind=VAR_KEYWORD)
+    elif further or inputs.values_of("patternProperties"):
         is_one_schema = len(records) == 1 and not inputs.values_of("patternProperties")
         yield Parameter("keywords", inputs.below(*further if is_one_schema else ()), required=False, kind=VAR_KEYWORD)
 

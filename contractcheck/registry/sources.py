@@ -41,7 +41,7 @@ def open_file(path: Path) -> RegistrySource:
     if path.suffix.lower() in (".pyi", ".py"):
         text = decode(read_bytes(path, MAX_BYTES), str(path), is_python=True)
         return RegistrySource(str(path), python=text, path=path)
-    values = _values_in(text := read_text(path, MAX_BYTES), path)
+    values = values_in(text := read_text(path, MAX_BYTES), str(path), path.suffix.lower())
     check_tool_count(len(values), str(path))
     if not values:
         raise InputError(f"{path}: not a registry; the file is empty")
@@ -49,24 +49,23 @@ def open_file(path: Path) -> RegistrySource:
     return RegistrySource(str(path), data=data, path=path, budget=Budget(str(path), len(text)))
 
 
-def _values_in(text: str, path: Path) -> list[Any]:
-    """The name of the file only says whose error to give, when it is neither JSON nor YAML."""
-    suffix = path.suffix.lower()
+def values_in(text: str, name: str, suffix: str = ".yaml") -> list[Any]:
+    """The suffix only says whose error to give, when the text is neither JSON nor YAML."""
     if (opening := _FENCE.match(text)) and text.rstrip().endswith("\n```"):  # As copied from a chat or a manual.
         text = "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
     if _OPENS_AS_JSON.match(text):
         try:
-            return _json_values(text, str(path))
+            return _json_values(text, name)
         except InputError:
             if suffix not in (".yaml", ".yml"):
                 raise
     from contractcheck.yaml_data import parse_yaml_documents
 
     try:
-        return parse_yaml_documents(text, str(path), _FLAG)
+        return parse_yaml_documents(text, name, _FLAG)
     except InputError as error:
         if suffix.startswith(".json") and "not valid YAML" in str(error):
-            return _json_values(text, str(path))
+            return _json_values(text, name)
         raise
 
 

@@ -19,7 +19,7 @@ Members = dict[str, "Tool | Members"]
 
 def stubs_of(tools: Iterable[Tool], async_tools: bool | None = None, results: str | None = None) -> str:
     """`async_tools` and `results` are the host's keys of those names; None leaves it to each tool's declaration."""
-    members = _grouped(list(tools))
+    members = _grouped([tool for tool in tools if not tool.is_direct_only])
     types = Types(set(_names_in(members)))
     functions = list(_Writer(types, async_tools, results).members(members, is_nested=False))
     # A name that starts with `_` is private unless it is listed.

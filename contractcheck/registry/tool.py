@@ -79,6 +79,8 @@ class Tool:
     may_be_builtin: bool = False
     # Keys that were sorted when the schema was saved say nothing about positions. A few may be so by chance.
     order: Literal["given", "sorted", "maybe sorted"] = "given"
+    # Its `allowed_callers` let the model call it, but no program.
+    is_direct_only: bool = False
 
     @cached_property
     def forms(self) -> tuple["Tool", ...]:
@@ -157,13 +159,15 @@ class Tool:
         return parameter.schema.description or " ".join(re.findall(after_name, self.description))
 
     def as_json(self) -> dict[str, Any]:
-        entry = {
+        entry: dict[str, Any] = {
             "name": self.name,
             "description": self.description,
             "inputSchema": standalone(self.input.document.root),
         }
         if self.output:
             entry["outputSchema"] = standalone(self.output.document.root)
+        if self.is_direct_only:
+            entry["allowed_callers"] = ["direct"]
         return entry | ({"annotations": dict(self.annotations)} if self.annotations else {})
 
 

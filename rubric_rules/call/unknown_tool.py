@@ -1,7 +1,7 @@
 """The program calls a tool that the registry does not have.
 
 Why it matters: the call raises `NameError`. A close name is suggested, but never one that writes for a name that
-does not, since a model takes the suggestion.
+does not, since a model takes the suggestion. A tool whose `allowed_callers` are only `direct` does not exist in code.
 Stays quiet: on the program's own functions, builtins, and names that the host predefines.
 Fix safety: safe for a respelling; a similar name is unsafe. A read never becomes a write.
 
@@ -28,6 +28,13 @@ from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.calls:
         yield passed()
+    for call in facts.calls:
+        if call.tool.is_direct_only:
+            yield failed(
+                call,
+                f"`{call.name}` cannot be called from code",
+                help="its `allowed_callers` are only `direct`: call it as a tool of its own, outside the program",
+            )
     for unbound in facts.unbound_names:
         if not advice.is_meant_as_tool(unbound, facts.registry):
             continue

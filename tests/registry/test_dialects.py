@@ -270,3 +270,51 @@ def test_published_signatures_block_no_correct_program():
     verdicts = {case["id"]: checkers[Path(case["registry"]).stem].check(case["code"]).verdict for case in correct}
     assert len(verdicts) > 60
     assert [name for name, verdict in verdicts.items() if verdict == "fail"] == []
+
+
+FORECAST = {
+    "name": "forecast",
+    "parameters": {"type": {"type": "string", "required": True}, "days": {"type": "integer", "required": False}},
+}
+GROUP = {"actionGroupName": "weather", "functionSchema": {"functions": [FORECAST, {"name": "ping"}]}}
+
+
+@pytest.mark.parametrize(
+    "data", [{"functions": [FORECAST, {"name": "ping"}]}, GROUP, {"agentActionGroup": GROUP}, {"actionGroups": [GROUP]}]
+)
+def test_bedrock_agents(data):
+    checker = Checker(load_registry(data))
+    assert checker.registry.problems == ()
+    assert checker.check("forecast(type='rain'), ping()").verdict == "pass"
+    assert rules_of(checker.check("forecast(days=2)")) == ["missing-argument"]
+    assert rules_of(checker.check("forecast('rain', days='2')")) == ["invalid-argument"]
+
+
+def test_action_groups_without_functions(caplog):
+    api = {"actionGroupName": "sea", "apiSchema": {"payload": "openapi: 3.0.0\npaths: {/tide: {get: {}}}"}}
+    stored = {"actionGroupName": "sky", "apiSchema": {"s3": {}}}
+    assert [tool.name for tool in load_registry([api, stored])] == ["GET /tide"]
+    assert "at /1: this action group is left out" in caplog.text
+
+
+@pytest.mark.parametrize(("open_world", "effect"), [(True, "read"), (False, "write")])
+def test_hints_that_are_all_defaults_say_nothing(open_world, effect):
+    hints = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": open_world}
+    (tool,) = load_registry({"name": "get_user", "inputSchema": {"type": "object"}, "annotations": hints})
+    assert tool.effect == effect
+
+
+def test_an_empty_cursor_promises_a_further_page(caplog):
+    load_registry({"tools": [MCP], "nextCursor": ""})
+    assert "further page" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("callers", "rules"),
+    [(["direct"], ["unknown-tool"]), (["direct", "code_execution_20250825"], []), (["programmatic"], []), (None, [])],
+)
+def test_a_tool_for_direct_calls_cannot_be_called_from_code(callers, rules):
+    (tool,) = load_registry({"name": "ask", "input_schema": {"properties": {}}, "allowed_callers": callers})
+    report = Checker(load_registry(tool.as_json())).check("ask()")
+    assert rules_of(report) == rules
+    assert ("allowed_callers" in report.feedback()) == bool(rules)

@@ -96,3 +96,105 @@ def test_operations_beside_a_reference_are_kept():
 def test_operations_in_another_file_are_reported(caplog):
     assert len(load_registry({"openapi": "3.1.0", "paths": {"/a": {"$ref": "http://127.0.0.1:9/a.yaml"}}})) == 0
     assert "at /paths/~1a: the operations of this path are left out" in caplog.text
+
+
+def ref(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def described(request=None, content=None, **schemas):
+    operation = {"operationId": "send", "responses": {"200": {"content": content or {}}}}
+    if request:
+        operation["requestBody"] = {"required": True, "content": request}
+    document = {"openapi": "3.0.3", "paths": {"/a": {"post": operation}}, "components": {"schemas": schemas}}
+    return Checker(load_registry(document))
+
+
+def as_json(schema):
+    return {"application/json": {"schema": schema}}
+
+
+def verdicts(checker, *programs):
+    return " ".join(checker.check(program).verdict for program in programs)
+
+
+def test_a_part_in_another_file_leaves_the_whole_open():
+    both = as_json({"allOf": [{"$ref": "common.yaml#/Base"}, {"properties": {"to": TEXT}}]})
+    programs = "print(send(to='a')['to'])", "print(send(to='a')['id'])", "send(id=1)", "send(to=1)"
+    assert verdicts(described(both, both), *programs) == "pass undecided undecided fail"
+
+
+SERVER_SET = {**TEXT, "readOnly": True}
+
+
+@pytest.mark.parametrize(
+    "letter",
+    [
+        {"properties": {"id": SERVER_SET}, "required": ["id"]},
+        {"properties": {"id": {"allOf": [ref("Id")]}}, "required": ["id"]},
+        {"allOf": [ref("Stored"), {"required": ["id"]}]},
+        {"allOf": [ref("Stored")], "required": ["id"]},
+        {"allOf": [ref("Demanding"), {"properties": {"id": SERVER_SET}}]},
+        {"allOf": [ref("Demanding"), ref("Stored")], "minProperties": 1},
+    ],
+)
+def test_a_request_needs_what_is_write_only_and_not_what_is_read_only(letter):
+    secret = {"properties": {"pin": {**TEXT, "writeOnly": True}}, "required": ["pin"]}
+    named = {"Id": SERVER_SET, "Stored": {"properties": {"id": ref("Id")}}, "Demanding": {"required": ["id"]}}
+    both = as_json(ref("Letter"))
+    checker = described(both, both, Letter={"allOf": [letter, secret]}, **named)
+    assert verdicts(checker, "send(pin='1')", "send(body={'pin': '1'})", "send()") == "pass pass fail"
+    (result,) = checker.registry.get("send").output.shapes
+    assert result.required == {"id"}
+
+
+@pytest.mark.parametrize(
+    "pet",
+    [
+        {"allOf": [ref("Named")], "discriminator": {"propertyName": "kind"}},
+        {"allOf": [ref("Named"), {"discriminator": {"propertyName": "kind"}}]},
+        {"properties": {"kind": TEXT}, "discriminator": {"propertyName": "kind"}},
+    ],
+)
+def test_a_parent_has_the_fields_of_its_subtypes(pet):
+    cat = {"allOf": [ref("Pet"), {"properties": {"lives": {"type": "integer"}}}]}
+    both = as_json(ref("Pet"))
+    checker = described(both, both, Named={"properties": {"kind": TEXT}}, Pet=pet, Cat=cat)
+    programs = "print(send(kind='Cat', lives=9)['lives'])", "print(send(kind='Cat')['bark'])"
+    assert verdicts(checker, *programs) == "pass undecided"
+
+
+ROW = {"schema": {"type": "object", "properties": {"id": TEXT}}}
+USES = "print(send()['id'])", "print(send().splitlines())", "print(send()['other'])"
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ({"application/problem+json; charset=utf-8": ROW}, "pass fail fail"),
+        ({"application/json": ROW, "text/csv": {}}, "pass pass fail"),
+        ({"application/xml": ROW, "application/json": ROW}, "pass pass fail"),
+        ({"application/json-seq": ROW}, "fail pass fail"),
+        ({"application/x-ndjson": ROW}, "fail pass fail"),
+        ({"application/json": ROW, "application/pdf": {}}, "undecided undecided undecided"),
+    ],
+)
+def test_a_response_is_in_any_of_its_media_types(content, expected):
+    assert verdicts(described(content=content), *USES) == expected
+
+
+def test_swagger_names_its_media_types_apart():
+    paths = {"/a": {"get": {"operationId": "send", "responses": {"200": ROW}}}}
+    tools = load_registry({"swagger": "2.0", "produces": ["application/json", "text/csv"], "paths": paths})
+    assert verdicts(Checker(tools), *USES) == "pass pass fail"
+
+
+def test_a_body_is_in_any_of_its_media_types():
+    checker = described({"application/json": ROW, "text/csv": {"schema": TEXT}})
+    assert verdicts(checker, "send(id='a')", "send(body='id')", "send(id=1)") == "pass pass fail"
+
+
+def test_a_flag_makes_a_bound_exclusive():
+    bounded = {"type": "number", "minimum": 0, "exclusiveMinimum": True, "maximum": 5, "exclusiveMaximum": False}
+    checker = described(as_json({"properties": {"n": bounded}}))
+    assert verdicts(checker, "send(n=0)", "send(n=0.5)", "send(n=5)") == "fail pass pass"

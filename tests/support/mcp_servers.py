@@ -44,8 +44,6 @@ def paged(next_cursor):
 @contextmanager
 def over_http(server, token=None):
     """Gives the URL. With a `token`, a request without it is refused."""
-    import uvicorn
-
     app = server.streamable_http_app(stateless_http=True, json_response=True)
 
     async def guarded(scope, receive, send):
@@ -55,12 +53,43 @@ def over_http(server, token=None):
         else:
             await app(scope, receive, send)
 
-    runner = uvicorn.Server(uvicorn.Config(guarded, log_config=None, access_log=False))
+    with serving(guarded) as address:
+        yield f"{address}/mcp"
+
+
+@contextmanager
+def scripted(answers):
+    """Gives the URL of a server with sessions that takes only POST. `answers` has the reply for each cursor."""
+    from starlette.applications import Starlette
+    from starlette.responses import JSONResponse, Response
+    from starlette.routing import Route
+
+    async def answer(request):
+        message = await request.json()
+        if "id" not in message:
+            return Response(status_code=202)
+        reply = {"error": {"code": -32601, "message": "Method not found"}}
+        if message["method"] == "initialize":
+            about = {"name": "scripted", "version": "1"}
+            reply = {"result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}}
+        elif message["method"] == "tools/list":
+            reply = answers[message.get("params", {}).get("cursor")]
+        return JSONResponse({"jsonrpc": "2.0", "id": message["id"], **reply}, headers={"Mcp-Session-Id": "1"})
+
+    with serving(Starlette(routes=[Route("/mcp", answer, methods=["POST"])])) as address:
+        yield f"{address}/mcp"
+
+
+@contextmanager
+def serving(app):
+    import uvicorn
+
+    runner = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=runner.run, args=([listener],))
         thread.start()
         try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             runner.should_exit = True
             thread.join()

@@ -22,7 +22,8 @@ from contractcheck.project.setups import NO_REGISTRY
 from contractcheck.registry.contracts import KEYWORD
 from contractcheck.registry.lint import problems_of
 from contractcheck.registry.loading import load_registry, overlay_path, survey_registry
-from contractcheck.registry.sources import split_prefix
+from contractcheck.registry.servers import CommandServer, HttpServer, is_header, servers_in
+from contractcheck.registry.sources import open_file, split_prefix
 from contractcheck.registry.stubs import stubs_of
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import descendants, dotted
@@ -49,10 +50,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     stubbing.add_argument("--host", metavar="HOST", help="as for `check`; it says how tools are presented")
     linting.add_argument("--fail-on", choices=("error", "warning"), default="error")
 
-    pulling.add_argument("--timeout", metavar="SECONDS", type=float, default=30, help="for all of it (default: 30)")
+    pulling.add_argument("--timeout", metavar="SECONDS", type=float, default=30, help="for each server (default: 30)")
     pulling.add_argument("--header", action="append", default=[], metavar="'NAME: VALUE'", help="for a URL")
     pulling.add_argument("--env", action="append", default=[], metavar="NAME[=VALUE]", help="for a command")
-    pulling.add_argument("server", nargs="+", metavar="SERVER", help="a URL; or `--`, then the command that starts it")
+    pulling.add_argument(
+        "server",
+        nargs="+",
+        metavar="SERVER",
+        help="a URL; or `--`, then the command that starts it; or a file with `mcpServers`, then any of its names",
+    )
 
     learning.add_argument("file", metavar="REGISTRY", type=Path)
     learning.add_argument("recordings", nargs="*", metavar="RECORDING", type=Path, help="logs of calls, or transcripts")
@@ -106,19 +112,24 @@ def lint(options: Namespace) -> Status:
 def pull(options: Namespace) -> None:
     """Read the tools of a live MCP server, over streamable HTTP or standard input and output. Calls no tool."""
     with needs_extra("mcp"):
-        from contractcheck.registry.pulling import complaints_to, pull_from_command, pull_from_url
+        from contractcheck.registry.pulling import complaints_to, pull_from, pull_from_all
 
     if not 0 < options.timeout < math.inf:
         raise InputError("--timeout: expected a positive number of seconds")
     first, *rest = options.server
     is_url = first.lower().startswith(("http://", "https://"))
+    is_config = not is_url and first.lower().endswith((".json", ".jsonc", ".yaml", ".yml"))
+    if is_config and (options.env or options.header):
+        raise InputError("a configuration takes neither --header nor --env; write them into it")
     if (options.env or rest) if is_url else options.header:
         raise InputError("a URL takes --header and no further words; a command takes --env")
     with complaints_to(say):
-        if is_url:
-            tools = pull_from_url(first, dict(map(_header, options.header)), options.timeout)
+        if is_config:
+            tools = pull_from_all(servers_in(open_file(Path(first)), rest), first, options.timeout)
+        elif is_url:
+            tools = pull_from(HttpServer(first, dict(map(_header, options.header))), options.timeout)
         else:
-            tools = pull_from_command(options.server, dict(map(_variable, options.env)), options.timeout)
+            tools = pull_from(CommandServer(options.server, dict(map(_variable, options.env))), options.timeout)
     _put(_as_json({"tools": tools}), options.output)
     say(f"{counted(len(tools), 'tool')}, {sum('outputSchema' in tool for tool in tools)} with an output schema")
 
@@ -151,6 +162,8 @@ def _outline(tool: Tool) -> Iterator[str]:
     if tool.description.strip():
         yield f"    {shortened(tool.description.strip().splitlines()[0], 116)}"
     yield f"    effect: {tool.effect}"
+    if tool.is_direct_only:
+        yield "    cannot be called from code"
     for parameter in tool.parameters:
         yield f"    takes {parameter.name}: {parameter.expects}"
     if (output := tool.learned or tool.output) is None:
@@ -163,8 +176,7 @@ def _outline(tool: Tool) -> Iterator[str]:
 
 def _header(given: str) -> tuple[str, str]:
     name, colon, value = given.partition(":")
-    # The value is likely a secret, and the HTTP library's own complaint would show it.
-    if not (colon and name.strip() and given.isascii() and given.isprintable()):
+    if not (colon and is_header(name.strip(), value)):
         raise InputError("--header: expected `NAME: VALUE`, in printable ASCII")
     return name.strip(), value.strip()
 

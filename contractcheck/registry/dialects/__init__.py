@@ -72,6 +72,9 @@ def dialect_of(source: RegistrySource, least_rank: int | None = None) -> Dialect
 def tools_in(source: RegistrySource) -> Iterable[Tool]:
     if dialect := dialect_of(source):
         return dialect.read(source)
+    if source.has("mcpServers"):
+        advice = f"`contractcheck registry pull {source.name} -o tools.json` asks them"
+        raise InputError(f"{source.name}: not a registry; it names MCP servers, but not their tools; {advice}")
     forms = listing(dict.fromkeys(dialect.looks_like for dialect in _dialects()), "or", most=20)
     raise InputError(f"{source.place if source.pointer else source.name}: not a registry; expected {forms}")
 

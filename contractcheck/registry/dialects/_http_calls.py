@@ -12,6 +12,7 @@ from contractcheck.registry.schema_tools import node_of, parameters_of
 from contractcheck.registry.tool import KEYWORD_ONLY, VAR_KEYWORD, Parameter
 from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import Record, unknown_reason
+from contractcheck.shapes.validation import OPAQUE
 
 Signature = tuple[Parameter, ...]
 
@@ -71,7 +72,8 @@ class HttpRequest:
         whole = [(*path, Parameter(name, body.schema, required), *rest) for name in names]
         grouped = [(*groups, Parameter("body", body.schema, required, KEYWORD_ONLY))] if groups else []
         if not body.fields:
-            anything = Parameter("keywords", reader.schema({}), required=False, kind=VAR_KEYWORD)
+            unread = {OPAQUE: reasons[0]} if (reasons := body.schema.values_of(OPAQUE)) else {}
+            anything = Parameter("keywords", reader.schema(unread), required=False, kind=VAR_KEYWORD)
             spread = [(*path, *rest, anything)] if body.may_have_any_field else []
             usual, *others = [*whole, *spread, *grouped]
             return usual, tuple(others)
@@ -93,7 +95,7 @@ class HttpRequest:
 
 
 def _is_read_only(parameter: Parameter) -> bool:
-    return any(isinstance(node, dict) and node.get("readOnly") is True for node in parameter.schema.nodes)
+    return True in parameter.schema.values_of("readOnly")
 
 
 def _merged(parameters: Iterable[Parameter], reader: SchemaReader) -> Signature:

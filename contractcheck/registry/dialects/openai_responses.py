@@ -4,10 +4,9 @@ The older `functions` of a chat request have the same form, without the `type`.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from contractcheck.registry.dialects import Dialect, RegistrySource, tools_in
-from contractcheck.registry.registry import NAMESPACE
+from contractcheck.registry.registry import under
 from contractcheck.registry.schema_tools import Entry, tool_from_schemas, tool_without_schema
 from contractcheck.registry.tool import Tool
 
@@ -36,8 +35,7 @@ def _read(source: RegistrySource) -> Iterator[Tool]:
         yield custom_tool(source) if source.get("type") == "custom" else function_tool(source)
     elif source.get("type") == "namespace":
         namespace = Entry(source).name
-        for tool in tools_in(source.at("tools")):
-            yield replace(tool, annotations={**tool.annotations, NAMESPACE: namespace})
+        yield from (under(namespace, tool) for tool in tools_in(source.at("tools")))
     else:
         yield from _of_request(source)
 

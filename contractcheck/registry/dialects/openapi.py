@@ -3,23 +3,27 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.registry.dialects import Dialect, RegistrySource
 from contractcheck.registry.dialects._http_calls import Body, HttpRequest, object_of
+from contractcheck.registry.dialects._openapi_schemas import Direction
 from contractcheck.registry.limits import check_tool_count
 from contractcheck.registry.problems import Problem, ProblemKind
 from contractcheck.registry.references import Targets, steps_of
 from contractcheck.registry.schema_faults import json_pointer
-from contractcheck.registry.schema_reader import Json, SchemaReader
+from contractcheck.registry.schema_reader import SchemaReader
 from contractcheck.registry.schema_tools import Entry
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.schema import Schema
-from contractcheck.shapes.validation import Node
+from contractcheck.shapes.validation import OPAQUE, Node
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
-_JSON = re.compile(r"[/+]json\b|\*/\*", re.IGNORECASE)
+_JSON = re.compile(r"(?:[/+]json|(?:\*|application)/\*)\s*(?:;|$)", re.IGNORECASE)
+_TEXT = re.compile(r"^text/|[/+-](?:xml|csv|yaml|json-seq|ndjson|jsonl|jsonlines)\s*(?:;|$)", re.IGNORECASE)
+_MAY_BE_PARSED = re.compile(r"(?:^text/plain|[/+-](?:xml|yaml))\s*(?:;|$)", re.IGNORECASE)
+_TEXT_BODY: Node = {"type": "string", "contentSchema": {}}
+_UNKNOWN_BODY: Node = {OPAQUE: "the document does not say what this response holds"}
 _NOT_SCHEMA = frozenset({"name", "in", "required", "allowEmptyValue", "style", "explode", "allowReserved", "content"})
 _LONGEST_CHAIN = 16
 
@@ -30,10 +34,14 @@ class _Description:
     def __init__(self, source: RegistrySource) -> None:
         self._source, self._tool = source, ""
         self._targets, self._spend = Targets(source.data), source.budget.spend
-        self._schemas = SchemaReader(self._targets, source.budget, self._complain, self._translate)
+        self._schemas, self._responses = (
+            SchemaReader(self._targets, source.budget, self._complain, direction.translate)
+            for direction in (Direction(self._targets, source.budget, is_request) for is_request in (True, False))
+        )
+        self._complaints: set[tuple[str, str]] = set()
         self._parameters: dict[int, Parameter] = {}
         self._bodies: dict[object, Body] = {}
-        self._results: dict[int, Node] = {}
+        self._results: dict[object, Node] = {}
 
     def tools(self) -> Iterator[Tool]:
         operations = list(self._operations())
@@ -108,29 +116,46 @@ class _Description:
 
     def _body(self, declared: RegistrySource) -> Body:
         found = sorted(self._schemas_in(declared), key=lambda schema: not _JSON.search(_media_type(schema)))
+        others = [each for each in found[1:] if each.data != found[0].data]
         # Many operations take one named schema, and share the work.
-        reference = found[0].get("$ref") if found and len(found[0].data or ()) == 1 else None
+        reference = found[0].get("$ref") if found and not others and len(found[0].data or ()) == 1 else None
         key = reference if isinstance(reference, str) else id(declared.data)
         if key not in self._bodies:
-            self._bodies[key] = Body.of(self._schemas.schema(self._read(found[0]) if found else {}))
+            nodes = [self._read(each) for each in (*found[:1], *others)] or [{}]
+            self._bodies[key] = Body.of(self._schemas.schema({"anyOf": nodes} if others else nodes[0]))
             self._spend(len(self._bodies[key].fields))
         return self._bodies[key]
 
     def _output(self, operation: RegistrySource) -> Schema | None:
-        """What any success gives, where each that has content declares it as JSON."""
+        """What any success gives, in any of its media types."""
         responses = {code: self._followed(part) for code, part in self._entries(operation, "responses")}
         successes = [response for code, response in responses.items() if str(code).startswith("2")]
-        nodes = []
-        for response in filter(None, successes):
-            for schema in self._schemas_in(response):
-                if response.has("schema") or _JSON.search(_media_type(schema)):
-                    if id(schema.data) not in self._results:
-                        self._results[id(schema.data)] = self._read(schema)
-                    nodes.append(self._results[id(schema.data)])
-                    break
-        if not nodes or None in successes:
+        offers = [offer for response in filter(None, successes) for offer in self._offers(operation, response)]
+        nodes = list({id(node): node for offer in offers for node in self._received(*offer)}.values())
+        if None in successes or all(node is _UNKNOWN_BODY for node in nodes):
             return None
-        return self._schemas.schema(nodes[0] if len(nodes) == 1 else {"anyOf": nodes})
+        return self._responses.schema(nodes[0] if len(nodes) == 1 else {"anyOf": nodes})
+
+    def _offers(self, operation: RegistrySource, response: RegistrySource) -> list[tuple[str, RegistrySource]]:
+        """Each media type, with what may hold its `schema`. Swagger 2 has one schema for all."""
+        if not isinstance(response.get("schema"), dict):
+            return self._entries(response, "content")
+        declared = self._parts(operation if operation.has("produces") else self._source, "produces")
+        return [(each.data, response) for each in declared] or [("application/json", response)]
+
+    def _received(self, media_type: object, holder: RegistrySource) -> Iterator[Node]:
+        media_type, schema = str(media_type), holder.get("schema")
+        is_text = bool(_TEXT.search(media_type)) and not _JSON.search(media_type)
+        # Hosts may parse XML or plain text by its schema, and documents often mislabel JSON.
+        if isinstance(schema, dict) and (_JSON.search(media_type) or _MAY_BE_PARSED.search(media_type)):
+            key = schema["$ref"] if len(schema) == 1 and isinstance(schema.get("$ref"), str) else id(schema)
+            if key not in self._results:
+                self._results[key] = self._responses.read(schema, steps_of(holder.at("schema").pointer))
+            yield self._results[key]
+        elif not is_text:
+            yield _UNKNOWN_BODY
+        if is_text:
+            yield _TEXT_BODY
 
     def _schemas_in(self, holder: RegistrySource) -> Iterator[RegistrySource]:
         for part in (holder, *(media for _, media in self._entries(holder, "content"))):
@@ -164,23 +189,10 @@ class _Description:
     def _read(self, schema: RegistrySource) -> Node:
         return self._schemas.read(schema.data, steps_of(schema.pointer))
 
-    def _translate(self, node: Json) -> None:
-        if node.pop("x-nullable", None) is True:
-            node["nullable"] = True
-        if node.get("type") == "file" or node.get("format") == "binary":
-            node.pop("type", None)  # Hosts take a path, bytes or an open file.
-        if "discriminator" in node and "properties" in node:
-            node.setdefault("additionalProperties", True)  # It stands for its subtypes, which have more fields.
-        if isinstance(required := node.get("required"), list) and isinstance(fields := node.get("properties"), dict):
-            node["required"] = [name for name in required if not self._goes_one_way(fields.get(str(name)))]
-
-    def _goes_one_way(self, field: Any) -> bool:
-        """Such a field is required in requests only, or in responses only, and both use the one schema."""
-        reference = field.get("$ref") if isinstance(field, dict) else None
-        nodes = (field, self._targets.find(reference) if isinstance(reference, str) else None)
-        return any(isinstance(node, dict) and (node.get("readOnly") or node.get("writeOnly")) for node in nodes)
-
     def _complain(self, kind: ProblemKind, pointer: str, cause: str, is_slip: bool) -> None:
+        if (pointer, cause) in self._complaints:  # Requests and responses share schemas.
+            return
+        self._complaints.add((pointer, cause))
         message = f"{self._source.name}: tool `{self._tool}` at {pointer}: {cause}"
         self._source.report(Problem(kind, self._tool, message, is_slip=is_slip))
 

@@ -29,8 +29,10 @@ def _read(source: RegistrySource) -> Iterator[Tool]:
 
 
 def note_further_page(page: RegistrySource) -> None:
-    if page.get("nextCursor") or page.get("next_cursor"):
-        page.note("left-out", "the server has a further page of tools; `contractcheck registry pull` reads them all")
+    if page.get("nextCursor") is not None or page.get("next_cursor") is not None:
+        page.note(
+            "left-out", "the server may have a further page of tools; `contractcheck registry pull` reads them all"
+        )
 
 
 def _lists_in(source: RegistrySource) -> Iterator[RegistrySource]:

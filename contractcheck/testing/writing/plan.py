@@ -88,7 +88,7 @@ class Plan:
         return [required for name in tool.contract.requires if (required := self.registry.get(name))]
 
     def _is_usable(self, tool: Tool, dependants: tuple[Tool, ...]) -> bool:
-        if tool in dependants or not tool.lists_parameters or tool.python_name == "final_answer":
+        if tool in dependants or tool.is_direct_only or not tool.lists_parameters or tool.python_name == "final_answer":
             return False
         is_by_name = all(each.takes_keyword or each.kind is VAR_KEYWORD for each in tool.parameters)
         if is_called_by_dict(tool, self.host) and not is_by_name:
