@@ -5,6 +5,7 @@ from contractcheck.files import MAX_NESTING, MAX_VALUES
 
 MAX_BYTES = 50_000_000
 MAX_TOOLS = 20_000
+MAX_FILES = 10_000
 MAX_NAME = 1_000
 
 _FREE_STEPS = 30_000

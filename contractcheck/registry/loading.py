@@ -19,7 +19,7 @@ from contractcheck.registry.limits import MAX_BYTES, MAX_TOOLS, check_tool_count
 from contractcheck.registry.ordering import with_chance_orders_trusted
 from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
 from contractcheck.registry.registry import Registry, distinct, in_namespace
-from contractcheck.registry.sources import open_data, open_file, split_prefix
+from contractcheck.registry.sources import open_data, open_file, split_member, split_prefix
 from contractcheck.registry.tool import Tool
 from contractcheck.stack import on_a_large_stack
 
@@ -45,7 +45,9 @@ def survey_registry(path_or_data: PathOrData, *more: PathOrData) -> Registry:
 
 
 def overlay_path(path: Path) -> Path:
-    return path.with_suffix(".contracts.json")
+    path, _ = split_member(path)
+    named = path.resolve() if path.name in ("", "..") else path
+    return named.with_suffix(".contracts.json") if named.name else named / ".contracts.json"
 
 
 def _warn_of(messages: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Opens a registry: a file of JSON, JSON Lines, YAML or Python, told apart by content, or data from memory."""
+"""Opens a registry: a file of JSON, JSON Lines or YAML, told apart by content, Python source, or data from memory."""
 
 import io
 import os
@@ -27,6 +27,21 @@ def split_prefix(argument: str | os.PathLike[str], folder: Path = Path()) -> tup
     return "", folder / text
 
 
+def split_member(path: Path) -> tuple[Path, str]:
+    """`shop.py:Client` as Python source and a name in it, unless there is a file of that very name."""
+    source, _, member = str(path).rpartition(":")
+    is_split = source and member.isidentifier() and not os.path.lexists(path) and _is_python(Path(source))
+    return (Path(source), member) if is_split else (path, "")
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - `Path.is_dir` raises on a name that is too long.
+
+
+def _is_python(path: Path) -> bool:
+    return path.suffix.lower() in (".pyi", ".py") or is_folder(path)
+
+
 def relative_to(folder: Path, argument: str) -> str:
     """A registry argument that was written in `folder`, as it reads from here."""
     prefix, path = split_prefix(argument, folder)
@@ -38,9 +53,10 @@ def open_data(data: object) -> RegistrySource:
 
 
 def open_file(path: Path) -> RegistrySource:
-    if path.suffix.lower() in (".pyi", ".py"):
-        text = decode(read_bytes(path, MAX_BYTES), str(path), is_python=True)
-        return RegistrySource(str(path), python=text, path=path)
+    path, member = split_member(path)
+    if _is_python(path):
+        text = "" if is_folder(path) else decode(read_bytes(path, MAX_BYTES), str(path), is_python=True)
+        return RegistrySource(str(path), python=text, path=path, budget=Budget(str(path), len(text)), member=member)
     values = values_in(text := read_text(path, MAX_BYTES), str(path), path.suffix.lower())
     check_tool_count(len(values), str(path))
     if not values:

@@ -213,7 +213,7 @@ def test_a_tool_that_cannot_be_read_is_never_dropped(tmp_path, source, message):
 
 def test_a_listed_tool_from_elsewhere_is_reported(tmp_path, caplog):
     load_registry(written(tmp_path, "@tool\ndef a(): ...\nAgent(tools=[a, WebSearch()])"))
-    assert ["line 3: the tool `WebSearch()` is left out" in message for message in caplog.messages] == [True]
+    assert ["tools.py:3: the tool `WebSearch()` is left out" in message for message in caplog.messages] == [True]
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python parses it")

@@ -33,6 +33,8 @@ class RegistrySource:
     pointer: str = ""
     report: Reporter = refuse_if_fatal
     budget: Budget = field(default_factory=Budget)
+    # The class or instance in Python source whose methods are asked for.
+    member: str = ""
 
     @property
     def place(self) -> str:

@@ -1,4 +1,4 @@
-"""Live callables, and the tools of smolagents and LangChain. They are told by their attributes; none is imported."""
+"""Live callables and clients, and the tools of agent frameworks. Their attributes tell them; none is imported."""
 
 import ast
 from collections.abc import Iterator, Mapping
@@ -7,10 +7,12 @@ from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.registry.dialects import Dialect, RegistrySource
+from contractcheck.registry.registry import under
 from contractcheck.registry.schema_tools import Entry, tool_from_schemas
 from contractcheck.registry.tool import Tool
 
 _SMOLAGENTS_ATTRIBUTES = ("description", "inputs", "output_type", "output_schema")
+_PLAIN_DATA = (dict, list, tuple, str, int, float, type(None))
 
 
 def _is_langchain(thing: object) -> bool:
@@ -22,8 +24,20 @@ def _is_smolagents(thing: object) -> bool:
     return callable(thing) and isinstance(getattr(thing, "inputs", None), dict) and hasattr(thing, "output_type")
 
 
+def _is_agent_sdk(thing: object) -> bool:
+    return type(thing).__name__ == "SdkMcpTool"
+
+
+def _is_client(thing: object) -> bool:
+    if isinstance(thing, _PLAIN_DATA) or _is_smolagents(thing) or (callable(thing) and not isinstance(thing, type)):
+        return False
+    from contractcheck.registry.python.live_clients import is_client
+
+    return is_client(thing)
+
+
 def _is_live(thing: object) -> bool:
-    return callable(thing) or _is_langchain(thing)
+    return callable(thing) or _is_langchain(thing) or _is_agent_sdk(thing) or _is_client(thing)
 
 
 def _recognises(source: RegistrySource) -> bool:
@@ -33,11 +47,52 @@ def _recognises(source: RegistrySource) -> bool:
 
 
 def _read(source: RegistrySource) -> Iterator[Tool]:
-    named = source.data if isinstance(source.data, Mapping) else {_own_name(source.data): source.data}
-    for name, thing in named.items():
-        if not isinstance(name, str) or name == "<lambda>":
+    is_named = isinstance(source.data, Mapping)
+    for name, thing in source.data.items() if is_named else [(None, source.data)]:
+        is_tool = _is_langchain(thing) or _is_agent_sdk(thing)
+        # A class under a name of its own, or among other tools, is called to make an object.
+        is_constructor = isinstance(thing, type) and (is_named or bool(source.pointer))
+        if not is_tool and not is_constructor and _is_client(thing):
+            yield from _client_tools(name, thing, source)
+            continue
+        if not isinstance(name := name if is_named else _own_name(thing), str) or name == "<lambda>":
             raise InputError(f'{source.place}: this tool has no name; give it as {{"name": tool}}')
-        yield (_langchain_tool if _is_langchain(thing) else _callable_tool)(name, thing, source)
+        read = _langchain_tool if _is_langchain(thing) else _agent_sdk_tool if _is_agent_sdk(thing) else _callable_tool
+        yield read(name, thing, source)
+
+
+def _client_tools(name: str | None, client: object, source: RegistrySource) -> Iterator[Tool]:
+    from contractcheck.registry.python.clients import USUAL_NAME
+    from contractcheck.registry.python.live_clients import methods_of
+
+    def doubt(attribute: str) -> None:
+        source.note("left-out", f"the property `{attribute}` is left out: it is not run, and its class cannot be told")
+
+    for dotted, method in methods_of(client, doubt):
+        tool = _callable_tool(f"{name}.{dotted}" if name else dotted, method, source)
+        yield tool if name else under(USUAL_NAME, tool)
+
+
+def _agent_sdk_tool(name: str, thing: Any, source: RegistrySource) -> Tool:
+    from contractcheck.registry.annotations import Annotations
+    from contractcheck.registry.python.classes import View
+    from contractcheck.registry.python.listings import is_json_schema
+    from contractcheck.registry.python.live import Stubs
+    from contractcheck.registry.python.module import ParsedModule
+
+    given = thing.input_schema
+    if isinstance(given, dict) and is_json_schema(given):
+        schema = given
+    elif isinstance(given, dict) or hasattr(given, "__required_keys__"):
+        stubs = Stubs()
+        root = ast.parse(stubs.record(given), mode="eval").body
+        annotations = Annotations(ParsedModule(ast.parse("\n".join(stubs.classes()))), View(True, is_json=True))
+        schema = annotations.document(annotations.schema(root))
+    else:
+        schema = {"type": "object"}
+    hints = thing.annotations.model_dump(by_alias=True) if hasattr(thing.annotations, "model_dump") else None
+    data = {"description": thing.description, "input_schema": schema, "annotations": hints}
+    return tool_from_schemas(Entry(replace(source, data=data), name=name), "input_schema", "output_schema")
 
 
 def _own_name(thing: Any) -> object:

@@ -1,20 +1,13 @@
-"""Python source and stubs. The file is parsed, never run."""
+"""Python source and stubs: a file or a package. It is parsed, never run."""
 
-from contractcheck.errors import InputError
 from contractcheck.registry.dialects import Dialect, RegistrySource
 from contractcheck.registry.tool import Tool
 
 
 def _read(source: RegistrySource) -> list[Tool]:
-    from contractcheck.registry.python.marks import declarations_in
-    from contractcheck.registry.python.module import ParsedModule, parse_module
-    from contractcheck.registry.python.signatures import Signatures
+    from contractcheck.registry.python.reading import tools_in_source
 
-    module = ParsedModule(parse_module(source.python or "", source.name))
-    declarations = declarations_in(module, source)
-    if not declarations:
-        raise InputError(f"{source.name}: defines no function, so no tool")
-    return list(map(Signatures(module, source).tool, declarations))
+    return tools_in_source(source)
 
 
 DIALECT = Dialect("Python functions in a .py or .pyi file", lambda source: source.python is not None, _read)

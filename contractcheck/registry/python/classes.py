@@ -30,7 +30,7 @@ _BUILT_IN_KINDS = frozenset(
     "UserDict UserList Mapping MutableMapping Sequence namedtuple Flag IntFlag RootModel".split()
 )
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "final"})
-_PROPERTIES = frozenset({"property", "cached_property", "computed_field"})
+PROPERTIES = frozenset({"property", "cached_property", "computed_field"})
 _METHOD = {"x-python-method": True}
 
 
@@ -149,7 +149,7 @@ class Classes:
         found |= {node.name: {} for node in body if isinstance(node, ast.ClassDef)}
         stored: dict[str, list[Json]] = {}
         for method in _methods(body):
-            if not _PROPERTIES.isdisjoint(map(self.module.name, method.decorator_list)):
+            if not PROPERTIES.isdisjoint(map(self.module.name, method.decorator_list)):
                 found[method.name] = self.translate(method.returns)
             elif method.name not in _PLAIN_DUNDERS:
                 found.setdefault(method.name, _METHOD)

@@ -45,6 +45,13 @@ class Stubs:
         is_async = any(map(inspect.iscoroutinefunction, (function, inner)))
         return f"{'async ' * is_async}def tool{written}: {inspect.getdoc(inner) or ''!r}"
 
+    def record(self, fields: Any) -> str:
+        """The type of a dict, from a TypedDict or from a dict of types."""
+        if not isinstance(fields, dict):
+            return self._type(fields)
+        members = ", ".join(f"{key!r}: {self._type(hint)}" for key, hint in fields.items())
+        return f"TypedDict('', {{{members}}})"
+
     def classes(self) -> Iterator[str]:
         while self._pending:
             cls = self._pending.pop()

@@ -3,13 +3,15 @@
 import ast
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from contractcheck.errors import InputError
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+SCHEMA_KEYS = ("inputSchema", "input_schema")
 
 _PARAMETERS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 _TYPE_STATEMENT = re.compile(rf"^([ \t]*)type[ \t]+(\w+)({_PARAMETERS})?(?=[ \t]*=)", re.MULTILINE)
@@ -44,22 +46,25 @@ def _without_type_parameters(text: str) -> str:
 
 
 class ParsedModule:
-    def __init__(self, tree: ast.Module) -> None:
-        self.tree = tree
-        statements = list(unconditional(tree.body))
+    def __init__(
+        self,
+        tree: ast.Module,
+        borrowed: Sequence[ast.stmt] = (),
+        imports: Mapping[str, str] | None = None,
+        written: Mapping[str, str] | None = None,
+        homes: Mapping[ast.stmt, str] | None = None,
+    ) -> None:
+        """`borrowed` are definitions from other files that the tree refers to."""
+        self.tree, self.borrowed = tree, borrowed
+        statements = [*borrowed, *unconditional(tree.body)]
         self.functions = [node for node in statements if isinstance(node, Function)]
         self.classes = {node.name: node for node in statements if isinstance(node, ast.ClassDef)}
         self.values = dict(assignments(statements))
         # Each imported name, with the dotted name that it stands for.
-        self.imports = {
-            alias.asname or alias.name: f"{node.module or ''}.{alias.name}"
-            if isinstance(node, ast.ImportFrom)
-            else alias.name
-            for node in statements
-            if isinstance(node, ast.Import | ast.ImportFrom)
-            for alias in node.names
-        }
+        self.imports = imports or {}
         self.subclassed = {self.name(base) for node in self.classes.values() for base in node.bases}
+        # How each name was written before files were joined, and the file of each statement.
+        self.written, self.homes = written or {}, homes or {}
 
     def name(self, node: ast.expr | None) -> str:
         """`Field` for `Field`, `pydantic.Field(...)`, `Field[...]` and a `Field` imported under another name."""

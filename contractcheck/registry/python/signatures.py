@@ -14,6 +14,7 @@ from contractcheck.registry.python.docstrings import RESULT, Documented, read_do
 from contractcheck.registry.python.fields import Field, Json
 from contractcheck.registry.python.marks import Declaration, Delivery
 from contractcheck.registry.python.module import Function, ParsedModule, keywords_of, literal_or, unquoted
+from contractcheck.registry.registry import under
 from contractcheck.registry.schema_tools import Entry, camel_case
 from contractcheck.registry.tool import (
     KEYWORD_ONLY,
@@ -65,9 +66,9 @@ class Signatures:
         if output is None and (returned := self._output(declaration, documented.get(RESULT, Documented()))):
             output = Schema.of(returned, prose=description)
         # Over a wire, it is the host that makes a tool async or not.
-        is_local = function is not None and declaration.delivery is Delivery.OBJECTS
+        is_local = function is not None and declaration.delivery is Delivery.OBJECTS and not declaration.may_be_async
         hints = keywords_of((declaration.options or {}).get("annotations"))
-        return Tool(
+        tool = Tool(
             declaration.name,
             description,
             parameters,
@@ -77,6 +78,7 @@ class Signatures:
             {camel_case(name): literal_or(value, None) for name, value in hints.items()},
             lists_parameters=inputs is not None,
         )
+        return under(declaration.namespace, tool) if declaration.namespace else tool
 
     def _option(self, declaration: Declaration, name: str) -> Any:
         return declaration.values.get(name) or self._module.constant((declaration.options or {}).get(name))
