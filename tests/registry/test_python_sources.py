@@ -187,6 +187,23 @@ def test_a_live_client_under_a_name(caplog):
     assert "the property `orders` is left out" in caplog.text
 
 
+def test_a_live_client_that_imports_its_parts_late(tmp_path, monkeypatch):
+    front = "class Shop:\n  @property\n  def orders(self):\n    from .orders import Orders\n    return Orders(self)"
+    written(tmp_path / "late_shop", __init__=front, orders="class Orders:\n  def list(self): ...")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert names_in(importlib.import_module("late_shop").Shop()) == "orders.list"
+    assert names_in(tmp_path / "late_shop") == names_in(f"{tmp_path / 'late_shop'}:Shop") == "orders.list"
+
+
+def test_a_mark_that_cannot_be_read_costs_a_package_one_tool(tmp_path, caplog):
+    written(tmp_path, a="@mcp.tool(name=make())\ndef f(): ...\ndef main(): ...")
+    with pytest.raises(InputError, match="only known at run time"):
+        load_registry(tmp_path)
+    written(tmp_path, b="class Names(Enum):\n  GO = 'go'\n@mcp.tool(name=Names.GO.value)\ndef f(): ...")
+    assert names_in(tmp_path) == "go"
+    assert "a.py:1: this tool's name is only known at run time" in caplog.text
+
+
 CALLS = "find(city='Oslo', days=2)", "find(days=2)", "find(city='Oslo', days='2')", "find(city='Oslo')"
 SCHEMA = {
     "type": "object",

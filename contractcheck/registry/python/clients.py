@@ -26,7 +26,7 @@ USUAL_NAME = "client"
 MOST_NESTED = 6
 
 _NAMED_AS_CLIENT = re.compile(r"Client|Api|API|SDK|Sdk")
-_DATA_BASES = re.compile(r"BaseModel|RootModel|TypedDict|NamedTuple|\w*(?:Enum|Flag|Error|Exception)|str|dict|list")
+_DATA_BASES = re.compile(r"BaseModel|RootModel|NamedTuple|\w*(?:Dict|Mapping|Enum|Flag|Error|Exception)|str|dict|list")
 _OWNER_NAMES = ("client", "parent", "root", "owner")
 _EMPTY_BASES = frozenset({"ABC", "Protocol", "AbstractContextManager", "AbstractAsyncContextManager"})
 

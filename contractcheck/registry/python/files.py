@@ -68,7 +68,10 @@ class Files:
         self._home = source.path.resolve() if source.path else None
         self.is_package = bool(source.path and is_folder(source.path))
         if self._home and self.is_package:
-            self.given = list(filter(None, map(self._file, _modules_under(self._home))))
+            front = self._module_at(self._home) if source.member else None
+            # A client that the package itself offers needs only the files that it refers to.
+            paths = [front.path] if front and self.target(front, source.member) else _modules_under(self._home)
+            self.given = list(filter(None, (path and self._file(path) for path in paths)))
         else:
             self.given = [SourceFile(source.name, self._home, parse_module(source.python or "", source.name))]
             self._read |= {self._home: self.given[0]} if self._home else {}

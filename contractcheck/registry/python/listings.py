@@ -53,9 +53,9 @@ def listing_in(display: ast.Dict) -> Listing | None:
 
 
 class Listings:
-    def __init__(self, module: ParsedModule, source: RegistrySource, notes: Notes) -> None:
+    def __init__(self, module: ParsedModule, source: RegistrySource, notes: Notes, literals: Literals) -> None:
         self._module, self._source, self._notes = module, source, notes
-        self._literals = Literals(module, source.budget)
+        self._literals = literals
 
     def tools(self, listings: list[Listing]) -> Iterator[Tool]:
         seen: dict[str, Json] = {}

@@ -3,6 +3,7 @@
 import ast
 import enum
 import functools
+import importlib
 import inspect
 import sys
 import textwrap
@@ -102,7 +103,19 @@ def _class_given_by(member: "property | functools.cached_property[Any]") -> obje
 def _held(function: Any) -> Iterator[tuple[str, type | None]]:
     with suppress(OSError, TypeError, SyntaxError):  # It has no source.
         node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
-        yield from ((name, _named_class(told, inspect.unwrap(function).__globals__)) for name, told in held_by(node))
+        namespace = inspect.unwrap(function).__globals__
+        namespace = namespace | dict(_imported_late(node, namespace))
+        yield from ((name, _named_class(told, namespace)) for name, told in held_by(node))
+
+
+def _imported_late(function: ast.stmt, namespace: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    """What a function imports from its own package. Generated clients load each part when it is first used."""
+    package = namespace.get("__package__") or ""
+    for node in ast.walk(function):
+        if isinstance(node, ast.ImportFrom) and (node.level or str(node.module).split(".")[0] == package.split(".")[0]):
+            with suppress(Exception):  # A module may raise anything.
+                module = importlib.import_module("." * node.level + (node.module or ""), package)
+                yield from ((alias.asname or alias.name, getattr(module, alias.name, None)) for alias in node.names)
 
 
 def _named_class(told: object, namespace: dict[str, Any]) -> type | None:

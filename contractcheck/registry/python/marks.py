@@ -8,6 +8,7 @@ from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.registry.python.listings import Listing, listing_at, listing_in
+from contractcheck.registry.python.literals import Literals
 from contractcheck.registry.python.module import Function, ParsedModule, assignments, keywords_of
 from contractcheck.registry.python.notes import Notes
 
@@ -43,8 +44,10 @@ class Declaration:
 
 
 class Marks:
-    def __init__(self, module: ParsedModule, notes: Notes, is_package: bool) -> None:
-        self._module, self._notes, self._is_package = module, notes, is_package
+    def __init__(self, module: ParsedModule, notes: Notes, literals: Literals) -> None:
+        self._module, self._notes, self._literals = module, notes, literals
+        # For the marks whose tool is only known at run time.
+        self.failures: list[InputError] = []
         self._nodes = _nodes_in(module.tree.body)
         self._handlers = self._list_handlers()
         # A server may keep its tools in other files.
@@ -66,9 +69,7 @@ class Marks:
                 elif isinstance(node, ast.Call):
                     found += self._registered(node)
             except InputError as error:
-                if not self._is_package:  # Among many files, some line is likely to look like a mark and be none.
-                    raise
-                self._notes.pass_over(error)
+                self.failures.append(error)
         known = {declaration.function for declaration in found}
         # Plain functions may stand beside marked ones in `Agent(tools=[...])`.
         listed = dict.fromkeys(self._listed()) if found or self.listings() else {}
@@ -86,11 +87,13 @@ class Marks:
     def displays(self) -> list[Listing]:
         return list(filter(None, (listing_in(node) for node in self._nodes if isinstance(node, ast.Dict))))
 
-    def refuse_a_server(self) -> None:
-        """Where no tool was found. The functions of a server are not its tools."""
+    def refuse_if_marked(self) -> None:
+        """Where no marked tool could be read. The other functions are helpers then, and no tools."""
+        if self.failures:
+            raise self.failures[0]
         if self._handlers:
             raise self._notes.error(self._handlers[0], "this server lists its tools as it runs")
-        for listing in self.listings()[:1] if not self._is_package else ():
+        for listing in self.listings()[:1]:
             raise self._notes.error(listing.node, "this tool's name is only known at run time")
 
     def _list_handlers(self) -> list[Function]:
@@ -203,7 +206,7 @@ class Marks:
         return Delivery.MCP if is_mcp else Delivery.UNKNOWN
 
     def _name(self, node: ast.expr | None, place: ast.expr | ast.stmt) -> str:
-        if not isinstance(name := self._module.constant(node), str) or not name:
+        if not isinstance(name := node and self._literals.value(node), str) or not name:
             raise self._notes.error(place, "this tool's name is only known at run time")
         return name
 

@@ -67,7 +67,8 @@ class Signatures:
             output = Schema.of(returned, prose=description)
         # Over a wire, it is the host that makes a tool async or not.
         is_local = function is not None and declaration.delivery is Delivery.OBJECTS and not declaration.may_be_async
-        hints = keywords_of((declaration.options or {}).get("annotations"))
+        annotations = (declaration.options or {}).get("annotations")
+        hints = keywords_of(self._module.values.get(getattr(annotations, "id", ""), annotations))
         tool = Tool(
             declaration.name,
             description,
