@@ -68,8 +68,8 @@ def _client_tools(name: str | None, client: object, source: RegistrySource) -> I
     def doubt(attribute: str) -> None:
         source.note("left-out", f"the property `{attribute}` is left out: it is not run, and its class cannot be told")
 
-    for dotted, method in methods_of(client, doubt):
-        tool = _callable_tool(f"{name}.{dotted}" if name else dotted, method, source)
+    methods = {f"{name}.{dotted}" if name else dotted: method for dotted, method in methods_of(client, doubt)}
+    for tool in _callable_tools(methods, source):
         yield tool if name else under(USUAL_NAME, tool)
 
 
@@ -100,22 +100,32 @@ def _own_name(thing: Any) -> object:
 
 
 def _callable_tool(name: str, thing: Any, source: RegistrySource) -> Tool:
+    return _callable_tools({name: thing}, source)[0]
+
+
+def _callable_tools(things: Mapping[str, Any], source: RegistrySource) -> list[Tool]:
+    """Those that are read together share the work on their classes."""
     from contractcheck.registry.python.live import Stubs
     from contractcheck.registry.python.marks import Declaration
-    from contractcheck.registry.python.module import ParsedModule
+    from contractcheck.registry.python.module import Function, ParsedModule
     from contractcheck.registry.python.signatures import Signatures
 
-    stubs, is_smolagents = Stubs(), _is_smolagents(thing)
-    try:
-        text = stubs.function(getattr(thing, "forward", thing) if is_smolagents else thing)
-        module = ParsedModule(ast.parse("\n".join([text, *stubs.classes()])))
-    except (ValueError, TypeError, SyntaxError):  # No call of it can be called wrong, then.
-        module = ParsedModule(ast.parse(""))
-    declaration = Declaration(name, next(iter(module.functions), None))
-    if is_smolagents:
-        values = {key: getattr(thing, key, None) for key in _SMOLAGENTS_ATTRIBUTES}
-        declaration = replace(declaration, options={}, values=values)
-    return Signatures(module, source).tool(declaration)
+    stubs, declarations = Stubs(), []
+    classes: list[ast.stmt] = []
+    for name, thing in things.items():
+        is_smolagents = _is_smolagents(thing)
+        try:
+            text = stubs.function(getattr(thing, "forward", thing) if is_smolagents else thing)
+            function, *met = ast.parse("\n".join([text, *stubs.classes()])).body
+        except (ValueError, TypeError, SyntaxError):  # No call of it can be called wrong, then.
+            function, met = ast.Pass(), []
+        classes += met
+        declaration = Declaration(name, function if isinstance(function, Function) else None)
+        if is_smolagents:
+            values = {key: getattr(thing, key, None) for key in _SMOLAGENTS_ATTRIBUTES}
+            declaration = replace(declaration, options={}, values=values)
+        declarations.append(declaration)
+    return list(map(Signatures(ParsedModule(ast.Module(classes, [])), source).tool, declarations))
 
 
 def _langchain_tool(name: str, thing: Any, source: RegistrySource) -> Tool:

@@ -71,7 +71,7 @@ class Files:
             front = self._module_at(self._home) if source.member else None
             # A client that the package itself offers needs only the files that it refers to.
             paths = [front.path] if front and self.target(front, source.member) else _modules_under(self._home)
-            self.given = list(filter(None, (path and self._file(path) for path in paths)))
+            self.given = list(filter(None, (self._file(path) for path in paths if path)))
         else:
             self.given = [SourceFile(source.name, self._home, parse_module(source.python or "", source.name))]
             self._read |= {self._home: self.given[0]} if self._home else {}
@@ -128,7 +128,8 @@ class Files:
             is_given = self._home is not None and folder.is_relative_to(self._home)
             if folder != path.parent and not is_given and not _file_of(folder / "__init__"):
                 return
-            if folder.name == first and (is_given or _file_of(folder / "__init__")):
+            is_top = folder == self._home or not _file_of(folder.parent / "__init__")
+            if folder.name == first and is_top and (is_given or _file_of(folder / "__init__")):
                 yield folder.parent
             if not _file_of(folder / "__init__"):
                 yield folder
