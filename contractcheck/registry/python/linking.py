@@ -2,13 +2,16 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator
 from itertools import chain, count
 
+from contractcheck.registry.python.clients import held_by
 from contractcheck.registry.python.fields import QUALIFIERS
 from contractcheck.registry.python.files import Definition, Files, SourceFile, Target
-from contractcheck.registry.python.module import SCHEMA_KEYS, Function, ParsedModule, unconditional, unquoted
+from contractcheck.registry.python.module import Function, ParsedModule, unconditional, unquoted
 
+_DECLARES = re.compile("tool|from_function", re.IGNORECASE)
 _GENERICS = QUALIFIERS | frozenset(
     """Annotated Dict FrozenSet List Mapping MutableMapping MutableSequence Optional Sequence Set Tuple Union dict
     frozenset list set tuple""".split()
@@ -59,12 +62,12 @@ class Linker:
         homes = {node: file for file in self.files.given for node in file.tree.body}
         tree = ast.Module(list(homes), [])
         for file in self.files.given:
-            _Renamer(self, file, is_given=True).rename(file.tree.body)
+            _Renamer(self, file).rename(file.tree.body)
         borrowed: list[ast.stmt] = []
         for definition in self._pending:  # It grows meanwhile.
             nodes = [node for node in definition.file.definitions[definition.name] if node not in homes]
             homes |= dict.fromkeys(nodes, definition.file)
-            _Renamer(self, definition.file, is_given=False).rename(nodes)
+            _Renamer(self, definition.file).rename(nodes)
             borrowed += nodes
         names = {node: file.name for node, file in homes.items()}
         module = ParsedModule(tree, borrowed, self._imports, self._written, names)
@@ -81,8 +84,8 @@ class Linker:
 
 
 class _Renamer(ast.NodeTransformer):
-    def __init__(self, linker: Linker, file: SourceFile, is_given: bool) -> None:
-        self._linker, self._file, self._is_given = linker, file, is_given
+    def __init__(self, linker: Linker, file: SourceFile) -> None:
+        self._linker, self._file = linker, file
         self._locals: set[str] = set()
 
     def rename(self, statements: list[ast.stmt]) -> None:
@@ -114,14 +117,20 @@ class _Renamer(ast.NodeTransformer):
         self.generic_visit(node)
         node.body = body
         inside = list(ast.walk(node))
-        # What a borrowed function does is seldom read, and following it would read a whole project.
-        declares = any(isinstance(each, ast.keyword) and each.arg in SCHEMA_KEYS for each in inside)
-        if self._is_given or declares or node.decorator_list or node.name == "__init__":
-            outer = self._locals
-            self._locals = outer | {each.arg for each in inside if isinstance(each, ast.arg)}
-            self._locals |= {e.id for e in inside if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
+        outer = self._locals
+        self._locals = outer | {each.arg for each in inside if isinstance(each, ast.arg)}
+        self._locals |= {e.id for e in inside if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
+        # Following all that functions do would read a whole project. Only tools and held clients matter.
+        words = (getattr(each, "arg", None) or _last_name(each) for each in inside)
+        if _DECLARES.search(" ".join([node.name, *words])):
             node.body = list(map(self.visit, body))
-            self._locals = outer
+        else:
+            for call in dict.fromkeys(value for _, value in held_by(node) if isinstance(value, ast.Call)):
+                call.func = self.visit(call.func)
+            for each in (each for each in inside if isinstance(each, ast.AnnAssign)):
+                if isinstance(each.target, ast.Attribute):
+                    each.annotation = self.visit(_as_type(each.annotation))
+        self._locals = outer
         return node
 
     def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
@@ -163,5 +172,5 @@ def _as_type(node: ast.expr) -> ast.expr:
     return node
 
 
-def _last_name(node: ast.expr) -> str:
+def _last_name(node: ast.AST) -> str:
     return getattr(node, "id", getattr(node, "attr", ""))

@@ -11,13 +11,14 @@ from contractcheck.registry.dialects import RegistrySource
 from contractcheck.registry.python.classes import View
 from contractcheck.registry.python.fields import Json
 from contractcheck.registry.python.literals import Literals, Unread
-from contractcheck.registry.python.module import SCHEMA_KEYS, ParsedModule, keywords_of
+from contractcheck.registry.python.module import ParsedModule, keywords_of
 from contractcheck.registry.python.notes import Notes
 from contractcheck.registry.schema_faults import SCHEMA_LISTS, SCHEMA_MAPS
 from contractcheck.registry.schema_tools import Entry, camel_case, tool_from_schemas
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.validation import OPAQUE
 
+_SCHEMA_KEYS = ("inputSchema", "input_schema")
 _SDK_ORDER = ("name", "description", "input_schema")
 _REMARKS = ("description", "title", "default", "examples")
 _UNREAD = {OPAQUE: "its schema is only known at run time"}
@@ -41,7 +42,7 @@ def listing_at(module: ParsedModule, node: ast.AST) -> Listing | None:
             return Listing(node, {camel_case(key): part for key, part in options.items()}, is_agent_sdk=True)
     is_spread = any(each.arg is None for each in node.keywords)
     is_mcp = "mcp" in module.imports.get(getattr(getattr(node.func, "value", node.func), "id", ""), "")
-    if maker == "Tool" and (not options.keys().isdisjoint(SCHEMA_KEYS) or (is_spread and is_mcp)):
+    if maker == "Tool" and (not options.keys().isdisjoint(_SCHEMA_KEYS) or (is_spread and is_mcp)):
         return Listing(node, {camel_case(key): part for key, part in options.items()})
     return None
 

@@ -11,8 +11,6 @@ from contractcheck.errors import InputError
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
-SCHEMA_KEYS = ("inputSchema", "input_schema")
-
 _PARAMETERS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 _TYPE_STATEMENT = re.compile(rf"^([ \t]*)type[ \t]+(\w+)({_PARAMETERS})?(?=[ \t]*=)", re.MULTILINE)
 _GENERIC = re.compile(rf"^([ \t]*(?:async[ \t]+)?(?:def|class)[ \t]+\w+)({_PARAMETERS})", re.MULTILINE)
