@@ -61,7 +61,10 @@ def execute(code: str | ast.Module, registry: Registry, host: Host, run: int, **
 
     error = None
     try:
-        outcome = eval(_compiled(code), {**tools, "print": say, "final_answer": say, "_answer": say, **names})
+        outcome = eval(
+            _compiled(code),
+            {**tools, "print": say, host.answer_function or "final_answer": say, "_answer": say, **names},
+        )
         if inspect.iscoroutine(outcome):
             with suppress(StopIteration):
                 outcome.send(None)

@@ -113,8 +113,8 @@ def trials(numbers: range) -> Iterator[Trial]:
 
         expected = runs(program.sound_code)
         twins = [program.sound_code, *([program.code] if program.category in ("call", "shape") else [])]
-        # A host that lists its modules refuses the wrappers' imports.
-        for twin in twins if plan.host.imports is None else ():
+        # A sandbox refuses the wrappers' imports, or their syntax.
+        for twin in twins if plan.host.imports is None and plan.host.builtins is None else ():
             seen = runs(code := wrapped(twin, Choices.seeded(f"wrappers {number}")))
             is_right = twin is program.sound_code and seen == expected
             always_raises = twin is program.code and all(run.error for run in (*seen, *runs(twin)))

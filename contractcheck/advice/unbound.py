@@ -39,7 +39,7 @@ def safe_to_suggest(name: str, registry: Registry) -> list[Tool]:
     """A write is offered only for a name that is itself a write: a model will take the suggestion."""
     may_write = effect_of(name, "", {}) is Effect.WRITE
     tools = index_of(registry).sharing_a_word(name, _SHORTLIST) if len(registry) > MOST_COMPARED else registry
-    return [tool for tool in tools if may_write or tool.effect is not Effect.WRITE]
+    return [tool for tool in tools if not tool.is_direct_only and (may_write or tool.effect is not Effect.WRITE)]
 
 
 def closest_tool(name: str, registry: Registry) -> Tool | None:

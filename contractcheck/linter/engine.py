@@ -15,6 +15,8 @@ from contractcheck.report import Finding, Item, Report, Severity, TraceStep
 from contractcheck.rule import Facts, Outcome, Rule
 from contractcheck.rule.outcomes import Strength
 
+# Stands in a note for the checked program, whose name an assessment does not know.
+IMPORTER = "the importing program"
 _ONLY_FOR_THIS = "other values reach this code too, and must go on as they do; for this one alone, "
 
 
@@ -162,7 +164,7 @@ def _trace(facts: Facts, outcome: Outcome, source: Source) -> tuple[list[TraceSt
     for step in (*outcome.before, Step(outcome.site, outcome.label or "here"), *outcome.after):
         span = step.site.span
         if (other := step.site.source) is not source:
-            where = other.path or ("the importing program" if source.path else f"step {other.step}")
+            where = other.path or (IMPORTER if source.path else f"step {other.step}")
             notes.append(f"{where}, line {span.line}: {step.note}")
         else:
             note = (

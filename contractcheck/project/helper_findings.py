@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from contractcheck.linter.engine import Assessment, HelperFinding
+from contractcheck.linter.engine import IMPORTER, Assessment, HelperFinding
 from contractcheck.output.details import Detailed
 from contractcheck.output.places import span_of
 from contractcheck.report import Item, Report
@@ -34,9 +34,10 @@ class HelperFindings:
         self._waiting: dict[str, list[HelperFinding]] = {}
         self._reported: set[tuple[str, str, object]] = set()
 
-    def add(self, found: Iterable[HelperFinding]) -> None:
+    def add(self, importer: str, found: Iterable[HelperFinding]) -> None:
         for each in found:
-            self._waiting.setdefault(os.path.realpath(each.path), []).append(each)
+            finding = replace(each.finding, notes=[note.replace(IMPORTER, importer, 1) for note in each.finding.notes])
+            self._waiting.setdefault(os.path.realpath(each.path), []).append(each._replace(finding=finding))
 
     def merged_into(self, report: Detailed) -> Detailed:
         if report.path is None or report.record_line or report.error:

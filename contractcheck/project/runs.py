@@ -53,7 +53,7 @@ def checked(
             results = stages.enter_context(closing(graded))
         helpers = HelperFindings()
         for result in results:
-            helpers.add(result.in_helpers)
+            helpers.add(str(result.report.id), result.in_helpers)
             result.report = helpers.merged_into(result.report)
             yield result
         yield from map(JobResult, helpers.left_over())

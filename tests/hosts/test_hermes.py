@@ -29,7 +29,7 @@ WITH_HELPERS = [
     "import hermes_tools\nprint(hermes_tools.shell_quote('a b'))",
 ]
 PROGRAMS = [
-    *(pytest.param(each, marks=pytest.mark.xfail(reason="helpers are taken for tools")) for each in WITH_HELPERS),
+    *WITH_HELPERS,
     f"{IMPORT}print(read_file('a.txt', 2)['content'])",
     f"{IMPORT}print(read_file(path='a.txt')['text'])",
     f"{IMPORT}print(read_file(file='a.txt'))",

@@ -30,7 +30,7 @@ LINES = [
     f"print(({RESULT}).model_dump(), ({RESULT}).meta)",
     f"print(json.loads(({RESULT}).content[0].text)['total'])",
     f"print(json.loads(({RESULT}).content[0].text)['amount'])",
-    pytest.param(f"print(json.loads({RESULT}))", marks=pytest.mark.xfail(reason="parsing an object is left open")),
+    f"print(json.loads({RESULT}))",
     f"print([block.text for block in ({RESULT}).content if block.type == 'text'])",
     "print(json.loads((await client.call_tool('count-orders')).content[0].text) + 1)",
     "print((await client.call_tool('count-orders')).structured_content['result'] + 1)",

@@ -6,7 +6,7 @@ from contractcheck.report import Coverage
 from tests.support import check
 from tests.support.cli import FAULTY, reports_of, run_fixture  # noqa: F401
 
-HIDDEN_CALL = 'from crm import Client\nClient().refund_order("A-1", 5)\n'
+HIDDEN_CALL = 'from crm import Client\ngetattr(Client(), input())("A-1", 5)\n'
 TWO_OPEN_READS = 'notes = store_notes("hours")\nprint(notes["opens"])\nprint(notes["closes"])\n'
 
 
@@ -26,7 +26,7 @@ def test_what_is_open_is_not_counted_as_checked():
     assert (hidden.tool_calls, hidden.open_calls > 0) == (0, True)
 
 
-@pytest.mark.parametrize("code", [HIDDEN_CALL, "import helpers\nhelpers.tidy_up()"])
+@pytest.mark.parametrize("code", [HIDDEN_CALL, "client.refund_order('A-1', 5)", "import helpers\nhelpers.tidy_up()"])
 def test_a_call_that_is_not_seen_earns_no_pass_from_a_rubric(code):
     items = check(code, rubric=rubric(never_calls="refund_order")).items
     assert [item.verdict for item in items if item.id == "house"] == ["undecided"]

@@ -21,6 +21,9 @@ SILENT_RULES = {
     *("missing-await", "wrong-unpacking", "unserialisable-answer"),
 }
 
+# The idioms that are woven in take no heed of what a sandbox lacks.
+ANY_PYTHON = ["unsupported-python"]
+
 
 @dataclass
 class Case:
@@ -35,7 +38,7 @@ class Case:
 
     @cached_property
     def checker(self):
-        return Checker(load_registry(self.tools), host=self.host)
+        return Checker(load_registry(self.tools), host=self.host, ignore=ANY_PYTHON)
 
     def errors(self, code, checker=None):
         return errors_in((checker or self.checker).check(code, self.program.task).findings)
@@ -125,7 +128,7 @@ def erasing_a_schema_adds_no_error(case, choices):
             place.pop(key, None)
         if not tool["outputSchema"]:
             del tool["outputSchema"]
-    vaguer = Checker(load_registry(tools), host=case.host)
+    vaguer = Checker(load_registry(tools), host=case.host, ignore=ANY_PYTHON)
     for code in (case.program.sound_code, case.program.code):
         before, after = case.errors(code), case.errors(code, vaguer)
         # An error hides those that follow from it, so what is left of it may show elsewhere.

@@ -22,6 +22,7 @@ from contractcheck.program.source import Site
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
 from contractcheck.shapes.fit import fit
 from contractcheck.shapes.shape import NONE, Const, Record, Unknown
+from contractcheck.shapes.validation import OPAQUE
 
 
 @calls(ToolFunction)
@@ -188,6 +189,8 @@ def _fact(
     open_reason = "the program may call another tool here" if is_tentative and binding.fails else None
     if open_reason:
         binding = Binding(binding.bound)
+    elif invocation.tool.input.values_of(OPAQUE):
+        open_reason = "its input schema cannot be read"
     elif unsure := [each.name for each, passed in binding.bound if each.required and not passed.certain]:
         open_reason = f"what `**` spreads may lack `{unsure[0]}`"
 

@@ -10,7 +10,7 @@ from typing import Any
 from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
 from contractcheck.dataflow.domain.outputs import output_value
-from contractcheck.dataflow.domain.provenance import Provenance, Step
+from contractcheck.dataflow.domain.provenance import Output, Provenance, Step
 from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, constant, join_all, unknown, untracked
 from contractcheck.dataflow.facts import Mistake
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
@@ -195,7 +195,8 @@ def _loads(call: LibraryCall) -> Value:
     if call.short_name == "load" and all(shape.python_type in (str, dict, list) for shape in source.value.shapes):
         remedy = "`json.load` reads a file; `json.loads` parses text"
         return fail(m, source.value, source.site, "passed to `json.load`", exception="AttributeError", remedy=remedy)
-    text = m.opened(call.method(source, "read") if call.short_name == "load" else source.value)
+    given = call.method(source, "read") if call.short_name == "load" else source.value
+    text = m.opened(given, objects=given.provenance.copied and given.provenance.has(Output))
     readable = [shape for shape in text.shapes if shape.python_type in (str, bytes, None)]
     if not readable:
         return fail(m, text, source.site, "passed to `json.loads`", call.site, mistake=Mistake.PARSED_TWICE)
