@@ -14,7 +14,7 @@ from contractcheck.program import editing, nodes, usage
 from contractcheck.program.editing import Edits
 from contractcheck.program.parsing import RESERVED_ARGUMENT, Refusal, parse
 from contractcheck.program.source import Source
-from contractcheck.registry.effects import Effect, effect_of
+from contractcheck.registry.effects import Effect, described_effect
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.rule.facts import Facts
@@ -37,7 +37,7 @@ _JSON_WORDS = {"true": "True", "false": "False", "null": "None"}
 
 def safe_to_suggest(name: str, registry: Registry) -> list[Tool]:
     """A write is offered only for a name that is itself a write: a model will take the suggestion."""
-    may_write = effect_of(name, "", {}) is Effect.WRITE
+    may_write = described_effect(name, "") is Effect.WRITE
     tools = index_of(registry).sharing_a_word(name, _SHORTLIST) if len(registry) > MOST_COMPARED else registry
     return [tool for tool in tools if not tool.is_direct_only and (may_write or tool.effect is not Effect.WRITE)]
 
@@ -118,7 +118,7 @@ def _meant_tool(unbound: UnboundName, registry: Registry) -> Tool | None:
         return tool
     writes = tool.effect is Effect.WRITE
     # A word more or less makes another write: `cancel_order_item` is not `cancel_order`.
-    if writes or effect_of(name, "", {}) is Effect.WRITE:
+    if writes or described_effect(name, "") is Effect.WRITE:
         is_same = is_slip(name.rpartition(".")[2], tool.python_name.rpartition(".")[2])
         return tool if is_same and tool in safe_to_suggest(name, registry) else None
     return tool

@@ -8,6 +8,7 @@ HOLDS_JSON = whole_words(
     "JSON[- ](?:encoded|formatted|seriali[sz]ed|text|string|array|object|list)|(?:as|in|returns?) JSON"
 )
 MENTIONS_CONTAINER = whole_words(r"array|list|object|dict\w*|keys|fields")
+SAYS_IDEMPOTENT = whole_words(r"(?P<negation>not |non-?|n't )?(?:idempotent|safe to (?:retry|repeat))")
 RETURNS_LIST = whole_words("returns? (?:a|the) list of")
 SAYS_RETURNS = re.compile(
     r"(?:^|[.\n] *)Returns:? an? (list|array|dictionary|dict|boolean) (?:of|with|that|indicating)"

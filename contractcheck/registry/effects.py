@@ -15,13 +15,23 @@ class Effect(StrEnum):
     UNKNOWN = "unknown"
 
 
-def effect_of(name: str, description: str, annotations: Mapping[str, Any]) -> Effect:
+def annotated_effect(annotations: Mapping[str, Any]) -> Effect | None:
     if isinstance(read_only := annotations.get("readOnlyHint"), bool):
         return Effect.READ if read_only else Effect.WRITE
     if annotations.get("destructiveHint") is True:
         return Effect.WRITE
     if isinstance(method := annotations.get("method"), str):
         return Effect.READ if method.upper() in ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY") else Effect.WRITE
+    return None
+
+
+def annotated_idempotence(annotations: Mapping[str, Any]) -> bool | None:
+    if isinstance(hint := annotations.get("idempotentHint"), bool):
+        return hint
+    return str(annotations.get("method")).upper() in ("PUT", "DELETE") or None
+
+
+def described_effect(name: str, description: str) -> Effect:
     if stems_of(name) <= MAY_COMPUTE:
         return Effect.UNKNOWN
     named, described = _effect_of_verb(named_verb(name)), _effect_of_verb(described_verb(description))

@@ -10,9 +10,12 @@ from inspect import _ParameterKind
 from itertools import accumulate
 from typing import Any, Literal
 
+from contractcheck.english.descriptions import SAYS_IDEMPOTENT
 from contractcheck.english.plumbing import ARGUMENTS_OF_TOOL, NAME_OF_TOOL, calls_a_tool
+from contractcheck.english.verbs import ADDING, verbs_in
 from contractcheck.registry.contracts import Contract
-from contractcheck.registry.effects import Effect, effect_of
+from contractcheck.registry.effects import Effect, annotated_effect, annotated_idempotence, described_effect
+from contractcheck.registry.origins import Origin
 from contractcheck.registry.schema_reader import standalone
 from contractcheck.shapes.paths import descendants
 from contractcheck.shapes.schema import Schema
@@ -94,7 +97,25 @@ class Tool:
 
     @cached_property
     def effect(self) -> Effect:
-        return self.contract.effect or effect_of(self.name, self.description, self.annotations)
+        return (
+            self.contract.effect or annotated_effect(self.annotations) or described_effect(self.name, self.description)
+        )
+
+    @property
+    def effect_origin(self) -> Origin:
+        """`DECLARED` by a contract or an annotation; any other origin is a guess."""
+        return Origin.DECLARED if self.contract.effect or annotated_effect(self.annotations) else Origin.DESCRIBED
+
+    @cached_property
+    def is_idempotent(self) -> bool | None:
+        """Whether a second call with the same arguments changes nothing more. None where nothing says."""
+        if self.effect is Effect.READ:
+            return True
+        if (annotated := annotated_idempotence(self.annotations)) is not None:
+            return annotated
+        if said := SAYS_IDEMPOTENT.search(self.description):
+            return not said["negation"]
+        return False if self.effect is Effect.WRITE and verbs_in(self.name, self.description) & ADDING else None
 
     @cached_property
     def routes_by(self) -> tuple[Parameter, ...]:

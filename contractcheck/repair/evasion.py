@@ -5,7 +5,7 @@ from contractcheck.dataflow.facts import ResultUse
 from contractcheck.english.words import names
 from contractcheck.linter.engine import Assessment
 from contractcheck.linter.rules import load_rules
-from contractcheck.registry.effects import Effect, effect_of
+from contractcheck.registry.effects import Effect, described_effect
 from contractcheck.registry.tool import Tool
 from contractcheck.rule import Facts
 
@@ -37,7 +37,7 @@ def _deleted(new: Facts, original: Assessment) -> str | None:
     if lost := before - after - _removable(original):
         return names(sorted(tool.python_name for tool in lost))
     invented = [
-        each.name for each in old.unbound_names if each.is_called and effect_of(each.name, "", {}) is Effect.WRITE
+        each.name for each in old.unbound_names if each.is_called and described_effect(each.name, "") is Effect.WRITE
     ]
     return names(invented) if invented and len(new.writes) <= len(old.writes) else None
 

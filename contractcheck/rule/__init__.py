@@ -4,6 +4,7 @@ from contractcheck.dataflow.domain.provenance import Opaque, Output, ProgramLite
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, ConstantTest, Emission, FieldRead, Mistake, Misuse, ToolCall
 from contractcheck.registry.effects import Effect
+from contractcheck.registry.origins import Origin
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.rule.definition import Rule, rule
 from contractcheck.rule.facts import Facts
@@ -19,6 +20,7 @@ __all__ = [
     "Mistake",
     "Misuse",
     "Opaque",
+    "Origin",
     "Outcome",
     "Output",
     "Parameter",

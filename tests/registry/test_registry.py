@@ -3,7 +3,7 @@ import json
 import pytest
 
 from contractcheck import Checker, InputError, load_registry
-from contractcheck.registry.effects import effect_of
+from contractcheck.registry.effects import annotated_effect, described_effect
 from tests.support import FIXTURES, one_tool, rules_of
 
 S, I = {"type": "string"}, {"type": "integer"}  # noqa: E741
@@ -289,7 +289,7 @@ def test_a_declared_effect_overrides_the_guess():
     ],
 )
 def test_effects(name, description, annotations, effect):
-    assert effect_of(name, description, annotations) == effect
+    assert (annotated_effect(annotations) or described_effect(name, description)) == effect
 
 
 def test_a_write_is_never_suggested_for_a_read():
