@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from contractcheck.models.anthropic_model import AnthropicModel
     from contractcheck.models.cache import CachedModel
     from contractcheck.models.openai_model import OpenAIModel
+    from contractcheck.planning.plan import Plan
     from contractcheck.registry.loading import load_registry
     from contractcheck.registry.registry import Registry
     from contractcheck.repair.fixpoint import fix
@@ -29,6 +30,7 @@ __all__ = [
     "Item",
     "ModelError",
     "OpenAIModel",
+    "Plan",
     "Refinement",
     "Registry",
     "Report",
@@ -46,6 +48,7 @@ _HOMES = {
     "models.anthropic_model": "AnthropicModel",
     "models.cache": "CachedModel",
     "models.openai_model": "OpenAIModel",
+    "planning.plan": "Plan",
     "registry.loading": "load_registry",
     "registry.registry": "Registry",
     "repair.fixpoint": "fix",

@@ -31,6 +31,8 @@ class Analysis:
     is_session: bool = False
     # The prints that may be the last.
     last_prints: frozenset[Emission] = frozenset()
+    # The calls of the program's own functions that were too deep to be entered.
+    cut_short: frozenset[Site] = frozenset()
 
     @property
     def program(self) -> n.Module | None:

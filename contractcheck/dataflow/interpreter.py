@@ -119,6 +119,7 @@ class Interpreter:
             m.notes.has_cut_recursion,
             world.is_session,
             frozenset(m.recorder.emissions[key] for key in end.printed if key in m.recorder.emissions),
+            cut_short=frozenset(m.notes.cut_short),
         )
         return Interpretation(analysis, world, start, end, journal)
 

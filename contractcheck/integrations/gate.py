@@ -1,5 +1,6 @@
 """The gate of one REPL, whatever framework runs it."""
 
+import inspect
 import keyword
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -7,13 +8,19 @@ from dataclasses import replace
 from operator import methodcaller
 
 from contractcheck.checker import Checker, Session
-from contractcheck.english.words import counted
+from contractcheck.english.words import counted, printable
 from contractcheck.errors import InputError
 from contractcheck.integrations.policy import Decision, GateStopped, Policy, blocking_part, lets_through, log_decision
+from contractcheck.linter.engine import Assessment
+from contractcheck.planning.plan import Plan, Unfollowed
 from contractcheck.report import Report
 
 REFUSAL = "This code was not run: a check before execution refused it."
+DECLINED = "This code was not run: what it would do was not approved."
 MOST_FINDINGS = 5
+
+# True lets the step run. Anything else declines it, and a text is passed to the model as the reason.
+Approve = Callable[[Plan], bool | str]
 
 _NOT_PLAIN = "Send the Python code alone: no Markdown fence, tags, prose or indentation around it."
 
@@ -21,8 +28,13 @@ _NOT_PLAIN = "Send the Python code alone: no Markdown fence, tags, prose or inde
 class Gate:
     """`review` each step before it runs, and `record` it once it has."""
 
-    def __init__(self, checker: Checker, task: str | None = None, policy: Policy | None = None) -> None:
+    def __init__(
+        self, checker: Checker, task: str | None = None, policy: Policy | None = None, *, approve: Approve | None = None
+    ) -> None:
         require_checker(checker)
+        if approve is not None and (not callable(approve) or inspect.iscoroutinefunction(approve)):
+            raise InputError("a gate's `approve` must be a function that takes a plan, and not an async one")
+        self._approve = approve
         if not isinstance(policy, Policy | None):
             raise InputError(f"a gate's policy must be a `Policy`, not a `{type(policy).__name__}`")
         self._policy, self._task = policy or Policy(), task
@@ -34,18 +46,20 @@ class Gate:
 
     def review(self, code: str) -> str | None:
         """None if exactly this text may run; else the feedback for the model. Raises `GateStopped` at the limit."""
-        report = self._check(code)
+        report, assessment = self._check(code)
         blocking = blocking_part(self._policy, report)
         decision: Decision = "run"
         if blocking.findings or report.verdict in ("fail", "error"):
             is_at_limit = self.refusals >= self._policy.max_refusals
             decision = "refuse" if not is_at_limit else "let-through" if lets_through(self._policy, report) else "stop"
+        objection = self._objection(report, assessment) if decision in ("run", "let-through") else None
+        decision = "decline" if objection else decision
         refusals = self.refusals
         self.refusals = refusals + 1 if decision == "refuse" else 0
         log_decision(self._policy, decision, refusals, self._task, report)
         if decision == "stop":
             raise GateStopped(f"stopped after {counted(refusals, 'refusal')} in a row:\n{blocking.feedback()}", report)
-        return _feedback(blocking) if decision == "refuse" else None
+        return _feedback(blocking) if decision == "refuse" else objection
 
     def record(self, code: str, output: str | None = None) -> None:
         """`output` is what the step printed, with the exception if it raised; None if that is not known."""
@@ -78,9 +92,19 @@ class Gate:
     def checker(self, checker: Checker) -> None:
         self._checker, self._session, self._told = checker, checker.session(), 0
 
-    def _check(self, code: object) -> Report:
+    def _objection(self, report: Report, assessment: Assessment | None) -> str | None:
+        """The feedback for a step that may write and is not approved."""
+        if self._approve is None:
+            return None
+        plan = assessment.plan if assessment else Plan(unfollowed=(Unfollowed(1, printable(str(report.error))),))
+        if not plan.may_write or (answer := self._approve(plan)) is True:
+            return None
+        reason = f"The reason: {answer}" if isinstance(answer, str) and answer else "Do not send it again as it is."
+        return f"{DECLINED} None of it took effect. {reason}"
+
+    def _check(self, code: object) -> tuple[Report, Assessment | None]:
         if not isinstance(code, str):
-            return Report(error="The code must be given as text.", code=repr(code))
+            return Report(error="The code must be given as text.", code=repr(code)), None
         try:
             for event in self._past[self._told :]:
                 event(self._session)
@@ -88,12 +112,12 @@ class Gate:
             assessment = self._session.assess(code)
         except Exception as error:
             self.checker = self._checker
-            return Report(error=f"The check itself failed ({type(error).__name__}: {error}).", code=code)
+            return Report(error=f"The check itself failed ({type(error).__name__}: {error}).", code=code), None
         report, refusal = assessment.report, assessment.facts.refusal
         if refusal and refusal.is_reply:  # An executor might take another part of a reply than a checker would.
-            return Report(error=_NOT_PLAIN, code=code)
+            return Report(error=_NOT_PLAIN, code=code), None
         error_text = report.grader_error and f"The grader gave no usable answer ({report.grader_error})."
-        return replace(report, code=code, error=report.error or error_text)
+        return replace(report, code=code, error=report.error or error_text), assessment
 
 
 def require_checker(checker: object) -> None:

@@ -14,7 +14,7 @@ from contractcheck.files import writing
 from contractcheck.output.terminal import printable
 from contractcheck.report import Report
 
-Decision = Literal["run", "refuse", "let-through", "stop"]
+Decision = Literal["run", "refuse", "let-through", "stop", "decline"]
 
 LOG_VERSION = 1
 

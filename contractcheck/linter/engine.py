@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.graph import CallGraph
@@ -14,6 +14,9 @@ from contractcheck.program.source import Site, Source, Span
 from contractcheck.report import Finding, Item, Report, Severity, TraceStep
 from contractcheck.rule import Facts, Outcome, Rule
 from contractcheck.rule.outcomes import Strength
+
+if TYPE_CHECKING:
+    from contractcheck.planning.plan import Plan
 
 # Stands in a note for the checked program, whose name an assessment does not know.
 IMPORTER = "the importing program"
@@ -48,6 +51,13 @@ class Assessment:
     @property
     def graph(self) -> CallGraph:
         return self.facts.graph
+
+    @property
+    def plan(self) -> "Plan":
+        """What the program will do, for a person to approve."""
+        from contractcheck.planning.planner import plan_of
+
+        return plan_of(self.facts)
 
     @property
     def open_places(self) -> list[tuple[str, Span]]:

@@ -4,14 +4,9 @@ import os
 import unicodedata
 from typing import TextIO
 
+from contractcheck.english.words import printable as printable
+
 _CODES = {"error": "1;31", "warning": "1;33", "pass": "1;32", "frame": "1;34", "strong": "1"}
-
-
-def printable(text: str) -> str:
-    """Control and direction-changing characters are shown as escapes, and tabs as spaces."""
-    if text.isprintable():
-        return text
-    return "".join("    " if c == "\t" else c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def width(text: str) -> int:

@@ -124,3 +124,4 @@ class Notes:
     unbound_reads: int = 0
     uses_results: bool = False
     has_cut_recursion: bool = False
+    cut_short: set[Site] = field(default_factory=set)

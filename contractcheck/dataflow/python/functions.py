@@ -148,6 +148,8 @@ def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site)
     if closure in m.notes.summaries:
         return recur(m, closure, values)
     if len(m.frames) > MAX_CALL_DEPTH or depth >= MAX_RECURSION:
+        m.notes.cut_short.add(site)
+        m.note_anchor(site)
         return cut_short(m, closure, list(values.values()))
     if not any(frame.closure == closure for frame in m.frames):
         return _enter(m, closure, given, site)

@@ -1,0 +1,1 @@
+"""What a program will do, in words that a person can approve before it runs."""
