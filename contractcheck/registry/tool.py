@@ -16,6 +16,7 @@ from contractcheck.english.verbs import ADDING, verbs_in
 from contractcheck.registry.contracts import Contract
 from contractcheck.registry.effects import Effect, annotated_effect, annotated_idempotence, described_effect
 from contractcheck.registry.origins import Origin
+from contractcheck.registry.paging import Paging, paging_of
 from contractcheck.registry.schema_reader import standalone
 from contractcheck.shapes.paths import descendants
 from contractcheck.shapes.schema import Schema
@@ -116,6 +117,11 @@ class Tool:
         if said := SAYS_IDEMPOTENT.search(self.description):
             return not said["negation"]
         return False if self.effect is Effect.WRITE and verbs_in(self.name, self.description) & ADDING else None
+
+    @cached_property
+    def paging(self) -> Paging | None:
+        """How it gives its list a page at a time, if it does."""
+        return paging_of(self)
 
     @cached_property
     def routes_by(self) -> tuple[Parameter, ...]:
