@@ -2,15 +2,26 @@
 
 import inspect
 import keyword
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from operator import methodcaller
+from typing import Any, TypeVar, cast
 
 from contractcheck.checker import Checker, Session
 from contractcheck.english.words import counted, printable
 from contractcheck.errors import InputError
-from contractcheck.integrations.policy import Decision, GateStopped, Policy, blocking_part, lets_through, log_decision
+from contractcheck.integrations.guard import CallRefused, Guard
+from contractcheck.integrations.limits import Call
+from contractcheck.integrations.policy import (
+    Decision,
+    GateStopped,
+    Policy,
+    blocking_part,
+    lets_through,
+    log_decision,
+    log_refused_call,
+)
 from contractcheck.linter.engine import Assessment
 from contractcheck.planning.plan import Plan, Unfollowed
 from contractcheck.report import Report
@@ -21,6 +32,7 @@ MOST_FINDINGS = 5
 
 # True lets the step run. Anything else declines it, and a text is passed to the model as the reason.
 Approve = Callable[[Plan], bool | str]
+Tools = TypeVar("Tools")
 
 _NOT_PLAIN = "Send the Python code alone: no Markdown fence, tags, prose or indentation around it."
 
@@ -43,6 +55,7 @@ class Gate:
         # All that the session has been told, so that it can be made again: for other tools, or after a fault.
         self._past: list[Callable[[Session], object]] = [methodcaller("begin", task)]
         self.checker = checker
+        self._guard = Guard(lambda: self._checker, self._log_refusal)
 
     def review(self, code: str) -> str | None:
         """None if exactly this text may run; else the feedback for the model. Raises `GateStopped` at the limit."""
@@ -57,9 +70,30 @@ class Gate:
         refusals = self.refusals
         self.refusals = refusals + 1 if decision == "refuse" else 0
         log_decision(self._policy, decision, refusals, self._task, report)
+        if decision in ("run", "let-through"):
+            self._guard.step_runs(*({each.id for each in report.items if each.verdict == v} for v in ("pass", "fail")))
         if decision == "stop":
             raise GateStopped(f"stopped after {counted(refusals, 'refusal')} in a row:\n{blocking.feedback()}", report)
         return _feedback(blocking) if decision == "refuse" else objection
+
+    def guard(self, tools: Tools) -> Tools:
+        """Wraps a function, or a list or a mapping of them: a call that breaks the rubric raises `CallRefused`.
+
+        What is not in the registry comes back as it is. The step must have no other way to the tools.
+        """
+        if isinstance(tools, Mapping):
+            return cast(Tools, {name: self._guard.wrapped(name, each) for name, each in tools.items()})
+        if isinstance(tools, list | tuple):
+            return cast(Tools, list(map(self.guard, tools)))
+        name = getattr(tools, "name", None) or getattr(tools, "__name__", None)
+        if not isinstance(name, str):
+            raise InputError(f"guard: a `{type(tools).__name__}` has no name; give a mapping from names to functions")
+        return cast(Tools, self._guard.wrapped(name, tools))
+
+    def guard_by_hook(self, names: Iterable[str]) -> Callable[[str, Mapping[str, Any]], AbstractContextManager[None]]:
+        """For a framework with a hook around each call of these tools, which must go in `with it(name, arguments):`."""
+        self._guard.names.update(names)
+        return self._guard.calling
 
     def record(self, code: str, output: str | None = None) -> None:
         """`output` is what the step printed, with the exception if it raised; None if that is not known."""
@@ -91,6 +125,9 @@ class Gate:
     @checker.setter
     def checker(self, checker: Checker) -> None:
         self._checker, self._session, self._told = checker, checker.session(), 0
+
+    def _log_refusal(self, refusal: CallRefused, call: Call) -> None:
+        log_refused_call(self._policy, self._task, refusal.tool, call.arguments, refusal.item, str(refusal))
 
     def _objection(self, report: Report, assessment: Assessment | None) -> str | None:
         """The feedback for a step that may write and is not approved."""

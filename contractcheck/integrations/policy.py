@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -72,6 +72,16 @@ def log_decision(policy: Policy, decision: Decision, refusals: int, task: str | 
         entry = {"version": LOG_VERSION, "time": datetime.now(UTC).isoformat(), "decision": decision}
         entry |= {"refusals": refusals, "task": task, "code": report.code, "verdict": report.verdict}
         entry |= {"findings": list(map(asdict, report.findings)), "error": report.error}
+        _append(policy.log, f"{json.dumps(entry)}\n".encode())
+
+
+def log_refused_call(
+    policy: Policy, task: str | None, tool: str, arguments: Mapping[str, object], item: str, error: str
+) -> None:
+    if policy.log is not None:
+        entry = {"version": LOG_VERSION, "time": datetime.now(UTC).isoformat(), "decision": "refuse-call"}
+        entry |= {"refusals": 0, "task": task, "code": "", "verdict": "fail", "findings": [], "error": error}
+        entry |= {"tool": tool, "arguments": {name: repr(value) for name, value in arguments.items()}, "item": item}
         _append(policy.log, f"{json.dumps(entry)}\n".encode())
 
 
