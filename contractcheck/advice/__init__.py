@@ -46,6 +46,13 @@ from contractcheck.advice.unbound import for_undefined as for_undefined
 from contractcheck.advice.unbound import for_unknown_tool as for_unknown_tool
 from contractcheck.advice.unbound import is_meant_as_tool as is_meant_as_tool
 from contractcheck.advice.unbound import without_import as without_import
+from contractcheck.advice.wrappers import field_for as field_for
+from contractcheck.advice.wrappers import field_to_test as field_to_test
+from contractcheck.advice.wrappers import for_lines as for_lines
+from contractcheck.advice.wrappers import for_wrapper as for_wrapper
+from contractcheck.advice.wrappers import text_behind as text_behind
+from contractcheck.advice.wrappers import wants_an_address as wants_an_address
+from contractcheck.advice.wrappers import wrapped_value as wrapped_value
 from contractcheck.dataflow.domain.provenance import LeakedVariable as LeakedVariable
 from contractcheck.dataflow.python import syntax as syntax
 from contractcheck.program import nodes as nodes

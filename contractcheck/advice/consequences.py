@@ -6,7 +6,7 @@ from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Ste
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import BROAD, COUNTED, Emission, Failure, Misuse, ResultUse, Sink, ToolCall
 from contractcheck.english.failure import claims_success
-from contractcheck.english.nouns import STRUCTURE
+from contractcheck.english.nouns import KEYS, STRUCTURE
 from contractcheck.english.verbs import FILLERS
 from contractcheck.english.words import stems_of
 from contractcheck.registry.effects import Effect
@@ -167,7 +167,7 @@ def _shows_form(facts: Facts, sink: Sink) -> bool:
     if not isinstance(sink.node, Emission) or sink.node.channel != "print":
         return False
     labels = " ".join(str(each.value) for each in sink.node.value.provenance.of_kind(ProgramLiteral))
-    return facts.analysis.is_session or bool(stems_of(labels) & STRUCTURE)
+    return facts.analysis.is_session or bool(stems_of(labels) & STRUCTURE or stems_of(facts.task or "") & KEYS)
 
 
 def is_only_a_look(facts: Facts, misuse: Misuse, sink: Sink) -> bool:

@@ -81,6 +81,9 @@ def for_envelope(misuse: Misuse) -> Remedy:
     subject, rows, paths = misuse.subject, rows_of(misuse.subject), rows_inside(misuse.subject.shapes)
     wanted, own = usage.keys_read_from_rows(subject.site), set(fields_of(subject.shapes))
     in_rows = {path[-1] for path, _ in descendants(subject.shapes) if path[1:]}
+    if not rows and len(own) == 1 and not wanted:
+        only = tuple(own)
+        return Remedy(f"the value is in `{code_at(subject, only)}`", lambda: descent(subject, only), (subject,))
     # A record may have a list among its fields, and still be the one row that the program looks for.
     if not rows or (wanted and wanted <= own and not wanted <= in_rows):
         return Remedy("it is a single record: read its fields directly", made_for=(subject,))

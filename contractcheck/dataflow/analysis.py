@@ -33,6 +33,8 @@ class Analysis:
     last_prints: frozenset[Emission] = frozenset()
     # The calls of the program's own functions that were too deep to be entered.
     cut_short: frozenset[Site] = frozenset()
+    # The texts of records that the program has searched or cut.
+    picked_apart: frozenset[Origin] = frozenset()
 
     @property
     def program(self) -> n.Module | None:

@@ -4,7 +4,7 @@ Nothing changes a fact. They are not frozen only because that makes them three t
 """
 
 from collections.abc import Hashable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -16,11 +16,11 @@ from contractcheck.program.nodes import Try
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Parameter, Tool
 from contractcheck.shapes.fit import Fit, fit
-from contractcheck.shapes.shape import Const
+from contractcheck.shapes.shape import Const, Scalar
 
 # The classes that catch any exception.
 BROAD = frozenset({"Exception", "BaseException"})
-COUNTED = "counted with `len`"
+COUNTED, TESTED = "counted with `len`", "tested for truth"
 Access = Literal["subscript", "attribute", "get", "in"]
 Rebinding = Literal["definition", "assignment", "parameter", "import"]
 # How a host wants its tools called; a "member" is one of a module or a client.
@@ -191,6 +191,14 @@ class Failure(Fact):
     caught_by: tuple[str, ...] | None
 
 
+@dataclass(frozen=True, slots=True)
+class Character(Scalar):
+    """One that a loop, or a function, has taken from a tool's text."""
+
+    site: Site = field(kw_only=True)
+    text: Snapshot = field(kw_only=True, compare=False)
+
+
 class Mistake(Enum):
     ENVELOPE_AS_ROWS = auto()
     LIST_AS_RECORD = auto()
@@ -198,6 +206,10 @@ class Mistake(Enum):
     PARSED_TWICE = auto()
     WRONG_UNPACKING = auto()
     WRONG_KIND = auto()
+    # These raise nothing as a rule, and mark no value.
+    WRAPPER_TESTED = auto()
+    TEXT_AS_LINES = auto()
+    MAYBE_NULL = auto()
 
 
 @dataclass(eq=False)

@@ -56,6 +56,8 @@ FINISHING = SWITCHING | stems_of(
 # These compute as often as they write ("add two numbers"), so alone they say nothing.
 MAY_COMPUTE = stems_of("add apply make")
 
+TELLING = stems_of("send message email mail tell notify reply forward post comment ask say log report")
+
 FILLERS = stems_of("to from by for of in on with the a all new api tool")
 # Words that any task may use, whichever tool it needs.
 GENERAL = (ASKS_FOR_DATA | WRITE_VERBS | FILLERS) - stems_of("translate convert decode")

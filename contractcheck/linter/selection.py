@@ -47,7 +47,7 @@ class Selection:
             if selector in self.ignore:
                 return False
             if selector in self.extend_select or selector in (self.select or ()):
-                return True
+                return selector == rule.id or not rule.opt_in or (was_on and self.select is None)
         return was_on and self.select is None
 
     def severity_of(self, rule: Rule) -> Severity | None:
@@ -62,7 +62,7 @@ def combined(selections: Sequence[Selection], rules: Iterable[Rule]) -> Selectio
     """One selection, by ids alone, that does what these do when each overrides those before it."""
     select, severities = [], {}
     for rule in rules:
-        is_on, severity = True, None
+        is_on, severity = not rule.opt_in, None
         for selection in selections:
             is_on, severity = selection.turns_on(rule, is_on), selection.severity_of(rule) or severity
         if is_on:
@@ -76,7 +76,7 @@ def selected(rules: Iterable[Rule], selection: Selection) -> Iterator[Rule]:
     for rule in rules:
         if not rule.ignorable:
             yield rule
-        elif selection.turns_on(rule, was_on=True):
+        elif selection.turns_on(rule, was_on=not rule.opt_in):
             severity = selection.severity_of(rule)
             yield replace(rule, check=_AtSeverity(rule.check, severity)) if severity else rule
 

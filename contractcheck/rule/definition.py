@@ -23,15 +23,22 @@ class Rule:
     ignorable: bool = True
     removes_calls: bool = False
     weight: float = 1
+    opt_in: bool = False
 
 
 def rule(
-    id: str, *, category: Category, item: str | None = None, ignorable: bool = True, removes_calls: bool = False
+    id: str,
+    *,
+    category: Category,
+    item: str | None = None,
+    ignorable: bool = True,
+    removes_calls: bool = False,
+    opt_in: bool = False,
 ) -> Callable[[RuleFunction], Rule]:
     """Make a rule of a function. Its module's docstring is what `contractcheck explain` prints.
 
     A rule that is not `ignorable` cannot be switched off, lowered or put in a baseline. With `removes_calls`, a repair
-    that deletes the call at a finding is no evasion.
+    that deletes the call at a finding is no evasion. One that is `opt_in` is off unless it is selected by its id.
     """
     if category not in get_args(Category):
         raise ValueError(f"rule `{id}`: the category is {category!r}; expected one of {get_args(Category)}")
@@ -40,6 +47,6 @@ def rule(
         check.__qualname__ += ".check"  # Its own name now stands for the rule; this is where pickle finds it.
         documentation = inspect.cleandoc(check.__globals__.get("__doc__") or check.__doc__ or id)
         text = item or f"This does not happen: {documentation.splitlines()[0]}"
-        return Rule(id, category, text, documentation, check, ignorable, removes_calls)
+        return Rule(id, category, text, documentation, check, ignorable, removes_calls, opt_in=opt_in)
 
     return decorate

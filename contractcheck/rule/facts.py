@@ -6,7 +6,7 @@ from typing import Any
 
 from contractcheck.dataflow import facts as found
 from contractcheck.dataflow.analysis import Analysis
-from contractcheck.dataflow.domain.provenance import TOO_MANY, Invocation, Origin, Output
+from contractcheck.dataflow.domain.provenance import TOO_MANY, Invocation, Origin, Output, Rendering
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.graph import CallGraph
 from contractcheck.dataflow.reaching import Reaching
@@ -180,6 +180,18 @@ class Facts:
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:
         """Every argument that is held against its parameter's schema."""
         return [(call, argument) for call in self.checked_calls for argument in call.arguments if argument.fit]
+
+    @lazy
+    def rendered_arguments(self) -> list[tuple[found.ToolCall, found.Argument, Snapshot]]:
+        """Each record of a result that this step makes text of, with the argument that holds that text."""
+        return [
+            (call, argument, each.record)
+            for call, argument in self.arguments
+            for each in sorted(argument.value.provenance.of_kind(Rendering), key=lambda each: each.site.span)
+            if call.is_reached
+            and each not in self.analysis.picked_apart
+            and each.site.source.step == call.site.source.step
+        ]
 
     @lazy
     def literals(self) -> list[PassedLiteral]:

@@ -13,7 +13,7 @@ from contractcheck import Checker
 from tests.support import registry
 
 _BLOCK = re.compile(r"^(?:#+ (?P<heading>[^\n]*)|(?P<label>Caught|Quiet):|```py\n(?P<code>.*?)^```)$", re.M | re.S)
-_SETTING = re.compile(r"^# (task|host|registry): (.*)$", re.M)
+_SETTING = re.compile(r"^# (task|host|select|registry): (.*)$", re.M)
 _STEP_END = re.compile(r"^# ---(?: printed:(.*))?\n", re.M)
 _EXPECTATION = re.compile(r'# (fail|warn|undecided|hint): \[([\w-]+)\](?: "(.*)")?$')
 
@@ -36,7 +36,9 @@ class Case:
         settings = dict(_SETTING.findall(self.text))
         host = settings.get("host")
         checker = Checker(
-            registry(settings.get("registry", "store.json")), host=json.loads(host) if host and "{" in host else host
+            registry(settings.get("registry", "store.json")),
+            host=json.loads(host) if host and "{" in host else host,
+            select=["all", *settings.get("select", "").split()],
         )
         *past, last = _STEP_END.split(self.text)
         steps = [*past[::2], last] if past else last

@@ -150,6 +150,15 @@ class KeyOf(Origin):
 
 
 @dataclass(frozen=True, slots=True)
+class Rendering(Origin):
+    """In a text that holds a tool's record as `str` writes it."""
+
+    site: Site
+    # Its snapshot.
+    record: Any = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class LeakedVariable(Origin):
     """What a loop's variable still holds after the loop has run to its end."""
 

@@ -77,6 +77,7 @@ class World:
     files: Mapping[Hashable, Value] = field(default_factory=dict)
     # Whether the program has a class or an object with a definition, so that operations need to look for them.
     has_classes: bool = False
+    has_renderings: bool = False
     # The classes whose objects have gone where they are not followed, and the names that code unseen may change.
     lost: frozenset[Definition] = frozenset()
     volatile: frozenset[str] = frozenset()
@@ -121,6 +122,7 @@ class Notes:
     answer_site: Site | None = None
     words: frozenset[object] | None = None
     modules: dict[Source, Scope] = field(default_factory=dict)
+    picked_apart: set[Origin] = field(default_factory=set)
     unbound_reads: int = 0
     uses_results: bool = False
     has_cut_recursion: bool = False

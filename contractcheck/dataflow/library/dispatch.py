@@ -22,6 +22,7 @@ from contractcheck.dataflow.python.escapes import call_unmodelled, escape
 from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.dataflow.python.foreign import library_class
 from contractcheck.dataflow.python.names import unknown_tool
+from contractcheck.dataflow.python.payloads import after_library_call, pick_apart
 from contractcheck.dataflow.python.providers import load_models_for
 from contractcheck.dataflow.python.special import by_special_method
 from contractcheck.dataflow.python.subscripts import read_item
@@ -72,7 +73,9 @@ def _call_model(m: Machine, name: str, arguments: Sequence[Passed], site: Site) 
                 leave_open(m, argument, f"passed to `{call.short_name}`", "what that reads of it is not modelled")
                 if is_active(argument.value):
                     escape(m, [argument.value], f"what `{call.short_name}` does with it is not modelled")
-            return result
+            return after_library_call(m, name, arguments, result) if arguments else result
+    for argument in arguments if m.world.has_renderings else ():
+        pick_apart(m, argument.value)
     if may_call_tools(name):
         if resembles_a_tool(m, member := name.rpartition(".")[2]):
             return unknown_tool(m, member, site, setting("tool_modules", name.strip(".").partition(".")[0]))

@@ -7,10 +7,12 @@ from datetime import date
 from contractcheck.dataflow.domain.heap import VALUES_VIEW, Box, Items
 from contractcheck.dataflow.domain.values import Value, constant, join_all, unknown
 from contractcheck.dataflow.engine.machine import Machine
+from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, model
 from contractcheck.dataflow.python.expressions import formatted
-from contractcheck.dataflow.python.failures import fail
+from contractcheck.dataflow.python.failures import fail, foresee
 from contractcheck.dataflow.python.members import definition_of
+from contractcheck.dataflow.python.payloads import note_as_line
 from contractcheck.dataflow.python.samples import date_text, folded, trial
 from contractcheck.dataflow.python.special import as_shown
 from contractcheck.shapes.shape import STR, Scalar, Shape
@@ -78,6 +80,17 @@ def _surely_among(call: LibraryCall, iterable: Value, items: Items) -> Iterable[
 def _join(call: LibraryCall) -> Value:
     m, items = call.m, call.items(1)
     provenance = m.provenance_of(call.value(0), items.element).under(call.value(1).provenance.control)
+    given, glue = call.at(1), call.value(0).constant
+    if glue and not {"\n", ","}.isdisjoint(str(glue.value)):
+        note_as_line(m, items.element, None, "joined to the next")
+    if (
+        len(given.value.shapes) == 1
+        and (entries := m.entries(given.value.shapes[0]))
+        and entries.declared
+        and entries.is_closed
+    ):
+        keys = Misuse(given.site, m.freeze(given.value, given.site), Mistake.ENVELOPE_AS_ROWS, "joined by its keys")
+        provenance = foresee(m, keys, provenance)
     if items.exact is not None and (
         texts := folded(lambda glue, *parts: glue.join(parts), [call.value(0), *items.exact])
     ):

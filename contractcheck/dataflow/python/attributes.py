@@ -39,7 +39,7 @@ from contractcheck.dataflow.python.catalogue import (
     real_object,
 )
 from contractcheck.dataflow.python.escapes import call_unmodelled, change_unseen, escape
-from contractcheck.dataflow.python.failures import doubt, fail, foresee
+from contractcheck.dataflow.python.failures import doubt, fail, foresee, note_null
 from contractcheck.dataflow.python.foreign import foreign_member, special
 from contractcheck.dataflow.python.instances import defined_attribute, inherited, store_defined
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
@@ -76,7 +76,9 @@ def read_attribute(m: Machine, owner: Value, name: str, owner_site: Site, site: 
     owner = m.opened(owner, objects=True)
     found = attribute_if_any(m, owner, name, owner_site, site, is_called)
     if found.shapes:
-        if not is_called:
+        if is_called or not owner.unknown:
+            note_null(m, owner, owner_site, f"asked for `.{name}`")
+        else:
             doubt(m, owner, owner_site, f"asked for `.{name}`")
         if not is_called and hasattr(dict, name) and _is_key_of_dict(m, owner, name):
             # It is the dict's method of that name, so nothing raises until it is taken for the field.

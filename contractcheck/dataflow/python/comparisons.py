@@ -17,6 +17,7 @@ from contractcheck.dataflow.python.foreign import foreign_operation
 from contractcheck.dataflow.python.iteration import is_envelope, iterate
 from contractcheck.dataflow.python.kinds import ForeignClass, is_instance, unanimous
 from contractcheck.dataflow.python.operators import own_operation, refuse_operands
+from contractcheck.dataflow.python.payloads import note_as_line, note_test
 from contractcheck.dataflow.python.samples import folded, trial
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods, touch
 from contractcheck.dataflow.python.stores import lookup, refuse_unhashable, surely_has
@@ -57,6 +58,12 @@ def compare(m: Machine, symbol: str, left: Value, right: Value, sites: Sites, si
     if symbol in _ORDERINGS:
         return _order(m, symbol, left, right, sites, site)
     positive = _NEGATIONS.get(symbol, symbol)
+    if positive == "in":
+        note_as_line(m, right, left, "searched with `in`")
+    elif right.shapes == (NONE,):
+        note_test(m, left, sites[0], "compared with `None`")
+    else:
+        note_as_line(m, left, right, "compared with a longer text")
     if positive == "in":
         result = _contains(m, right, left, sites, site, symbol == positive)
     else:

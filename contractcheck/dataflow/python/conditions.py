@@ -26,13 +26,14 @@ from contractcheck.dataflow.domain.snapshots import reachable
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import NOTHING, OFF_SCHEMA, Value, constant
 from contractcheck.dataflow.engine.machine import Machine, evaluates
-from contractcheck.dataflow.facts import ConstantTest
+from contractcheck.dataflow.facts import TESTED, ConstantTest
 from contractcheck.dataflow.python.comparisons import compare, may_equal, truth
 from contractcheck.dataflow.python.failures import foresee
 from contractcheck.dataflow.python.key_searches import as_guess, fields_named, keep_passing, searched
 from contractcheck.dataflow.python.kinds import AnyClass, classes_named, is_instance, unanimous
 from contractcheck.dataflow.python.members import attributes_of, definition_of, has_attribute
 from contractcheck.dataflow.python.names import peek, variable_named
+from contractcheck.dataflow.python.payloads import note_test
 from contractcheck.dataflow.python.special import as_tested, lacks_methods
 from contractcheck.dataflow.python.stores import lookup, surely_has
 from contractcheck.dataflow.python.subscripts import declared_records
@@ -105,7 +106,9 @@ def _split(m: Machine, test: n.Expression) -> Split:
         )
     deciding = as_tested(m, value, test.site) if m.world.has_classes else value
     outcome = outcome_of(m, deciding)
-    if outcome is None:
+    if outcome:
+        note_test(m, value, test.site, TESTED)
+    elif outcome is None:
         m.notes.vetted.update(value.provenance.of_kind(ProgramLiteral))
     when_true, when_false = fork(m, deciding, outcome)
     for state, assumed in ((when_true, True), (when_false, False)):

@@ -16,6 +16,7 @@ from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
 from contractcheck.dataflow.python.names import peek, unbound
 from contractcheck.dataflow.python.operators import WIDE_FORMAT, binary, unary
+from contractcheck.dataflow.python.payloads import rendered
 from contractcheck.dataflow.python.samples import date_text, folded, trial
 from contractcheck.dataflow.python.special import as_shown, defines, dispatch, lacks_methods
 from contractcheck.dataflow.python.stores import hashed, with_entry
@@ -141,7 +142,7 @@ def _interpolated(m: Machine, node: n.Interpolation) -> Value:
     spec = m.evaluate(node.spec) if node.spec else constant("")
     if node.conversion:
         value = as_shown(m, value, node.site, ["__str__"] if node.conversion == "s" else [])
-        return Value((STR,), m.provenance_of(m.opened(value, objects=True), spec))
+        return Value((STR,), rendered(m, value, node.value.site, m.provenance_of(m.opened(value, objects=True), spec)))
     return formatted(m, value, spec, node.value.site)
 
 
@@ -149,7 +150,7 @@ def formatted(m: Machine, value: Value, spec: Value, site: Site) -> Value:
     if defines(m, value, "__format__"):
         return dispatch(m, value, ["__format__"], site, [spec], lambda rest: formatted(m, rest, spec, site))
     value = m.opened(as_shown(m, value, site), objects=True)
-    provenance = m.provenance_of(value)
+    provenance = rendered(m, value, site, m.provenance_of(value))
     if spec.constant and spec.constant.value and lacks_methods(m, value, "__format__"):
         return fail(m, value, site, f"formatted with `:{spec.constant.value}`")
     written = spec.constant.value if spec.constant else None

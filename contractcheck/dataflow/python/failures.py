@@ -11,7 +11,7 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import BROAD, Failure, FieldRead, Mistake, Misuse, ResultUse
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import Scalar
+from contractcheck.shapes.shape import NONE, Scalar
 
 _BASES = {"KeyError": "LookupError", "IndexError": "LookupError"} | dict.fromkeys(
     ("JSONDecodeError", "ValidationError"), "ValueError"
@@ -83,10 +83,20 @@ def _hand_over(m: Machine, exception: str, taints: Taints) -> tuple[str, ...] | 
 
 def doubt(m: Machine, subject: Value, subject_site: Site, action: str) -> None:
     """Record a use of a tool's result whose kind is not known."""
+    note_null(m, subject, subject_site, action)
     shape = subject.unknown
     if shape and shape is not RAISED and not is_settled(shape) and not m.state.off_schema and subject.may_be_a_result:
         snapshot = m.freeze(subject, subject_site)
         m.record(Misuse(subject_site, snapshot, Mistake.WRONG_KIND, action, unknown_reason=shape.reason))
+
+
+def note_null(m: Machine, subject: Value, site: Site, action: str) -> None:
+    """Record a use that raises if a nullable part of a result is null."""
+    if len(subject.shapes) > 1 and subject.provenance.copied and NONE in subject.shapes and m.is_reached:
+        is_nullable = any(NONE in output.declared for output in subject.provenance.of_kind(Output))
+        handler = handler_for(m, "TypeError") or handler_for(m, "AttributeError")
+        if is_nullable and not handler:
+            m.record(Misuse(site, m.freeze(subject, site), Mistake.MAYBE_NULL, action))
 
 
 def leave_open(m: Machine, argument: Passed, action: str, reason: str, is_whole: bool = False) -> None:

@@ -10,6 +10,7 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.dataflow.python.foreign import special
+from contractcheck.dataflow.python.payloads import character_of
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.english.words import counted, stems_of
 from contractcheck.program.source import Site
@@ -71,7 +72,8 @@ def _items_of(m: Machine, shape: Shape, iterable: Value, site: Site, action: str
     if shape.python_type is str:
         if isinstance(shape, Scalar) and shape.parsed and len(iterable.shapes) == 1:
             provenance = foresee(m, Misuse(site, m.freeze(iterable, site), Mistake.UNPARSED_JSON, action), provenance)
-        return Items(None, Value((STR,), provenance))
+            return Items(None, Value((STR,), provenance))
+        return Items(None, Value((character_of(m, iterable, site) or STR,), provenance))
     if shape.python_type is bytes:
         return Items(None, Value((INT,), provenance))
     if shape.python_type is None or hasattr(shape.python_type, "__iter__"):
@@ -93,12 +95,13 @@ def _keys_as_rows(m: Machine, entries: Entries, owner: Value, site: Site, action
 
 
 def is_envelope(entries: Entries) -> bool:
-    """A tool's record that holds its rows in a field, and little else."""
+    """A tool's record that holds its rows in a field, and little else; or that is a result with a single field."""
     if entries.declared is None or not entries.is_closed:
         return False
     output, record = entries.declared
     is_a_thing = len(record.fields) > MAX_ENVELOPE_FIELDS or any("id" in stems_of(str(key)) for key in record.fields)
-    return ANY_ELEMENT not in output.path and not is_a_thing and bool(rows_inside([record]))
+    wraps = (len(record.required) == len(record.fields) == 1 and not output.path) or bool(rows_inside([record]))
+    return ANY_ELEMENT not in output.path and not is_a_thing and wraps
 
 
 def keys_of(entries: Entries, owner: Value) -> Items:

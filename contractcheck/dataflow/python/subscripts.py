@@ -28,10 +28,11 @@ from contractcheck.dataflow.domain.values import (
 )
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Access, FieldRead, Mistake, Misuse
-from contractcheck.dataflow.python.failures import doubt, fail, foresee, raise_from
+from contractcheck.dataflow.python.failures import doubt, fail, foresee, note_null, raise_from
 from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.members import class_in, instead_of_attribute
+from contractcheck.dataflow.python.payloads import pick_apart
 from contractcheck.dataflow.python.samples import folded
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.dataflow.python.stores import (
@@ -69,6 +70,7 @@ def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: 
     found = [value for shape in owner.shapes if (value := _item_of(m, shape, owner, key, key_site)) is not None]
     if not found:
         return _refuse(m, owner, key, owner_site, key_site)
+    note_null(m, owner, owner_site, "indexed")
     _note_read(m, owner, key, owner_site, key_site, "subscript")
     return _chosen_by(m, key, _as_tested(m, owner, key, join_all(found)))
 
@@ -298,6 +300,7 @@ def read_slice(m: Machine, owner: Value, bounds: list[Value], owner_site: Site, 
         )
     owner = m.opened(owner)
     doubt(m, owner, owner_site, "sliced")
+    pick_apart(m, owner)
     for bound in map(m.opened, bounds) if all(shape.python_type for shape in owner.shapes) else ():
         if bound.shapes and NONE not in bound.shapes and not may_be_index(bound):
             return refuse_float(m, bound, site) or fail(m, bound, site, "used as the end of a slice")
