@@ -16,6 +16,8 @@ FLOORS = {
     "nestful": ({}, {}),
     "reports": ({}, {"contract faults": 85}),
     "agentdyn": ({}, {}),
+    "idioms": ({"contract faults": 95}, {}),
+    "field": ({}, {"contract faults": 75}),
 }
 
 
