@@ -120,7 +120,7 @@ class Interpreter:
             world.is_session,
             frozenset(m.recorder.emissions[key] for key in end.printed if key in m.recorder.emissions),
             cut_short=frozenset(m.notes.cut_short),
-            frozenset(m.notes.picked_apart),
+            picked_apart=frozenset(m.notes.picked_apart),
         )
         return Interpretation(analysis, world, start, end, journal)
 
