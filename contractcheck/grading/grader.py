@@ -12,12 +12,15 @@ from contractcheck.grading.verdicts import GraderVerdict, read_verdicts, reply_s
 from contractcheck.linter.engine import Assessment
 from contractcheck.models.model import Model, Request, Usage
 from contractcheck.models.prompts import DATA_NOTICE, numbered, sections, tools_as_text
-from contractcheck.models.relevance import relevant_tools
+from contractcheck.models.relevance import MOST_TOOLS, relevant_tools
 from contractcheck.output.graphs.text import render
 from contractcheck.output.vertices import exported
 from contractcheck.report import Finding, Item, Report, TraceStep
+from contractcheck.rule import Facts
 
 MOST_EVIDENCE_CALLS = 4
+# In characters. Beyond it, the schemas of tools that are not in question would crowd a small context window.
+_LONGEST_SHARED_TOOLS = 16_000
 
 _SYSTEM = f"""\
 You review a Python program that calls tools, before it runs. Static analysis has decided what it could; you get \
@@ -28,8 +31,8 @@ only the rubric items that it left open, each with the reasons why. Judge those 
 For each item give a short reason and then a verdict: "pass" if it holds, "fail" if you can point to how the program \
 breaks it, "cannot_tell" if what you are shown does not settle it. A wrong "fail" makes the author break a working \
 program. The analysis's reasons and hints are leads, not conclusions. For a "fail", give the line and say what to \
-write instead; otherwise give line 0 and an empty repair. You may call the evidence tools, {MOST_EVIDENCE_CALLS} times \
-at most, if you need to.
+write instead; otherwise give line 0 and an empty repair. If evidence tools are offered, you may call them \
+{MOST_EVIDENCE_CALLS} times at most.
 
 Reply with one JSON object and nothing else:
 {{"verdicts": [{{"id": "...", "reason": "...", "verdict": "pass", "line": 0, "repair": ""}}]}}"""
@@ -52,17 +55,13 @@ def grade(assessment: Assessment, model: Model, evidence_tools: Sequence[Evidenc
 
 def grading_request(assessment: Assessment, items: list[Item]) -> Request:
     facts = assessment.facts
-    # The tools that are called, and those that an item or a warning names, in full; the rest by name.
-    open_text = " ".join(text for item in items for text in (item.text, *item.reasons))
-    named = filter(None, map(facts.registry.get, re.findall(r"[\w.-]*\w", open_text)))
-    in_full = list(dict.fromkeys([*facts.tools_called, *named]))
-    others = [tool.name for tool in relevant_tools(facts.registry, facts.task or open_text) if tool not in in_full]
-    left_out = len(facts.registry) - len(in_full) - len(others)
+    context, own_tools = _tools(facts, items)
     history = [
         f"# step {number}\n{code}\n# output\n{'(not recorded)' if output is None else output}"
         for number, (code, output) in enumerate(facts.history.steps, 1)
     ]
     prompt = sections(
+        **own_tools,
         task=facts.task,
         earlier_steps="\n\n".join(history),
         program=numbered(assessment.report.code),
@@ -77,10 +76,26 @@ def grading_request(assessment: Assessment, items: list[Item]) -> Request:
         )
         + "]",
     )
-    context = sections(
-        tools=tools_as_text(in_full), other_tools=", ".join(others + [f"and {left_out} more"] * bool(left_out))
-    )
-    return Request(_SYSTEM, prompt, reply_schema([item.id for item in items]), context)
+    return Request(_SYSTEM, prompt, reply_schema(), context)
+
+
+def _tools(facts: Facts, items: list[Item]) -> tuple[str, dict[str, str]]:
+    """The context, which depends on the registry alone so that a server can cache it; and sections for the rest."""
+    registry = facts.registry
+    is_small = len(registry) <= MOST_TOOLS
+    if is_small and len(whole := tools_as_text(registry)) <= _LONGEST_SHARED_TOOLS:
+        return sections(tools=whole), {}
+    # The tools that are called, and those that an item or a warning names, in full; the rest in short.
+    open_text = " ".join(text for item in items for text in (item.text, *item.reasons))
+    named = filter(None, map(registry.get, re.findall(r"[\w.-]*\w", open_text)))
+    in_full = list(dict.fromkeys([*facts.tools_called, *named]))
+    own = {"tools": tools_as_text(in_full)}
+    if is_small:
+        return sections(registry="\n".join(tool.full_signature for tool in registry)), own
+    others = [tool.name for tool in relevant_tools(registry, facts.task or open_text) if tool not in in_full]
+    left_out = len(registry) - len(in_full) - len(others)
+    own["other_tools"] = ", ".join(others + [f"and {left_out} more"] * bool(left_out))
+    return sections(registry=f"{len(registry)} tools, of which those in question follow."), own
 
 
 def _with_verdicts(report: Report, verdicts: dict[str, GraderVerdict]) -> Report:

@@ -1,7 +1,8 @@
 """Gets a usable JSON reply from a model: answers its tool calls, and asks once more if it cannot be used."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +10,17 @@ from contractcheck.errors import ModelError
 from contractcheck.models.model import Exchange, Model, Reply, Request, ToolUse, Usage
 
 ATTEMPTS = 2
+_LONGEST_QUOTED_REPLY = 20_000
+# Reporting a broken object takes time in proportion to its offset.
+_MOST_BROKEN_OBJECTS = 500
+
+# How a model's reasoning is marked when its server does not take it out of the text.
+_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning)"
+_OPENS = rf"<{_TAG}>|\[THINK\]|◁think▷|<\|channel\|>analysis"
+_CLOSES = rf"</{_TAG}>|\[/THINK\]|◁/think▷|<\|channel\|>final(?:<\|message\|>)?"
+_LEADING_THOUGHT = re.compile(rf"\s*+(?:{_OPENS}).*?(?:{_CLOSES}|\Z)\s*", re.IGNORECASE | re.DOTALL)
+_THOUGHT_MARK = re.compile(rf"(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})", re.IGNORECASE)
+_MARK = re.compile(rf'{_THOUGHT_MARK.pattern}|\{{\s*+"', re.IGNORECASE)
 
 T = TypeVar("T")
 
@@ -56,18 +68,35 @@ def ask(
                 )
             if reply.fault:
                 raise UnusableReply(reply.fault)
-            return Answer(usage, read(reply.text))
+            return Answer(usage, read(_answer_in(reply)))
         except UnusableReply as error:
             fault = str(error)
-            request = replace(request, prompt=f"{request.prompt}\n\nYour last reply could not be used: {fault}.")
+            request = _corrected(request, reply, f"Your last reply could not be used: {fault}.")
         except ModelError as error:  # The client has already retried what is worth retrying.
             return Answer(usage, error=str(error))
     return Answer(usage, error=fault)
 
 
+def _corrected(request: Request, reply: Reply, remark: str) -> Request:
+    """A further turn: earlier ones must not change, since a model's thinking is signed together with them."""
+    if reply.raw is None and not request.exchanges:  # A user's own model may read nothing but the prompt.
+        return replace(request, prompt=f"{request.prompt}\n\n{remark}")
+    # An API takes back neither an empty turn, nor half a block, nor a call without its result.
+    is_whole = not reply.fault and not reply.tool_uses and 0 < len(reply.text.strip()) <= _LONGEST_QUOTED_REPLY
+    said = reply if is_whole else Reply("(no usable reply)", Usage())
+    return replace(request, exchanges=(*request.exchanges, Exchange(said, (), remark)))
+
+
+def _answer_in(reply: Reply) -> str:
+    thought = _LEADING_THOUGHT.match(reply.text)
+    if thought and thought.end() == len(reply.text):
+        raise UnusableReply("the reply holds reasoning and no answer")
+    return reply.text[thought.end() :] if thought else reply.text
+
+
 def _is_readable(read: Callable[[str], object], reply: Reply) -> bool:
     try:
-        read(reply.text)
+        read(_answer_in(reply))
     except UnusableReply:
         return False
     return True
@@ -75,19 +104,31 @@ def _is_readable(read: Callable[[str], object], reply: Reply) -> bool:
 
 def the_object_with(key: str, text: str) -> Mapping[str, Any]:
     """A server that ignores structured output may put prose or a fence around the JSON."""
-    found = [each for each in _objects_in(text) if key in each]
-    if len(found) != 1 or not isinstance(found[0][key], list):
+    found = _objects_with(key, text)
+    if len(found) != 1 or not isinstance(found[0].get(key), list):
         raise UnusableReply(f"the reply does not hold exactly one JSON object with a list of `{key}`")
     return found[0]
 
 
-def _objects_in(text: str) -> Iterator[dict[str, Any]]:
-    decoder, start = json.JSONDecoder(), text.find("{")
-    while start >= 0:
+def _objects_with(key: str, text: str) -> list[dict[str, Any]]:
+    """Those that follow the reasoning. A broken one that would have replaced an earlier one is given as empty."""
+    decoder, offset, broken, is_thinking = json.JSONDecoder(), 0, 0, False
+    found: list[dict[str, Any]] = []
+    while mark := _MARK.search(text, offset):
+        offset = mark.end()
+        if mark["opens"] or mark["closes"]:  # Some servers drop the opening tag.
+            found, is_thinking = [], bool(mark["opens"])
+            continue
         try:
-            found, end = decoder.raw_decode(text, start)
+            each, offset = decoder.raw_decode(text, mark.start())
+            found += [each] if key in each else []
+        except json.JSONDecodeError as error:
+            if (broken := broken + 1) > _MOST_BROKEN_OBJECTS:
+                return []
+            # What lies inside a broken object is no answer.
+            thought = _THOUGHT_MARK.search(text, offset, error.pos)
+            offset = thought.start() if thought else max(offset, error.pos)
+            found += [{}] if found and f'"{key}"' in text[mark.start() : offset] else []
         except (ValueError, RecursionError):
-            end = start + 1
-        else:
-            yield found
-        start = text.find("{", end)
+            return []
+    return [] if is_thinking else found

@@ -44,10 +44,10 @@ class AnthropicModel(ApiModel):
             paused = [{"role": "assistant", "content": blocks}] if blocks else []
             answer = yield {**body, "messages": messages + paused}
             if isinstance(answer, Failure):
-                raise self._error(answer.message)
+                return answer
             content, counts = answer.get("content"), answer.get("usage")
             if not isinstance(content, list) or not all(map(_is_block, content)):
-                raise self._error("the server's answer is not a Messages API reply")
+                return Failure("the server's answer is not a Messages API reply")
             blocks = blocks + content
             usage += Usage(1, token_count(counts, *_INPUT_COUNTS), token_count(counts, "output_tokens"))
             last = answer
@@ -89,7 +89,7 @@ def _turns(exchange: Exchange) -> list[Json]:
     ]
     # Thinking blocks are signed, and must go back untouched.
     said = reply.raw if isinstance(reply.raw, list) else rebuilt
-    return [{"role": "assistant", "content": said}, {"role": "user", "content": results}]
+    return [{"role": "assistant", "content": said}, {"role": "user", "content": results or [_text(exchange.remark)]}]
 
 
 def _text(text: str) -> Json:

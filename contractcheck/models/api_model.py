@@ -6,13 +6,14 @@ A client says what to send as a generator, so that one piece of code serves `com
 import json
 import math
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from contractcheck.errors import InputError, ModelError
-from contractcheck.models.credentials import public_url, redacted, secrets_in_url, split_login
+from contractcheck.models.credentials import public_url, redacted, secrets_in_url, split_login, split_query
 from contractcheck.models.model import Reply, Request
 from contractcheck.models.retry_after import acap_wait, cap_wait
 
@@ -20,6 +21,11 @@ TIMEOUT_SECONDS = 300.0
 CONNECT_SECONDS = 10.0
 MAX_RETRIES = 2
 _LONGEST_MESSAGE = 500
+_BAD_REQUEST = (400, 422)
+# Routers answer 404, and llama.cpp 500, for a feature that they lack.
+_UNSUPPORTED = (*_BAD_REQUEST, 404, 500, 501)
+# The parts of a request that it can do without, and how a server's refusal names each.
+_OPTIONAL = {"schema": r"(?i)output_config|_format|json.schema|structured|grammar", "tools": r"(?i)tool|function.call"}
 
 Json = dict[str, Any]
 
@@ -32,12 +38,12 @@ class Failure:
     status: int | None = None
 
 
-# Yields request bodies, is sent what came of each, and returns the reply.
-Dialogue = Generator[Json, Json | Failure, Reply]
+# Yields request bodies, is sent what came of each, and returns the outcome.
+Dialogue = Generator[Json, Json | Failure, Reply | Failure]
 
 
 class ApiModel(ABC):
-    """Holds settings only. Each request opens its own client, so one model suits any thread, loop or process."""
+    """Unless it is given a `client`, each request opens its own, so one model suits any thread, loop or process."""
 
     api: ClassVar[str]
     default_max_tokens: ClassVar[int | None]
@@ -53,6 +59,7 @@ class ApiModel(ABC):
         timeout: float = TIMEOUT_SECONDS,
         max_retries: int = MAX_RETRIES,
         max_tokens: int | None = None,
+        client: Any = None,
     ) -> None:
         if not name.strip():
             raise InputError("the model's name is empty")
@@ -62,6 +69,18 @@ class ApiModel(ABC):
             raise InputError(f"`max_retries` must be a whole number from 0, not {max_retries}")
         if max_tokens is not None and (not isinstance(max_tokens, int) or max_tokens < 1):
             raise InputError(f"`max_tokens` must be a whole number from 1, not {max_tokens}")
+        if client is not None:
+            if base_url or api_key:
+                raise InputError("`client` has its own server and key; leave out `base_url` and `api_key`")
+            try:
+                self._endpoint(client)
+                base_url, max_retries = str(client.base_url), client.max_retries
+            except AttributeError:
+                kind = type(client).__name__
+                raise InputError(f"`client` must be a client of the `{self.api}` package, not a `{kind}`") from None
+        self._given_client = client
+        # The optional parts of a request that this server has said it lacks.
+        self._unsupported: set[str] = set()
         self.name, self.timeout, self.max_retries = name, timeout, max_retries
         self.max_tokens = max_tokens or self.default_max_tokens
         self._base_url, self._api_key = base_url or os.environ.get(self.url_variable) or None, api_key
@@ -75,22 +94,40 @@ class ApiModel(ABC):
         return json.dumps([self.api, self.name, public_url(self._base_url or "").rstrip("/")])
 
     def complete(self, request: Request) -> Reply:
-        dialogue = self._dialogue(request)
+        dialogue = self._negotiation(request)
         step: Json | Reply = next(dialogue)
         while not isinstance(step, Reply):
             step = _advance(dialogue, self._post(step))
-        return _without_unwanted_tools(step, request)
+        return step
 
     async def acomplete(self, request: Request) -> Reply:
-        dialogue = self._dialogue(request)
+        dialogue = self._negotiation(request)
         step: Json | Reply = next(dialogue)
         while not isinstance(step, Reply):
             step = _advance(dialogue, await self._apost(step))
-        return _without_unwanted_tools(step, request)
+        return step
+
+    def _negotiation(self, request: Request) -> Dialogue:
+        """Asks again without each optional part that the server refuses."""
+        dropped, named = set(self._unsupported), set()
+        while isinstance(outcome := (yield from self._dialogue(sent := _without(dropped, request))), Failure):
+            present = {"schema": self._sends_schema(sent), "tools": _without({"tools"}, sent) != sent}
+            suspects = [part for part in _OPTIONAL if present[part] and outcome.status in _UNSUPPORTED]
+            if blamed := [part for part in suspects if re.search(_OPTIONAL[part], outcome.message)]:
+                named.add(blamed[0])
+            elif not suspects or outcome.status not in _BAD_REQUEST:
+                raise self._error(outcome.message)
+            # Servers word a refusal in too many ways to tell it from another bad request.
+            dropped.add((blamed or suspects)[0])
+        self._unsupported |= named
+        return _without_unwanted_tools(outcome, sent)
+
+    def _sends_schema(self, request: Request) -> bool:
+        return bool(request.schema)
 
     @abstractmethod
     def _dialogue(self, request: Request) -> Dialogue:
-        """Raises `ModelError` when no reply can be had."""
+        """Sends the request as it stands."""
 
     @abstractmethod
     def _sdk(self) -> Any:
@@ -110,33 +147,67 @@ class ApiModel(ABC):
     def _post(self, body: Json) -> Json | Failure:
         sdk = self._sdk()
         try:
+            if self._given_client is not None:
+                return self._post_with_given_client(body)
             with self._open(sdk, is_async=False) as client:
                 return _json_of(self._endpoint(client).with_raw_response.create(**body))
         except Exception as error:  # The SDKs let errors of many other libraries through.
             return self._failure(sdk, error)
 
     async def _apost(self, body: Json) -> Json | Failure:
+        import asyncio
+
+        from contractcheck.models.bridges import off_loop
+
         sdk = self._sdk()
         try:
-            async with self._open(sdk, is_async=True) as client:
-                return _json_of(await self._endpoint(client).with_raw_response.create(**body))
+            if self._given_client is None:
+                async with self._open(sdk, is_async=True) as client:
+                    return _json_of(await self._endpoint(client).with_raw_response.create(**body))
+            if hasattr(self._given_client, "__aenter__"):
+                return _json_of(await asyncio.wait_for(self._create(body), self._all_attempts))
+            return await off_loop(lambda _: self._post_with_given_client(body))
         except Exception as error:
             return self._failure(sdk, error)
 
+    def _post_with_given_client(self, body: Json) -> Json | Failure:
+        import asyncio
+
+        from contractcheck.models.deadline import within
+
+        if hasattr(self._given_client, "__aenter__"):
+            # A connection that is kept open would belong to an event loop that has ended.
+            closing = {**body, "extra_headers": {"Connection": "close"}}
+            return within(2 * self._all_attempts, lambda: asyncio.run(self._apost(closing)))
+        return _json_of(within(self._all_attempts, lambda: self._create(body)))
+
+    def _create(self, body: Json) -> Any:
+        return self._endpoint(self._given_client).with_raw_response.create(**body, timeout=self.timeout)
+
+    @property
+    def _all_attempts(self) -> float:
+        return self.timeout * (1 + self.max_retries)
+
     def _open(self, sdk: Any, is_async: bool) -> Any:
+        from contractcheck.models.deadline import bounded
+
         key = self._keys()[0] if self._keys() else ""
         if not (key.isascii() and key.isprintable()) or key != key.strip():
             # The HTTP library would refuse it too, but would quote it in its log.
             raise ValueError("the key holds a line break, a stray space or a character outside ASCII")
-        url, login = split_login(self._base_url) if self._base_url else (None, None)
-        http_client = sdk.DefaultAsyncHttpxClient if is_async else sdk.DefaultHttpxClient
+        url, login = split_login(self._base_url or "")
+        url, query = split_query(url)
+        http_client = (sdk.DefaultAsyncHttpxClient if is_async else sdk.DefaultHttpxClient)(
+            auth=login, event_hooks={"response": [acap_wait if is_async else cap_wait]}
+        )
         return self._client(
             is_async,
-            base_url=url,
+            base_url=url or None,
+            default_query=query,
             api_key=self._api_key,
             timeout=sdk.Timeout(self.timeout, connect=min(self.timeout, CONNECT_SECONDS)),
             max_retries=self.max_retries,
-            http_client=http_client(auth=login, event_hooks={"response": [acap_wait if is_async else cap_wait]}),
+            http_client=bounded(http_client, self.timeout),
         )
 
     def _keys(self) -> list[str]:
@@ -149,8 +220,9 @@ class ApiModel(ABC):
             status = error.status_code
             message = f"the server answered {status}: {_complaint(error.body) or 'no reason given'}"
             # A token from a profile on disk is known only from the request that carried it.
-            secrets.append(error.request.headers.get("authorization", "").rpartition(" ")[2])
-        elif isinstance(error, sdk.APITimeoutError):
+            carried = (error.request.headers.get(name, "") for name in ("authorization", "x-api-key", "api-key"))
+            secrets += [value.rpartition(" ")[2] for value in carried]
+        elif isinstance(error, sdk.APITimeoutError | TimeoutError):
             message = f"the request timed out (the limit is {self.timeout:g} s)"
         elif isinstance(error, sdk.APIConnectionError):
             message = f"cannot reach {public_url(str(error.request.url))}: {error.__cause__ or error}"
@@ -175,6 +247,12 @@ def _advance(dialogue: Dialogue, answer: Json | Failure) -> Json | Reply:
         return reply
 
 
+def _without(parts: set[str], request: Request) -> Request:
+    """Tools stay declared once a turn names one."""
+    keeps_tools = "tools" not in parts or any(exchange.results for exchange in request.exchanges)
+    return replace(request, schema=None if "schema" in parts else request.schema, tools=request.tools * keeps_tools)
+
+
 def _without_unwanted_tools(reply: Reply, request: Request) -> Reply:
     """A faulty reply's calls may be incomplete; and not every server enforces `tool_choice`."""
     if reply.tool_uses and (reply.fault or not (request.tools and request.may_use_tools)):
@@ -192,6 +270,8 @@ def _json_of(response: Any) -> Json | Failure:
 
 
 def _complaint(body: object) -> str:
+    if isinstance(body, list) and len(body) == 1:  # As Gemini wraps it.
+        [body] = body
     for key in ("error", "message"):
         if isinstance(body, dict) and key in body:
             body = body[key]

@@ -37,7 +37,7 @@ class CachedModel:
 
     def _key(self, request: Request) -> str:
         # Usage is left out of the exchanges: a replayed reply has none, and must lead to the same next key.
-        exchanges = [[_content(exchange.reply), exchange.results] for exchange in request.exchanges]
+        exchanges = [[_content(exchange.reply), exchange.remark or exchange.results] for exchange in request.exchanges]
         texts, tools = [request.system, request.context, request.prompt], [asdict(tool) for tool in request.tools]
         parts = [self.identity, texts, request.schema, tools, request.may_use_tools, exchanges]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 # Blanking a placeholder key such as "x" would garble the message and protect nothing.
 _SHORTEST_SECRET = 4
@@ -21,6 +21,12 @@ def split_login(url: str) -> tuple[str, tuple[str, str] | None]:
         return url, None
     login = unquote(parts.username or ""), unquote(parts.password or "")
     return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl(), login
+
+
+def split_query(url: str) -> tuple[str, dict[str, str]]:
+    """The SDKs would append the endpoint's path to the query."""
+    parts = urlsplit(url)
+    return parts._replace(query="", fragment="").geturl(), dict(parse_qsl(parts.query, keep_blank_values=True))
 
 
 def secrets_in_url(url: str) -> list[str]:

@@ -46,10 +46,11 @@ class Reply:
 
 @dataclass(frozen=True)
 class Exchange:
-    """A reply that asked for tools, and what each of them gave."""
+    """A reply, and the answer to it: what each tool that it asked for gave, or a remark on what was wrong with it."""
 
     reply: Reply
     results: tuple[str, ...]
+    remark: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """A model behind the Chat Completions API: vLLM, Ollama, llama.cpp and the like."""
 
 import json
+from itertools import chain, repeat
 from typing import Any
 
 from contractcheck.extras import how_to_install
 from contractcheck.models.api_model import ApiModel, Dialogue, Failure, Json, token_count
 from contractcheck.models.model import Exchange, Reply, Request, ToolUse, Usage
 
-_FINISHED = ("stop", "tool_calls")
+_FINISHED = ("stop", "eos", "tool_calls")
 _FAULTS = {"length": "the reply was cut off at the token limit", "content_filter": "the model refused"}
 
 
@@ -19,6 +20,8 @@ class OpenAIModel(ApiModel):
     default_max_tokens = None
     url_variable = "OPENAI_BASE_URL"
     key_variables = ("OPENAI_API_KEY",)
+    # Changed once the server has asked for the newer name.
+    _limit_field = "max_tokens"
 
     def _sdk(self) -> Any:
         try:
@@ -37,24 +40,24 @@ class OpenAIModel(ApiModel):
     def _endpoint(self, client: Any) -> Any:
         return client.chat.completions
 
+    def _sends_schema(self, request: Request) -> bool:
+        return "response_format" in _options(request)
+
     def _dialogue(self, request: Request) -> Dialogue:
         body: Json = {"model": self.name, "messages": _messages(request), **_options(request)}
         if self.max_tokens:
-            body["max_tokens"] = self.max_tokens
+            body[self._limit_field] = self.max_tokens
         while isinstance(answer := (yield body), Failure):
-            if answer.status == 400 and "max_tokens" in body and "max_completion_tokens" in answer.message:
-                body["max_completion_tokens"] = body.pop("max_tokens")
-            elif answer.status == 400 and "response_format" in body:
-                # Servers word this refusal in too many ways to tell it from another 400.
-                del body["response_format"]
-            else:
-                raise self._error(answer.message)
+            if not (answer.status == 400 and "max_tokens" in body and "max_completion_tokens" in answer.message):
+                return answer
+            self._limit_field = "max_completion_tokens"
+            body[self._limit_field] = body.pop("max_tokens")
         match answer:
             case {"choices": [{"message": dict(message)} as choice, *_]} if _is_message(message):
                 counts = answer.get("usage")
                 usage = Usage(1, token_count(counts, "prompt_tokens"), token_count(counts, "completion_tokens"))
-                return _reply(message, str(choice.get("finish_reason")), usage)
-        raise self._error("the server's answer is not a Chat Completions reply")
+                return _reply(message, str(choice.get("finish_reason")).lower(), usage)
+        return Failure("the server's answer is not a Chat Completions reply")
 
 
 def _options(request: Request) -> Json:
@@ -82,14 +85,23 @@ def _messages(request: Request) -> list[Json]:
 
 def _turns(exchange: Exchange) -> list[Json]:
     reply = exchange.reply
-    calls = [{"id": use.id, **_function(name=use.name, arguments=json.dumps(use.arguments))} for use in reply.tool_uses]
+    if not reply.tool_uses:
+        return [{"role": "assistant", "content": reply.text}, {"role": "user", "content": exchange.remark}]
     results = [
         {"role": "tool", "tool_call_id": use.id, "content": result}
         for use, result in zip(reply.tool_uses, exchange.results, strict=True)
     ]
-    # Some servers want their own fields back, such as the reasoning; few accept their own nulls.
-    own = {key: value for key, value in reply.raw.items() if value} if isinstance(reply.raw, dict) else {}
+    own = _own_fields(reply.raw)
+    calls = [
+        {**_own_fields(raw), "id": use.id, **_function(name=use.name, arguments=json.dumps(use.arguments))}
+        for use, raw in zip(reply.tool_uses, chain(own.get("tool_calls", ()), repeat(None)), strict=False)
+    ]
     return [{**own, "role": "assistant", "content": reply.text, "tool_calls": calls}, *results]
+
+
+def _own_fields(raw: object) -> Json:
+    """Some servers want their own fields back, such as the reasoning or its signature; few accept their own nulls."""
+    return {key: value for key, value in raw.items() if value} if isinstance(raw, dict) else {}
 
 
 def _function(**fields: object) -> Json:
@@ -97,7 +109,17 @@ def _function(**fields: object) -> Json:
 
 
 def _is_message(message: Json) -> bool:
-    return isinstance(message.get("content"), str | None) and isinstance(message.get("tool_calls"), list | None)
+    return isinstance(message.get("content"), str | list | None) and isinstance(message.get("tool_calls"), list | None)
+
+
+def _text_of(content: object) -> str:
+    """Some servers give a list of parts, with the reasoning as one of them."""
+    match content:
+        case str(text) | {"type": "text" | "output_text", "text": str(text)}:
+            return text
+        case list():
+            return "".join(_text_of(part) for part in content if not isinstance(part, list))
+    return ""
 
 
 def _reply(message: Json, reason: str, usage: Usage) -> Reply:
@@ -112,7 +134,7 @@ def _reply(message: Json, reason: str, usage: Usage) -> Reply:
         fault = "a tool call has no name, or its arguments are no JSON object"
     elif reason == "tool_calls" and not uses:
         fault = "the reply stopped for a tool and named none"
-    return Reply(message.get("content") or "", usage, fault, uses, raw=message)
+    return Reply(_text_of(message.get("content")), usage, fault, uses, raw=message)
 
 
 def _tool_use(call: Any, number: int) -> ToolUse | None:

@@ -7,9 +7,11 @@ import re
 import pytest
 
 from contractcheck import Checker, InputError, ModelError, load_registry
+from contractcheck.grading.replies import UnusableReply, the_object_with
+from contractcheck.models.model import Reply, Usage
 from tests.support import check, registry, rules_of
 from tests.support.models import FAULTY, ITEM, OPEN, SOUND, TASK, drafts_rubric, model_at, prompt_of, section
-from tests.support.scripted_server import asks_for, judges, says, serving
+from tests.support.scripted_server import asks_for, judges, message, says, serving
 
 
 def test_only_the_undecided_items_go_to_the_grader_in_one_request():
@@ -79,6 +81,68 @@ def test_a_server_that_fails_is_a_grader_error(reply):
 def test_json_inside_prose_is_read():
     with serving(says(f'Sure {{:\n```json\n{{"verdicts": [{{"id": "{ITEM}", "verdict": "pass"}}]}}\n```')) as server:
         assert check(OPEN, model=model_at(server)).verdict == "pass"
+
+
+PASS, FAIL = (json.dumps({"verdicts": [{"id": ITEM, "verdict": each}]}) for each in ("pass", "fail"))
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (f"<think>{PASS} No, that is wrong.</think> I cannot decide.", "undecided"),
+        (f"{PASS} No.</think> I cannot decide.", "undecided"),
+        (f"Well. <Thinking>{PASS}", "undecided"),
+        (f"[THINK]{PASS}[/THINK]", "undecided"),
+        (f"<think>It says </think>{PASS} in a comment.</think>Unclear.", "undecided"),
+        (f"{PASS} Or rather: {FAIL[:-5]}", "undecided"),
+        (f'{{"draft": {PASS}, "final": ', "undecided"),
+        (f"<think>{PASS}</think>{FAIL}", "fail"),
+        (f'{FAIL} or {{"a </think>\n{PASS}', "pass"),
+        (PASS.replace('"pass"', '" Pass", "reason": "it prints <think>"'), "pass"),
+    ],
+)
+def test_only_a_whole_answer_after_the_reasoning_counts(text, verdict):
+    with serving(says(text), says(text)) as server:
+        assert check(OPEN, model=model_at(server)).verdict == verdict
+
+
+@pytest.mark.parametrize("piece", ["{", '{"', '{"a":', '{"a" ', "<think>"])
+def test_a_flood_of_openings_is_unusable(piece):
+    with pytest.raises(UnusableReply):
+        the_object_with("verdicts", piece * 200_000)
+
+
+def test_the_second_attempt_appends_a_turn():
+    thinking = {"type": "thinking", "thinking": "hm", "signature": "s"}
+    looks = message([thinking, {"type": "tool_use", "id": "1", "name": "graph", "input": {}}], "tool_use")
+    for unusable in (says("Fine."), asks_for("graph", {}, "max_tokens"), message([], "refusal")):
+        with serving(looks, unusable, says(PASS)) as server:
+            assert check(OPEN, model=model_at(server)).verdict == "pass"
+        before, (*same, said, remark) = (request["messages"] for request in server.requests[1:])
+        assert same == before
+        assert [block["type"] for block in said["content"]] == ["text"]
+        assert "could not be used" in remark["content"][0]["text"]
+
+
+def test_a_model_that_reads_only_the_prompt_is_told_what_was_wrong():
+    class Own:
+        def complete(self, request):
+            return Reply(PASS if "could not be used" in request.prompt else "Fine.", Usage())
+
+    assert check(OPEN, model=Own()).verdict == "pass"
+
+
+@pytest.mark.parametrize(("extra", "words"), [(0, 1), (10, 1000), (100, 1)], ids=["small", "wordy", "large"])
+def test_the_cached_prefix_depends_on_the_registry_alone(extra, words):
+    more = [{"name": f"tune{n}", "description": "Tunes. " * words, "inputSchema": {}} for n in range(extra)]
+    tools = load_registry([*(tool.as_json() for tool in registry()), *more])
+    with serving(judges({ITEM: "pass", "rubric-1": "pass"}), judges({"rubric-1": "pass"})) as server:
+        checker = Checker(tools, model=model_at(server), rubric=["It prints."])
+        assert [checker.check(*each).verdict for each in ((OPEN, "Show the note."), (SOUND, TASK))] == ["pass"] * 2
+    first, second = ({**each, "messages": each["messages"][0]["content"][0]} for each in server.requests)
+    assert first == second
+    assert "cache_control" in first["messages"]
+    assert '"name": "get_order"' in section(server.requests[1], "tools")
 
 
 def test_code_cannot_close_its_own_section():

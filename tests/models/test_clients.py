@@ -16,7 +16,17 @@ from contractcheck.models import retry_after
 from contractcheck.models.anthropic_model import MAX_CONTINUATIONS, AnthropicModel
 from contractcheck.models.model import Exchange, Reply, Request, ToolOffer, ToolUse, Usage
 from contractcheck.models.openai_model import OpenAIModel
-from tests.support.scripted_server import SILENCE, asks_for, chat_asks_for, chat_says, fails, message, says, serving
+from tests.support.scripted_server import (
+    SILENCE,
+    asks_for,
+    chat_asks_for,
+    chat_says,
+    drips,
+    fails,
+    message,
+    says,
+    serving,
+)
 
 KEY = "dummy-key-0123456789"
 SCHEMA = {"type": "object", "properties": {}, "additionalProperties": False}
@@ -210,6 +220,75 @@ def test_openai_gets_the_results_and_then_the_format(ask):
     assert ("response_format" in first, "response_format" in last, last["tool_choice"]) == (False, True, "none")
     assert last["messages"][2]["tool_calls"] == reply.raw["tool_calls"]
     assert last["messages"][3] == {"role": "tool", "tool_call_id": "use_look", "content": "seen"}
+
+
+@pytest.mark.parametrize("start", ["HTTP/1.1 200 OK\r\nx: ", "HTTP/1.1 200 OK\r\n\r\n"], ids=["headers", "body"])
+def test_a_server_that_drips_meets_a_deadline(api, ask, start):
+    with serving(drips(start)) as server, pytest.raises(ModelError, match="timed out"):
+        ask(api.kind, server, timeout=0.1, max_retries=0)
+
+
+@pytest.mark.parametrize("refusal", [(400, "no tools"), (500, "tools need --jinja"), (422, "unknown field")])
+def test_a_server_without_tool_calling_is_asked_without(api, ask, refusal):
+    def answer(body):
+        return fails(*refusal) if "tools" in body else api.says("{}")
+
+    with serving(*[answer] * 3) as server:
+        assert ask(api.kind, server, replace(WITH_TOOL, schema=SCHEMA), max_retries=0).text == "{}"
+    if "tools" in refusal[1]:
+        assert {"output_config", "response_format"} & set(server.requests[1])
+
+
+def test_only_a_refusal_that_names_the_part_is_remembered():
+    replies = fails(400, "too long"), says("a"), fails(400, "output_config: not permitted"), says("b"), says("c")
+    with serving(*replies) as server:
+        model = AnthropicModel("scripted", base_url=server.url, api_key=KEY)
+        assert [model.complete(replace(WITH_TOOL, schema=SCHEMA)).text for _ in "abc"] == [*"abc"]
+    assert ["output_config" in each for each in server.requests] == [True, False, True, False, False]
+    assert all("tools" in each for each in server.requests)
+
+
+def test_a_base_url_keeps_its_query(api, ask):
+    with serving(api.says("hello")) as server:
+        ask(api.kind, server, base_url=f"{server.url}/deployments/a?api-version=2026-01-01")
+    assert server.paths[0].endswith(("a/chat/completions?api-version=2026-01-01", "messages?api-version=2026-01-01"))
+
+
+def test_openai_reads_content_in_parts_and_sends_a_calls_own_fields_back(ask):
+    parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}, {"type": "text", "text": "so"}]
+    call = {"id": "1", "type": "function", "function": {"name": "look", "arguments": "{}"}, "extra_content": {"a": 1}}
+    with serving(chat_says(parts, "tool_calls", tool_calls=[call]), chat_says("done")) as server:
+        reply = ask(OpenAIModel, server, WITH_TOOL)
+        ask(OpenAIModel, server, replace(WITH_TOOL, exchanges=(Exchange(reply, ("seen",)),)))
+    assert (reply.text, server.requests[1]["messages"][2]["tool_calls"]) == ("so", [call])
+
+
+@pytest.mark.parametrize("prefix", ["", "Async"])
+@pytest.mark.parametrize(
+    ("name", "settings", "path"),
+    [
+        ("AnthropicFoundry", {"api_key": KEY}, "/v1/messages"),
+        ("AnthropicBedrock", {"api_key": KEY, "aws_region": "r"}, "/model/scripted/invoke"),
+        ("AnthropicVertex", {"access_token": KEY, "region": "r", "project_id": "p"}, "scripted:rawPredict"),
+        ("AzureOpenAI", {"api_key": KEY, "api_version": "1"}, "/chat/completions?api-version=1"),
+    ],
+)
+def test_a_client_of_ones_own_is_used_and_left_open(ask, prefix, name, settings, path):
+    kind, reply = (OpenAIModel, chat_says("a")) if "OpenAI" in name else (AnthropicModel, says("a"))
+    with serving(reply, fails(401, f"{KEY} is wrong"), drips("HTTP/1.1 200 OK\r\n\r\n")) as server:
+        client = getattr(pytest.importorskip(kind.api), prefix + name)(base_url=server.url, max_retries=0, **settings)
+        given = {"client": client, "base_url": None, "api_key": None}
+        assert ask(kind, server, **given).text == "a"
+        with pytest.raises(ModelError, match=r"\*\*\* is wrong"):
+            ask(kind, server, **given)
+        with pytest.raises(ModelError, match="timed out"):
+            ask(kind, server, **given, timeout=0.05)
+    assert server.paths[0].endswith(path)
+
+
+def test_what_is_no_client_is_refused(api):
+    with pytest.raises(InputError, match="must be a client"):
+        api.kind("scripted", client="https://example.com")
 
 
 def test_a_missing_openai_package_names_the_extra(monkeypatch):

@@ -1,10 +1,11 @@
 """A model server on loopback that answers from a script. It tests plumbing, never quality.
 
-A reply is `(status, body)`, or `(status, body, headers)`, or `SILENCE`.
+A reply is `(status, body)`, or `(status, body, headers)`, or `SILENCE`, or `drips(...)`, or a function from the
+request to one of these.
 """
 
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from types import SimpleNamespace
@@ -40,6 +41,11 @@ def fails(status, reason="no", headers=None):
     return status, json.dumps({"error": {"message": reason}}), headers
 
 
+def drips(start):
+    """Sends `start`, and then a space now and then for ever."""
+    return start.encode()
+
+
 def writes(code):
     return says(f"Here it is:\n```python\n{code}\n```\n")
 
@@ -51,13 +57,21 @@ def judges(verdicts, **details):
 
 @contextmanager
 def serving(*replies):
-    script, requests, headers, closing = list(replies), [], [], Event()
+    script, requests, headers, paths, closing = list(replies), [], [], [], Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
             headers.append(self.headers)
             reply = script.pop(0) if script else fails(400, "the script has ended")
+            paths.append(self.path)
+            reply = reply(requests[-1]) if callable(reply) else reply
+            if isinstance(reply, bytes):
+                with suppress(OSError):
+                    self.wfile.write(reply)
+                    while not closing.wait(0.01):
+                        self.wfile.write(b" ")
+                return
             if reply is SILENCE:
                 closing.wait()
                 return
@@ -77,7 +91,9 @@ def serving(*replies):
         thread = Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:
-            yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", requests=requests, headers=headers)
+            yield SimpleNamespace(
+                url=f"http://127.0.0.1:{server.server_port}", requests=requests, headers=headers, paths=paths
+            )
         finally:
             closing.set()
             server.shutdown()
