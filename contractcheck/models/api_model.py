@@ -216,11 +216,12 @@ class ApiModel(ABC):
 
     def _failure(self, sdk: Any, error: Exception) -> Failure:
         secrets, status = [*self._keys(), *secrets_in_url(self._base_url or "")], None
+        secrets += [key for key in [getattr(self._given_client, "api_key", None)] if isinstance(key, str)]
         if isinstance(error, sdk.APIStatusError):
             status = error.status_code
             message = f"the server answered {status}: {_complaint(error.body) or 'no reason given'}"
             # A token from a profile on disk is known only from the request that carried it.
-            carried = (error.request.headers.get(name, "") for name in ("authorization", "x-api-key", "api-key"))
+            carried = (error.request.headers.get(name, "") for name in ("authorization", "x-api-key"))
             secrets += [value.rpartition(" ")[2] for value in carried]
         elif isinstance(error, sdk.APITimeoutError | TimeoutError):
             message = f"the request timed out (the limit is {self.timeout:g} s)"

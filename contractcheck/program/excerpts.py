@@ -18,6 +18,7 @@ class Excerpt:
     # By line number, how many characters of the text's line come before the code's.
     margins: dict[int, int] = field(default_factory=dict)
     is_cut_off: bool = False
+    ends_in_fence: bool = False
 
 
 def excerpt_of(text: str) -> Excerpt | None:
@@ -38,7 +39,7 @@ def _excerpt_from(text: str, blocks: list[Block]) -> Excerpt:
     lines: dict[int, str] = {}
     margins: dict[int, int] = {}
     first_line, counted = 1, 0
-    for start, end, _ in blocks:
+    for start, end, *_ in blocks:
         first_line, counted = first_line + text.count("\n", counted, start), start
         column, code = start - text.rfind("\n", 0, start) - 1, text[start:end]
         starts_midway = column > 0 and not _NO_CODE.match(code)
@@ -53,7 +54,8 @@ def _excerpt_from(text: str, blocks: list[Block]) -> Excerpt:
             else:
                 lines[number], margins[number] = kept, margin
     code = "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
-    return Excerpt(code, margins, is_cut_off=not all(block.is_closed for block in blocks))
+    unclosed = [block for block in blocks if not block.is_closed]
+    return Excerpt(code, margins, bool(unclosed), any(block.is_fenced for block in unclosed))
 
 
 def _indent_of(code: str) -> str:

@@ -54,6 +54,7 @@ class Block(NamedTuple):
     start: int
     end: int
     is_closed: bool
+    is_fenced: bool = False
 
 
 def code_blocks(text: str) -> list[Block] | None:
@@ -96,7 +97,7 @@ def _fenced(text: str, opening: re.Match[str], is_first: bool) -> tuple[_Rank, B
     marks = _marks_in_code(text, start) if rank else _FENCE_LINE.finditer(text, start)
     closing = next((mark for mark in marks if mark[0].lstrip().startswith(fence)), None)
     end, resume = closing.span() if closing else (len(text), len(text))
-    return rank, Block(start, end, closing is not None), resume
+    return rank, Block(start, end, closing is not None, is_fenced=True), resume
 
 
 def _delimited(text: str, opening: re.Match[str]) -> tuple[list[tuple[_Rank, Block]], int]:

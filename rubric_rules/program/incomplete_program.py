@@ -1,7 +1,8 @@
 """The reply ends inside its code block, or there is no code at all.
 
-Why it matters: a reply that ran out of tokens can stop between two statements, and what is left still parses. It is
-a warning, since a stop sequence also swallows the closing `</code>` or `End Action` of a whole program.
+Why it matters: a reply that ran out of tokens can stop between two statements, and what is left still parses. Half
+of the work would then be done. An open fence is an error. An open `<code>` or `Action:` is a warning, since a stop
+sequence also swallows the closing `</code>` or `End Action` of a whole program.
 Stays quiet: on an empty step of a session.
 
 Caught:
@@ -20,7 +21,7 @@ print(get_order("A-1")["status"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Facts, Outcome, rule, warned
+from contractcheck.rule import Facts, Outcome, failed, rule, warned
 
 
 @rule("incomplete-program", category="program", item="The program is all there.")
@@ -28,6 +29,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     program = facts.analysis.program
     if program and program.source.excerpt.is_cut_off:
         message = "the reply ends inside its code block, so the program may be cut off"
-        yield warned(facts.last_site, message, help="give the whole program, and close the block")
+        outcome = failed if program.source.excerpt.ends_in_fence else warned
+        yield outcome(facts.last_site, message, help="give the whole program, and close the block")
     elif program and not program.body and facts.analysis.is_finished:
         yield warned(facts.last_site, "there is no code to check", help="give the program")

@@ -125,7 +125,7 @@ def test_a_reply_without_code_fails(reply):
 )
 def test_what_may_be_cut_off_or_is_empty_does_not_pass(reply):
     report = check(reply)
-    assert (report.verdict, rules_of(report)) == ("undecided", ["incomplete-program"])
+    assert (report.verdict, rules_of(report)) == ("fail" if "```" in reply else "undecided", ["incomplete-program"])
 
 
 def test_a_cut_off_program_is_still_checked():
