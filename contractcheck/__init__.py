@@ -1,10 +1,9 @@
 """A linter and gate for tool-use code that models write."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 __version__ = "0.1.0"
 
+# Importing `typing` would take much of the time that the hook has.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from contractcheck.checker import Checker, Session
     from contractcheck.errors import InputError, ModelError
@@ -61,6 +60,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Names load on first use, so that the command starts at once and imports only what it needs."""
+        from importlib import import_module
+
         for module, names in _HOMES.items():
             if name in names.split():
                 found = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)

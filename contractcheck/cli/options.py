@@ -92,19 +92,26 @@ def host_of(options: Namespace) -> Host:
 
 
 def registry_of(options: Namespace) -> Registry:
-    if not (paths := settings_of(options).registries):
+    return _registry(settings_of(options))
+
+
+def _registry(settings: Settings) -> Registry:
+    if not settings.registries:
         raise InputError(NO_REGISTRY)
-    return load_registry(*paths)
+    return load_registry(*settings.registries)
 
 
 def checker_of(options: Namespace, model: Model | None = None) -> Checker:
     """Ignore comments never count in it, and the settings' rubric does only if the command takes --rubric."""
-    settings = settings_of(options)
+    return checker_for(settings_of(options), model, has_rubric="rubric" in options)
+
+
+def checker_for(settings: Settings, model: Model | None = None, has_rubric: bool = True) -> Checker:
     selection = combined(settings.selections, load_rules())
     return Checker(
-        registry_of(options),
+        _registry(settings),
         host=settings.host,
-        rubric=settings.rubric if "rubric" in options else None,
+        rubric=settings.rubric if has_rubric else None,
         model=model,
         select=selection.select,
         severity=selection.severity,

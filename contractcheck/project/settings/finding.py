@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 
 from contractcheck.errors import InputError
-from contractcheck.project.settings.reading import PYPROJECT, read_settings
+from contractcheck.project.settings import FILE_NAMES
+from contractcheck.project.settings.reading import read_settings
 from contractcheck.project.settings.settings import Settings, SettingsFile
 
-# Within one folder, the first of these that has settings is the one.
-FILE_NAMES = (".contractcheck.toml", "contractcheck.toml", PYPROJECT)
 _NONE = SettingsFile()
 
 
@@ -24,14 +23,17 @@ class SettingsFinder:
 
     def for_path(self, path: Path | None) -> Settings:
         """None is standard input, or no program at all: the working folder's settings, without overrides."""
-        return self._file_in(path.parent if path else Path()).for_path(path).overridden_by(self._flags)
+        return self.under_flags(self.file_in(path.parent if path else Path()), path)
+
+    def under_flags(self, file: SettingsFile, path: Path | None) -> Settings:
+        return file.for_path(path).overridden_by(self._flags)
 
     def excludes(self, path: Path, root: Path) -> bool:
         """For a file that was found below `root`. From the top, so the settings in an excluded folder are not read."""
         folders = [folder for folder in reversed(path.parents) if folder.is_relative_to(root)]
-        return any(self._file_in(folder).exclude.match(path) for folder in folders)
+        return any(self.file_in(folder).exclude.match(path) for folder in folders)
 
-    def _file_in(self, folder: Path) -> SettingsFile:
+    def file_in(self, folder: Path) -> SettingsFile:
         """A folder that has no settings above it takes the working folder's."""
         return self._for_all or self._nearest(Path(os.path.abspath(folder))) or self._nearest(Path.cwd()) or _NONE  # noqa: PTH100
 

@@ -76,6 +76,8 @@ def _settings(table: dict[str, Any], folder: Path, prefix: str) -> Settings:
         baseline=path("baseline"),
         allow_ignore_comments=table.get("allow-ignore-comments"),
         allow_headers=table.get("allow-headers"),
+        approve_writes=table.get("hook", {}).get("approve-writes"),
+        code_tools=table.get("hook", {}).get("code-tools"),
         selections=(selection,),
     )
 

@@ -26,6 +26,9 @@ class Settings:
     baseline: Path | None = None
     allow_ignore_comments: bool | None = None
     allow_headers: bool | None = None
+    # For the hook: whether a person approves writes, and the argument that holds the code of each MCP tool.
+    approve_writes: bool | None = None
+    code_tools: dict[str, str] | None = None
     # Each overrides those before it.
     selections: tuple[Selection, ...] = ()
 

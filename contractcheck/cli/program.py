@@ -1,0 +1,83 @@
+"""Runs the subcommand that the arguments name, and turns what goes wrong into an exit status."""
+
+import argparse
+import errno
+import gc
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+from contractcheck import __version__
+from contractcheck.cli import commands
+from contractcheck.cli.status import Status, say
+from contractcheck.errors import InputError
+
+# As a shell reports a command that SIGINT or SIGPIPE has ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def run(arguments: Sequence[str] | None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run(arguments)
+    except BrokenPipeError:
+        _discard_output()
+        return PIPE_CLOSED
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        say("error: the output cannot be written: no space is left on the device")
+        _discard_output()
+        return Status.UNUSABLE_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _discard_output() -> None:
+    """Python flushes once more at exit; give that somewhere to go."""
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _run(arguments: Sequence[str] | None) -> Status:
+    try:
+        options = _own_options() if arguments is None else _options(arguments)
+        status: Status = options.run(options)
+        return status
+    except InputError as error:
+        say(f"error: {error}")
+        return Status.UNUSABLE_INPUT
+    finally:
+        sys.stdout.flush()
+
+
+def _own_options() -> argparse.Namespace:
+    """When the process is ours. What is imported stays to the end, so collecting garbage among it is wasted time."""
+    gc.disable()
+    try:
+        return _options(sys.argv[1:])
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _options(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="contractcheck", description="A linter and gate for tool-use code that models write."
+    )
+    parser.add_argument("--version", action="version", version=f"contractcheck {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    names = [found.name for found in pkgutil.iter_modules(commands.__path__) if not found.name.startswith("_")]
+    # Only the help, or an error, has to show the commands that were not chosen.
+    first = arguments[0] if arguments else None
+    for name in [first] if first in names else [] if first == "--version" else names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser.parse_args(arguments)
