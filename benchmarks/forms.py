@@ -68,6 +68,11 @@ class Rewriter(ast.NodeTransformer):
             raise NotRewritable  # A dispatcher has no function to pass around.
         return parsed(self.form.reference.format(node.id)) if node.id in self.tools else node
 
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        """Nothing is taken out of a result that is not used."""
+        is_call, _ = isinstance(node.value, ast.Call), self.generic_visit(node)
+        return ast.Expr(node.value.value) if is_call and isinstance(node.value, ast.Attribute) else node
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if not (self.form.call and isinstance(node.func, ast.Name) and node.func.id in self.tools):
             return self.generic_visit(node)

@@ -20,6 +20,12 @@ def calls_a_tool(name: str, description: str) -> bool:
     )
 
 
+def names_a_dispatcher(name: str) -> bool:
+    """Such as `run_tool` or `call_mcp_tool`."""
+    words = words_of(name)
+    return len(words) > 1 and words[-1] == "tool" and bool(stems_of(words[0]) & _CALLING)
+
+
 def manages_a_client(method: str) -> bool:
     """Whether a method makes, opens or closes a client, as any client's may."""
     return method in _LIFECYCLE or method.startswith(_MAKING)

@@ -117,7 +117,13 @@ class ExpressionLowering:
                     name, site = _identifier(each.name), self.site(each.name)
                     if name in lowered:
                         raise InvalidSyntax(site, f"two parameters are named `{name}`")
-                    lowered[name] = n.Param(site, name, kind, self.optional(each.default), _annotated(each))
+                    lowered[name] = n.Param(
+                        site,
+                        name,
+                        kind,
+                        self.optional(each.default),
+                        _class_named(each.annotation and each.annotation.annotation),
+                    )
         return tuple(lowered.values())
 
     def Name(self, node: cst.Name, site: Site) -> n.Expression:
@@ -329,8 +335,13 @@ def _unescaped(text: str) -> str:
         return text
 
 
-def _annotated(parameter: cst.Param) -> str | None:
-    match parameter.annotation and parameter.annotation.annotation:
+def _class_named(annotation: cst.CSTNode | None) -> str | None:
+    match annotation:
         case cst.Name(value=name) | cst.Attribute(attr=cst.Name(value=name)) | cst.SimpleString(raw_value=name):
             return name
+        case (
+            cst.BinaryOperation(left=cls, right=cst.Name(value="None"))
+            | cst.Subscript(value=cst.Name(value="Optional"), slice=[cst.SubscriptElement(slice=cst.Index(value=cls))])
+        ):
+            return _class_named(cls)
     return None

@@ -138,7 +138,7 @@ def _getattr(call: LibraryCall) -> Value:
         )
     if not found.shapes and (missed := _missed(call, owner, names[0], default.value)):
         return missed
-    if all(definition_of(shape) and has_attribute(m, shape, name) for shape in subject.shapes for name in names):
+    if all(has_attribute(m, shape, name) for shape in subject.shapes for name in names):
         recover(default.value.provenance.taints, found.provenance.outputs)
         return found
     return found.join(default.value).under(owner.value.provenance.origins)

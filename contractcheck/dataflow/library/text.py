@@ -10,7 +10,7 @@ from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, model
 from contractcheck.dataflow.python.expressions import formatted
-from contractcheck.dataflow.python.failures import fail, foresee
+from contractcheck.dataflow.python.failures import fail, foresee, is_json_text
 from contractcheck.dataflow.python.members import definition_of
 from contractcheck.dataflow.python.payloads import note_as_line
 from contractcheck.dataflow.python.samples import date_text, folded, trial
@@ -81,6 +81,8 @@ def _join(call: LibraryCall) -> Value:
     m, items = call.m, call.items(1)
     provenance = m.provenance_of(call.value(0), items.element).under(call.value(1).provenance.control)
     given, glue = call.at(1), call.value(0).constant
+    if glue and not str(glue.value).strip() and items.exact is None and is_json_text(items.element):
+        return items.element  # The blocks of a reply, of which there is one as a rule.
     if glue and not {"\n", ","}.isdisjoint(str(glue.value)):
         note_as_line(m, items.element, None, "joined to the next")
     if (

@@ -59,6 +59,10 @@ def _unwrapped(declared: Shapes) -> Shapes:
     return declared
 
 
+def _is_marked_as_wrapped(tool: Tool) -> bool:
+    return tool.output is not None and bool(tool.output.values_of("x-fastmcp-wrap-result"))
+
+
 def _as_text(shapes: Shapes, schema: Slot | None) -> Shapes:
     return shapes if all(shape.python_type is str for shape in shapes) else (Scalar(str, parsed=schema),)
 
@@ -71,10 +75,9 @@ def _shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
         return {"unwrapped": _unwrapped(declared), "text": _as_text(declared, tool.output)}.get(
             m.host.results, declared
         )
-    is_marked = tool.output is not None and bool(tool.output.values_of("x-fastmcp-wrap-result"))
     options = [
         declared,
-        _unwrapped(declared) if is_marked or m.program.is_async else (),
+        _unwrapped(declared) if _is_marked_as_wrapped(tool) or m.program.is_async else (),
         _as_text(declared, tool.output) if by_dict and tool.output else (),
     ]
     return tuple(dict.fromkeys(shape for option in options for shape in option))
@@ -109,10 +112,9 @@ def _call_result(m: Machine, tool: Tool, root: Output) -> Value:
     )
     is_object = all(shape.python_type in (dict, None) for shape in declared)
     structured = output_value(declared if is_object or "result" not in _words(m) else (_wrapper(declared),), root)
-    fields: dict[Hashable, Value] = {
-        "content": Value((blocks,), about),
-        "data": output_value(_recast_all(inner, "both"), root if inner is declared else root.below("result")),
-    }
+    is_bare = inner is not declared and _is_marked_as_wrapped(tool)
+    data = output_value(_recast_all(inner if is_bare else declared, "both"), root.below("result") if is_bare else root)
+    fields: dict[Hashable, Value] = {"content": Value((blocks,), about), "data": data}
     fields |= dict.fromkeys(_STRUCTURED, structured) | dict.fromkeys(_FAILED, Value((BOOL,), about))
     return Value((_object("CallToolResult", root, fields, _OF_MODELS),), Provenance(frozenset({root})))
 

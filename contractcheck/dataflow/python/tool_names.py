@@ -17,6 +17,7 @@ from contractcheck.dataflow.domain.provenance import Undefined, Untracked
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.catalogue import may_call_tools
+from contractcheck.english.plumbing import names_a_dispatcher
 from contractcheck.english.words import closest, words_of
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
@@ -65,6 +66,8 @@ def as_global(m: Machine, name: str) -> Shape | None:
         return ToolFunction(tool, is_global=True)
     if name == USUAL_DISPATCHER and not host.name and not host.dispatcher:
         return Dispatcher(name)
+    if not host.says_where_tools_are and (dispatcher := as_dispatcher(m, name)):
+        return dispatcher
     if name in host.predefined and host.tool_module_of(name):
         return Namespace(name, "module")
     if any(name == each.rpartition(".")[2] or each.startswith(f"{name}.") for each in host.clients):
@@ -131,7 +134,7 @@ def as_dispatcher(m: Machine, name: str, declared_only: bool = False) -> Dispatc
     """A function or a method of that name, whatever holds it."""
     if any(name == each.rpartition(".")[2] for each in m.host.dispatchers):
         return Dispatcher(name, may_be_namesake="tool" not in words_of(name) and name not in m.host.dispatchers)
-    if name == USUAL_DISPATCHER and not declared_only:
+    if not declared_only and "tool" in name and names_a_dispatcher(name):
         return Dispatcher(name, setting("dispatcher", name), may_be_namesake=True)
     return None
 
@@ -153,12 +156,12 @@ def holds_tools(m: Machine, name: str, module: n.Module) -> bool:
 
 
 def may_hold_tools(m: Machine, owner: Value, method: str) -> bool:
-    if not _may_assume(m) or any(shape.python_type not in (None, type(None)) for shape in owner.shapes):
+    if any(shape.python_type not in (None, type(None)) for shape in owner.shapes):
         return False
     if owner.provenance.has(Undefined):
         return not m.host.says_where_tools_are and not m.host.predefined
     is_parameter = m.is_dormant and not owner.may_be_a_result and not is_builtin_method(method)
-    return owner.unknown is not None and (is_parameter or owner.provenance.has(Untracked))
+    return owner.unknown is not None and (is_parameter or (_may_assume(m) and owner.provenance.has(Untracked)))
 
 
 def written_path(method: n.Attribute) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """`contextlib`."""
 
-from contractcheck.dataflow.domain.callables import Library, Partial, Passed
+from contractcheck.dataflow.domain.callables import Library, Namespace, Partial, Passed
 from contractcheck.dataflow.domain.heap import EMPTY, Box, Items
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, constant
 from contractcheck.dataflow.library.iterables import or_nothing
@@ -14,6 +14,7 @@ from contractcheck.dataflow.python.managers import GENERATOR
 from contractcheck.dataflow.python.members import set_own
 from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.dataflow.python.suspended import awaited, exhaust
+from contractcheck.shapes.shape import Unknown
 
 GENERATED = native("contextlib._GeneratorContextManager")
 WRAPPER = native("contextlib.nullcontext")
@@ -105,6 +106,8 @@ def _callback(call: LibraryCall) -> Value:
 def _enter_context(call: LibraryCall) -> Value:
     m, manager = call.m, call.at(1).value
     enter, leave = ("__aenter__", "__aexit__") if "async" in call.short_name else ("__enter__", "__exit__")
+    if all(isinstance(shape, Unknown | Namespace) for shape in manager.shapes):
+        return manager
     if not defines(m, manager, enter):
         raise NotModelled
     entered = dispatch(m, manager, [enter], call.site)
