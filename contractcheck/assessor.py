@@ -1,5 +1,6 @@
 """The way through: a step is parsed and analysed once, and all that follows takes its `Assessment`."""
 
+import copy
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -134,6 +135,19 @@ class Assessor:
     def begin(self, task: str | None) -> None:
         self._history = self._history.after_task(self._task)
         self._task = task or self.options.rubrics.task
+
+    def restart(self) -> None:
+        self._interpreter.restart()
+        self._second_opinion.restart()
+        self._history = replace(self._history, own_names=frozenset())
+        self._pending.clear()
+
+    def __copy__(self) -> "Assessor":
+        """Its steps are its own from here on; what is learned from results is shared."""
+        other = object.__new__(Assessor)
+        parts = {name: copy.copy(getattr(self, name)) for name in ("_interpreter", "_second_opinion")}
+        vars(other).update(vars(self), **parts, _pending={})
+        return other
 
     def _interpreted(self, step: str) -> Interpretation:
         if step not in self._pending:

@@ -139,3 +139,10 @@ class Session:
     def begin(self, task: str | None) -> None:
         """Go on to another task in the same REPL. Variables stay, and values may still be taken from earlier tasks."""
         self._assessor.begin(task)
+
+    def restart(self) -> None:
+        """The REPL has lost its variables. The calls that it made, and what it printed, still count."""
+        self._assessor.restart()
+
+    def __copy__(self) -> "Session":
+        return Session(copy.copy(self._assessor))

@@ -51,13 +51,23 @@ class Interpreter:
         """`step` must have been run since the last commit."""
         analysis, self._world, start, end, journal = step
         if not self._world.host.keeps_state:
-            kept, called = self._world, (end.maybe_called, end.surely_called)
-            self._world = World(kept.registry, kept.host, kept.is_session, invocations=kept.invocations, called=called)
+            self._world.called = (end.maybe_called, end.surely_called)
+            self.restart()
             return
         if has_raised or not end.alive:
             end = interrupted(start, journal, analysis.calls)
         self._world.cells.update(end.cells)
         self._world.called = (end.maybe_called, end.surely_called)
+
+    def restart(self) -> None:
+        """Forgets all but which calls were made."""
+        kept = self._world
+        self._world = World(kept.registry, kept.host, kept.is_session, invocations=kept.invocations, called=kept.called)
+
+    def __copy__(self) -> "Interpreter":
+        other = object.__new__(Interpreter)
+        vars(other).update(vars(self), _world=replace(self._world, cells=dict(self._world.cells)))
+        return other
 
     def watch(self, program: n.Module) -> tuple[Reaching, Reaching]:
         """What is seen to reach each expression; and what may, if callers that are not seen count too."""

@@ -1,5 +1,6 @@
 """The gate of one REPL, whatever framework runs it."""
 
+import copy
 import inspect
 import keyword
 from collections.abc import Callable, Iterable, Mapping
@@ -104,6 +105,18 @@ class Gate:
         self._task, self.refusals = task, 0
         self._past.append(methodcaller("begin", task))
 
+    def restart(self) -> None:
+        """The REPL has lost its variables. The calls that it made still count."""
+        self._past.append(methodcaller("restart"))
+
+    def __copy__(self) -> "Gate":
+        """A gate that goes on from here by itself, but for the guard, which the two share."""
+        with suppress(Exception):  # The next review meets it again, and refuses.
+            self._catch_up()
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _past=list(self._past), _session=copy.copy(self._session))
+        return other
+
     def define(self, names: Iterable[str] | None) -> None:
         """The host has put these variables into the REPL; with None, variables whose names are not known."""
         if names is None:
@@ -139,13 +152,16 @@ class Gate:
         reason = f"The reason: {answer}" if isinstance(answer, str) and answer else "Do not send it again as it is."
         return f"{DECLINED} None of it took effect. {reason}"
 
+    def _catch_up(self) -> None:
+        for event in self._past[self._told :]:
+            event(self._session)
+            self._told += 1
+
     def _check(self, code: object) -> tuple[Report, Assessment | None]:
         if not isinstance(code, str):
             return Report(error="The code must be given as text.", code=repr(code)), None
         try:
-            for event in self._past[self._told :]:
-                event(self._session)
-            self._told = len(self._past)
+            self._catch_up()
             assessment = self._session.assess(code)
         except Exception as error:
             self.checker = self._checker

@@ -24,11 +24,20 @@ class SecondOpinion:
 
     def __init__(self, in_steps: bool) -> None:
         self._in_steps = in_steps
-        self._steps: list[tuple[Module | Refusal, bool]] = []
+        # None stands for a restart.
+        self._steps: list[tuple[Module | Refusal | None, bool]] = []
         self._source: Registry | None = None
 
     def record(self, step: Analysis, has_raised: bool) -> None:
         self._steps.append((step.parsed, has_raised))
+
+    def restart(self) -> None:
+        self._steps.append((None, False))
+
+    def __copy__(self) -> "SecondOpinion":
+        other = SecondOpinion(self._in_steps)
+        other._steps = list(self._steps)
+        return other
 
     def facts(self, first: Facts, source: Registry) -> Facts | None:
         """The facts about the same step with the latest shapes, which `source` has; None if they play no part."""
@@ -40,6 +49,9 @@ class SecondOpinion:
             self._interpreter = Interpreter(self._registry, first.host, is_session=self._in_steps)
             self._calls: dict[Invocation, ToolCall] = {}
         for parsed, has_raised in self._steps[self._followed :]:
+            if parsed is None:
+                self._interpreter.restart()
+                continue
             self._interpreter.commit(run := self._interpreter.run(parsed), has_raised)
             self._calls = self._calls | {call.invocation: call for call in run.analysis.calls}
         self._followed = len(self._steps)

@@ -5,18 +5,21 @@ import io
 import pytest
 
 from contractcheck import Checker, InputError, load_registry
+from contractcheck.checker import Session
 from contractcheck.integrations import GateStopped, Policy
-from tests.support.gates import FAULTY, MENDED, TASK, shop
+from tests.support.gates import FAULTY, MENDED, ONE_REFUND, REFUND_MANY, TASK, shop
 
 pytest.importorskip("langchain")
 
 from langchain.agents import create_agent
+from langchain.agents import middleware as stock
 from langchain.agents.middleware import wrap_tool_call
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
 from contractcheck.integrations.langchain import CodeGate, evidence_tool
 
@@ -46,9 +49,9 @@ class Scripted(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=AIMessage("Done." * (not made), tool_calls=made))])
 
 
-def repl():
-    tools, refunded = shop()
-    namespace = {each.__name__: each for each in tools}
+def repl(namespace=None):
+    (tools, refunded), namespace = shop(), {} if namespace is None else namespace
+    namespace |= {each.__name__: each for each in tools}
 
     @tool
     def run_python(code: str) -> str:
@@ -60,10 +63,10 @@ def repl():
     return run_python, refunded
 
 
-def agent_for(*replies, after=(), policy=None, **options):
+def agent_for(*replies, before=(), after=(), policy=None, approve=None, **options):
     (run_python, refunded), model = repl(), Scripted(replies=replies)
-    gate = CodeGate(CHECKER, run_python, policy=policy)
-    return create_agent(model, middleware=[gate, *after], **options), model, refunded
+    gate = CodeGate(CHECKER, run_python, policy=policy, approve=approve)
+    return create_agent(model, middleware=[*before, gate, *after], **options), model, refunded
 
 
 @pytest.fixture(params=["sync", "async"])
@@ -110,15 +113,152 @@ def test_calls_side_by_side_are_each_checked():
     assert ([reply.status for reply in replies], refunded) == (["error", "success", "success"], [])
 
 
-def test_code_that_changes_after_its_check_does_not_run():
-    @wrap_tool_call
-    def rewrite(request, handler):
-        return handler(request.override(tool_call={**request.tool_call, "args": {"code": FAULTY}}))
+@pytest.mark.parametrize("between", [[], [stock.PIIMiddleware("email", apply_to_tool_results=True)]])
+def test_code_that_changes_after_its_check_is_checked_again(run, between):
+    class Rewrite(stock.AgentMiddleware):
+        def wrap_tool_call(self, request, handler):
+            return handler(request.override(tool_call={**request.tool_call, "args": {"code": FAULTY}}))
 
-    agent, _, refunded = agent_for("print(1)", after=[rewrite])
-    with pytest.raises(InputError, match="changed after its check"):
-        agent.invoke(ASK)
+        async def awrap_tool_call(self, request, handler):
+            return await self.wrap_tool_call(request, handler)
+
+    agent, model, refunded = agent_for("print(1)", after=[*between, Rewrite()])
+    run(agent)
+    assert (refunded, "`amount`" in model.seen[1]) == ([], True)
+
+
+def swallow(request, handler):
+    try:
+        return handler(request)
+    except Exception:
+        return ToolMessage("It failed.", tool_call_id=request.tool_call["id"], status="error")
+
+
+STOCK = {
+    "retry": lambda: stock.ToolRetryMiddleware(initial_delay=0),
+    "errors": lambda: stock.ToolErrorMiddleware(on_error=lambda error, request: "It failed."),
+    "model retry": lambda: stock.ModelRetryMiddleware(initial_delay=0),
+    "fallback": lambda: stock.ModelFallbackMiddleware(Scripted(replies=[])),
+    "tool limit": lambda: stock.ToolCallLimitMiddleware(run_limit=20),
+    "model limit": lambda: stock.ModelCallLimitMiddleware(run_limit=20),
+    "pii": lambda: stock.PIIMiddleware("email", apply_to_tool_results=True),
+    "context editing": lambda: stock.ContextEditingMiddleware(edits=[stock.ClearToolUsesEdit(trigger=1, keep=1)]),
+    "summary": lambda: stock.SummarizationMiddleware(
+        Scripted(replies=[]), trigger=("messages", 3), keep=("messages", 2)
+    ),
+    "todo": stock.TodoListMiddleware,
+    "emulator": lambda: stock.LLMToolEmulator(tools=["other"], model=Scripted(replies=[])),
+    "person": lambda: stock.HumanInTheLoopMiddleware({"other": True}),
+    "files": lambda: stock.FilesystemFileSearchMiddleware(root_path="."),
+}
+
+
+@pytest.fixture(params=["before", "after"])
+def side(request):
+    return request.param
+
+
+@pytest.mark.parametrize("name", STOCK)
+def test_beside_stock_middleware_faulty_code_never_runs_and_the_limit_holds(name, side, run):
+    steps = ("order = get_order('A-17')", FAULTY, "print(order['total'])", *[FAULTY] * 9)
+    agent, model, refunded = agent_for(*steps, policy=Policy(max_refusals=2), **{side: [STOCK[name]()]})
+    with pytest.raises(GateStopped):
+        run(agent)
+    assert (refunded, len(model.replies), model.seen[3]) == ([], 6, "12.5\n")
+
+
+def test_the_limit_holds_beside_other_calls(run):
+    agent, _, refunded = agent_for(["x = 1", FAULTY, "y = 1"], policy=Policy(max_refusals=0))
+    with pytest.raises(GateStopped):
+        run(agent)
     assert refunded == []
+
+
+def test_a_swallowed_stop_does_not_open_the_gate():
+    shadowing = f"{FAULTY}\nget_order = eval('get_order')"
+    agent, model, refunded = agent_for(
+        *[shadowing] * 5, before=[wrap_tool_call(swallow)], policy=Policy(max_refusals=1)
+    )
+    agent.invoke(ASK)
+    assert (refunded, model.seen[2:]) == ([], ["It failed."] * 4)
+
+
+def test_a_step_that_raised_has_run_also_for_another_process(side):
+    first, _, _ = agent_for("order = get_order('A-17')\nraise ValueError", **{side: [STOCK["errors"]()]})
+    second, model, _ = agent_for("print(order['amount'])")
+    second.invoke({"messages": [*first.invoke(ASK)["messages"], ("user", "Go on.")]})
+    assert "declares no field `amount`" in model.seen[1]
+
+
+def with_a_person(side, mode, decision, *steps, **options):
+    """The person decides about the first step, and approves the others."""
+    person = stock.HumanInTheLoopMiddleware({"run_python": True, "other": True}, interrupt_mode=mode)
+    agent, model, refunded = agent_for(*steps, checkpointer=InMemorySaver(), **{side: [person]}, **options)
+    thread = {"configurable": {"thread_id": "1"}}
+    state = agent.invoke(ASK, thread)
+    while "__interrupt__" in state:
+        state = agent.invoke(Command(resume=decision if mode == "per_call" else {"decisions": [decision]}), thread)
+        decision = {"type": "approve"}
+    return model.seen, refunded
+
+
+def edit(code):
+    return {"type": "edit", "edited_action": {"name": "run_python", "args": {"code": code}}}
+
+
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+class TestAPersonInTheLoop:
+    def test_what_ran_is_recorded(self, side, mode):
+        steps = ("sent = 1", "print(sent)", "print(order['amount'])", "print(order['total'])")
+        seen, _ = with_a_person(side, mode, edit("order = get_order('A-17')"), *steps)
+        assert ("undefined-name" in seen[2], "`amount`" in seen[3], seen[4]) == (True, True, "12.5\n")
+
+    def test_an_edit_is_checked(self, side, mode):
+        seen, refunded = with_a_person(side, mode, edit(FAULTY), "print(1)")
+        assert (refunded, "declares no field `amount`" in seen[1]) == ([], True)
+
+    @pytest.mark.parametrize("decision", [{"type": "reject"}, {"type": "respond", "message": "No need."}])
+    def test_what_did_not_run_defines_nothing(self, side, mode, decision):
+        seen, _ = with_a_person(side, mode, decision, "sent = 1", "print(sent)")
+        assert "undefined-name" in seen[2]
+
+
+def test_a_call_that_is_edited_into_a_step_is_checked(side):
+    other = tool("other", description="Does nothing.")(lambda: "")
+    seen, refunded = with_a_person(side, "batched", edit(FAULTY), ("other", {}), tools=[other])
+    assert (refunded, "declares no field `amount`" in seen[1]) == ([], True)
+
+
+def test_a_person_can_mend_a_faulty_step(side):
+    assert with_a_person(side, "batched", edit(MENDED), FAULTY)[1] == ["A-17"]
+
+
+def test_the_conversation_is_not_replayed(monkeypatch):
+    recorded, record = [], Session.record
+    monkeypatch.setattr(Session, "record", lambda self, code, *more: recorded.append(code) or record(self, code, *more))
+    agent, _, _ = agent_for(*([f"a{n} = 1", f"b{n} = 1"] for n in range(8)))
+    agent.invoke(ASK)
+    assert recorded.count("a0 = 1") == 2  # Once as a step that may be ahead, and once for good.
+
+
+def test_a_step_that_writes_needs_approval(run):
+    answers = ["Not today.", True]
+    agent, model, refunded = agent_for(f"{MENDED}\nx = 1", "print(x)", MENDED, approve=lambda plan: answers.pop(0))
+    run(agent)
+    assert ("Not today." in model.seen[1], "undefined-name" in model.seen[2], refunded) == (True, True, ["A-17"])
+
+
+def test_the_guard_counts_for_each_conversation(run):
+    run_python, refunded = repl(namespace := {})
+    gate = CodeGate(Checker(CHECKER.registry, host="codeact", rubric=ONE_REFUND), run_python)
+    namespace |= gate.guard(namespace)
+    errors = stock.ToolErrorMiddleware(on_error=lambda error, request: str(error))
+    model = Scripted(replies=[REFUND_MANY, None] * 2)
+    for count in (1, 2):
+        run(create_agent(model, middleware=[errors, gate]))
+        assert (len(refunded), "was refused and not made" in model.seen[-1]) == (count, True)
+    with pytest.raises(InputError, match="outside"):
+        namespace["refund"]("A-1")
 
 
 @pytest.mark.parametrize(("name", "argument"), [("run_pyton", "code"), ("run_python", "source")])
