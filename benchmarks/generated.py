@@ -15,7 +15,7 @@ import traceback
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -42,6 +42,7 @@ class Execution:
     # What it printed and answered.
     said: list[str]
     error: str | None
+    results: list[Any] = field(default_factory=list, compare=False)
 
 
 def execute(code: str | ast.Module, registry: Registry, host: Host, run: int, **names: object) -> Execution:
@@ -70,7 +71,9 @@ def execute(code: str | ast.Module, registry: Registry, host: Host, run: int, **
                 outcome.send(None)
     except Exception as raised:
         error = f"{type(raised).__name__}: {raised}"
-    return Execution([(call.tool, call.arguments) for call in tools.calls], said, error)
+    return Execution(
+        [(call.tool, call.arguments) for call in tools.calls], said, error, [each.result for each in tools.calls]
+    )
 
 
 @lru_cache(maxsize=4)

@@ -1,14 +1,17 @@
 """What some formats show beyond a report. All of it is plain data, so that it can come from another process."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from contractcheck.output.diagram import Diagram
 from contractcheck.program.source import Span
 from contractcheck.report import Finding, Report
 
+if TYPE_CHECKING:
+    from contractcheck.planning.plan import Plan
+
 # The details that take work. A format lists those it wants as `NEEDS`.
-Need = Literal["fixes", "graph", "cells"]
+Need = Literal["fixes", "graph", "plan", "cells"]
 
 
 class Replacement(NamedTuple):
@@ -41,6 +44,7 @@ class Detailed(Report):
     task: str | None = None
     fixes: tuple[Suggestion, ...] = ()
     graph: Diagram | None = None
+    plan: "Plan | None" = None
 
     @classmethod
     def of(cls, report: Report, **details: Any) -> Self:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from contractcheck.english.words import clipped, counted
 
 VERSION = 1
-UNFOLLOWED, WRITES = "Could not be followed", "Writes, in order"
+UNFOLLOWED, WRITES, READS = "Could not be followed", "Writes, in order", "Reads"
 
 
 class Entry(NamedTuple):
@@ -99,7 +99,7 @@ class Plan:
         sections = {
             UNFOLLOWED: [Entry(f"line {each.line}: {each.reason}") for each in self.unfollowed],
             WRITES: [call.entry for call in self.writes],
-            "Reads": [Entry(brief + (f" ({count} such calls)" if count > 1 else "")) for brief, count in reads.items()],
+            READS: [Entry(brief + (f" ({count} such calls)" if count > 1 else "")) for brief, count in reads.items()],
             "Notes": [Entry(note) for note in self.notes],
         }
         return [(title, entries) for title, entries in sections.items() if entries]

@@ -168,8 +168,9 @@ class Job:
                 report, python = as_cells(report)
                 facts = Assessor(setup.checker.options, setup.task, in_steps=False).assess(python).facts
         graph = diagram_of(facts) if "graph" in needs and not facts.refusal else None
+        plan = replace(steps[0], facts=facts).plan if "plan" in needs and not facts.refusal else None
         place = {"id": candidate.id, "path": candidate.path, "record_line": candidate.record_line}
-        return Detailed.of(report, task=setup.task, graph=graph, **place)
+        return Detailed.of(report, task=setup.task, graph=graph, plan=plan, **place)
 
 
 def _assessed(candidate: Candidate, setup: Setup) -> list[Assessment]:

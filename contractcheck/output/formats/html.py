@@ -5,7 +5,7 @@ from typing import TextIO
 
 from contractcheck.report import Report
 
-NEEDS = ("fixes", "graph", "cells")
+NEEDS = ("fixes", "graph", "plan", "cells")
 
 
 def write(reports: Iterable[Report], out: TextIO) -> None:

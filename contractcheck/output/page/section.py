@@ -12,6 +12,7 @@ from contractcheck.output.page.drawing import drawing
 from contractcheck.output.page.listing import listing
 from contractcheck.output.page.prose import prose
 from contractcheck.output.summary import report_tally
+from contractcheck.planning.plan import READS, WRITES, Plan
 from contractcheck.report import Item
 
 _DECIDERS = {"static": "analysis", "model": "model", None: "nobody"}
@@ -51,7 +52,18 @@ def _body(report: Detailed) -> Iterator[Markup]:
     if report.graph:
         graph = drawing(*with_breaks(report.graph, report.findings))
         yield tag("section", tag("h3", "Tool calls"), graph, class_="calls")
+    if report.plan:
+        yield tag("section", tag("h3", "Plan"), _plan(report.plan), class_="plan")
     yield tag("section", tag("h3", "Rubric"), _rubric(report.items), class_="rubric")
+
+
+def _plan(plan: Plan) -> Iterator[Markup]:
+    """Reads are folded away."""
+    yield tag("p", plan.headline, class_=None if plan.is_complete else "notice")
+    for title, entries in plan.sections:
+        rows = (tag("li", prose(each.title), (tag("p", prose(line)) for line in each.details)) for each in entries)
+        listed = tag("ol" if title == WRITES else "ul", rows)
+        yield tag("details", tag("summary", title), listed, class_="more", open=None if title == READS else "")
 
 
 def _rubric(items: list[Item]) -> Iterator[Markup]:
