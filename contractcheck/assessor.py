@@ -4,7 +4,7 @@ import copy
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 from contractcheck.dataflow.interpreter import Interpretation, Interpreter, ModuleFinder
@@ -14,16 +14,19 @@ from contractcheck.grading.grader import grade
 from contractcheck.grading.task_rubrics import TaskRubrics, without_rubric
 from contractcheck.grounding.history import History, failure_in
 from contractcheck.hosts.host import Host
+from contractcheck.lazy import lazy
 from contractcheck.learning.learner import Learner
 from contractcheck.learning.second_opinion import SecondOpinion, with_warnings
 from contractcheck.linter.engine import Assessment, run_rules
+from contractcheck.linter.strictness import closed, reopened
 from contractcheck.linter.waivers import Waivers
-from contractcheck.models.model import AsyncModel, Model
+from contractcheck.models.model import AsyncModel, Model, Usage
 from contractcheck.models.resolve import as_model
 from contractcheck.program.parsing import parse
 from contractcheck.program.source import Source
 from contractcheck.registry.registry import Registry
-from contractcheck.rubric.language import Rubric
+from contractcheck.report import Report
+from contractcheck.rubric.language import Rubric, applied, is_plain
 from contractcheck.rule import Facts, Rule
 
 if TYPE_CHECKING:
@@ -48,13 +51,29 @@ class Options:
     allow_ignore_comments: bool
     # For a program in a file: the files beside it.
     find_module: ModuleFinder | None = None
+    # The ids of the items that a guard enforces while the program runs, so that they need not be strict.
+    guarded: frozenset[str] = frozenset()
 
     def on_loop(self, loop: "AbstractEventLoop") -> "Options":
         """With an async model bound to this event loop."""
         return replace(self, model=as_model(self.model, loop)) if self.model else self
 
     def rules_with(self, rubric: Rubric | None) -> tuple[Rule, ...]:
-        return (rubric or self.rubrics.given or Rubric()).applied_to(self.rules)
+        """The rules, the policies' items, and those of the given rubrics or else of `rubric`."""
+        if rubric is None or self.rubrics.given:
+            return self._rules_in_force
+        return self._applied([*self.rubrics.policies, rubric])
+
+    @lazy
+    def _rules_in_force(self) -> tuple[Rule, ...]:
+        return self._applied([*self.rubrics.policies, *self.rubrics.given])
+
+    def _applied(self, rubrics: Sequence[Rubric]) -> tuple[Rule, ...]:
+        rules = applied(rubrics, self.rules)
+        return tuple(replace(rule, strict=False) if rule.id in self.guarded else rule for rule in rules)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def judged(self, facts: Facts, learned: Facts | None, waivers: Waivers, rubric: Rubric | None = None) -> Assessment:
         """`learned` is the same step as it would be if the learned shapes were true."""
@@ -71,7 +90,7 @@ class Options:
 
     def has_work_for_model(self, static: Assessment) -> bool:
         """No model is paid to read a program that the analysis has already refused."""
-        verdict = static.report.verdict
+        verdict = self._for_grader(static).report.verdict
         return verdict == "undecided" or (verdict == "pass" and bool(static.facts.task) and not self.rubrics.given)
 
     def graded(self, assessment: Assessment) -> Assessment:
@@ -84,9 +103,18 @@ class Options:
             if written.value is None:
                 return replace(assessment, report=without_rubric(assessment.report, str(written.error)))
             assessment = self.judged_again(assessment, written.value)
-        if assessment.report.verdict == "fail":
+        if self._for_grader(assessment).report.verdict == "fail":
             return assessment
-        return replace(assessment, report=grade(assessment, model, self.evidence_tools)[0])
+        return replace(assessment, report=self.grade(assessment, model)[0])
+
+    def grade(self, assessment: Assessment, model: Model) -> tuple[Report, Usage]:
+        report, usage = grade(self._for_grader(assessment), model, self.evidence_tools)
+        return closed(report, assessment.report), usage
+
+    def _for_grader(self, assessment: Assessment) -> Assessment:
+        """A strict item in plain language stands as failed until a grader passes it."""
+        ids = {rule.id for rule in self._rules_in_force if rule.strict and is_plain(rule)}
+        return replace(assessment, report=reopened(assessment.report, ids)) if ids else assessment
 
 
 class Assessor:

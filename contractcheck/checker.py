@@ -19,7 +19,7 @@ from contractcheck.models.resolve import as_model, named_model
 from contractcheck.output.vertices import exported
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Report, Severity
-from contractcheck.rubric.language import RubricLike, load_rubric
+from contractcheck.rubric.language import RubricLike, load_rubrics
 from contractcheck.rule import Rule
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Checker:
             raise InputError("Checker: expected a registry from `load_registry`")
         check_evidence_tools(evidence_tools)
         conventions = load_host(host)
-        rubrics = TaskRubrics(registry, load_rubric(rubric, registry) if rubric is not None else None)
+        rubrics = TaskRubrics(registry, load_rubrics(rubric, registry))
         model = named_model(model) if isinstance(model, str) else model
         if model:
             as_model(model)  # Refuses what is no model.
@@ -93,7 +93,7 @@ class Checker:
         return exported(facts)
 
     def rubric(self, task: str | None = None) -> dict[str, Any]:
-        """The rubric in use, as data to save: the one given, else the model's for the task, else the contract items."""
+        """The task's rubric, as data to save: as given, else the model's, else the contract items. It has no policy."""
         rubrics, model = self.options.rubrics, self.options.model
         if model and not task and not rubrics.given:
             raise InputError("a model needs a task to write a rubric for")

@@ -33,7 +33,9 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
 def form_faults(data: object, schema_file: Path, definition: str | None = None) -> Iterator[tuple[Steps, str]]:
     """Each fault's place and cause. A wrong version comes first; a missing key last, as it may only be misspelt."""
     errors = _validator(schema_file, definition).iter_errors(data)
-    for error in sorted(errors, key=lambda each: (each.validator != "const", each.validator in ("required", "anyOf"))):
+    for error in sorted(
+        errors, key=lambda each: (list(each.path) != ["version"], each.validator in ("required", "anyOf"))
+    ):
         yield tuple(error.absolute_path), error.schema.get("x-messages", {}).get(error.validator) or _cause(error)
 
 

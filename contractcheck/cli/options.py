@@ -15,7 +15,7 @@ from contractcheck.models.model import Model
 from contractcheck.project.inputs import STDIN
 from contractcheck.project.settings.finding import SettingsFinder
 from contractcheck.project.settings.settings import Settings
-from contractcheck.project.setups import NO_REGISTRY
+from contractcheck.project.setups import NO_REGISTRY, rubrics_in_force
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Severity
@@ -48,7 +48,12 @@ def add_config(parser: ArgumentParser) -> None:
 
 
 def add_rubric(parser: ArgumentParser) -> None:
-    parser.add_argument("--rubric", metavar="FILE", help="further items: a YAML or JSON rubric, or Markdown bullets")
+    parser.add_argument(
+        "--rubric",
+        action="append",
+        metavar="FILE",
+        help="further items: a YAML or JSON rubric or policy, or Markdown bullets; repeat to add up",
+    )
 
 
 def add_selection(parser: ArgumentParser) -> None:
@@ -111,7 +116,7 @@ def checker_for(settings: Settings, model: Model | None = None, has_rubric: bool
     return Checker(
         _registry(settings),
         host=settings.host,
-        rubric=settings.rubric if has_rubric else None,
+        rubric=(rubrics_in_force(settings.rubrics) or None) if has_rubric else None,
         model=model,
         select=selection.select,
         severity=selection.severity,
@@ -126,7 +131,7 @@ def _finder(given: Callable[[str], Any]) -> SettingsFinder:
     flags = Settings(
         registries=tuple(given("registry") or ()) or None,
         host=None if given("host") is None else _host(given("host")),
-        rubric=Path(given("rubric")) if given("rubric") else None,
+        rubrics=(paths,) if (paths := tuple(map(Path, filter(None, given("rubric") or ())))) else (),
         fail_on=given("fail_on"),
         baseline=given("baseline"),
         allow_ignore_comments=given("allow_ignore_comments"),

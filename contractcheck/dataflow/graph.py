@@ -1,7 +1,7 @@
 """The graph of tool calls: a node for each invocation and answer, with data, control and order edges."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import (
@@ -18,9 +18,6 @@ from contractcheck.dataflow.facts import Argument, Emission, ToolCall
 from contractcheck.lazy import lazy
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import dotted
-
-if TYPE_CHECKING:
-    from networkx import DiGraph
 
 GraphNode = ToolCall | Emission
 
@@ -110,7 +107,11 @@ class CallGraph:
 
     def calls_of(self, tools: Collection[Tool]) -> list[ToolCall]:
         """Those of earlier steps too."""
-        return [call for call in (*self._earlier.values(), *self.calls) if call.tool in tools]
+        return [call for call in self.all_calls if call.invocation.tool in tools]
+
+    @lazy
+    def all_calls(self) -> list[ToolCall]:
+        return [*self._earlier.values(), *self.calls]
 
     def calls_at(self, invocation: Invocation) -> list[ToolCall]:
         """What is known of one invocation: a `finally` block, for one, is analysed once for each way into it."""
@@ -152,8 +153,21 @@ class CallGraph:
 
     def lineage(self, value: Snapshot, control: Iterable[Origin] = ()) -> Lineage:
         provenance = value.provenance
-        influences = _ancestors(self._influence_flow, {*provenance.influences, *control})
-        return Lineage(_ancestors(self._data_flow, provenance.origins), influences)
+        return Lineage(self.upstream(provenance.origins), self.upstream({*provenance.influences, *control}, True))
+
+    def upstream(self, origins: Iterable[Origin], with_control: bool = False) -> set[Origin]:
+        """The origins, and all that went into the calls that they come from."""
+        found = set(origins)
+        pending = [origin.call for origin in found if type(origin) is Output]
+        seen = set(pending)
+        while pending:
+            for call in self.calls_at(pending.pop()):
+                for origin in _taken_by(call, with_control):
+                    found.add(origin)
+                    if type(origin) is Output and origin.call not in seen:
+                        seen.add(origin.call)
+                        pending.append(origin.call)
+        return found
 
     @lazy
     def _here(self) -> dict[Invocation, list[ToolCall]]:
@@ -176,27 +190,6 @@ class CallGraph:
             for source in {o.call for value in _values_of(node) for o in value.provenance.of_kind(Output)}:
                 groups.setdefault(source, []).append(node)
         return groups
-
-    @lazy
-    def _data_flow(self) -> "DiGraph[Origin | Invocation]":
-        return self._flow(with_control=False)
-
-    @lazy
-    def _influence_flow(self) -> "DiGraph[Origin | Invocation]":
-        return self._flow(with_control=True)
-
-    def _flow(self, with_control: bool) -> "DiGraph[Origin | Invocation]":
-        """Origins lead to the invocations that take them, and those to their outputs."""
-        from networkx import DiGraph
-
-        flow: DiGraph[Origin | Invocation] = DiGraph()
-        for call in (*self._earlier.values(), *self.calls):
-            flow.add_node(call.invocation)
-            for origin in _taken_by(call, with_control):
-                flow.add_edge(origin, call.invocation)
-                if isinstance(origin, Output):
-                    flow.add_edge(origin.call, origin)
-        return flow
 
 
 def _values_of(node: GraphNode) -> list[Snapshot]:
@@ -226,11 +219,3 @@ def _taken_by(call: ToolCall, with_control: bool) -> Iterator[Origin]:
     for value in _values_of(call):
         yield from value.provenance.influences if with_control else value.provenance.origins
     yield from call.control if with_control else ()
-
-
-def _ancestors(flow: "DiGraph[Origin | Invocation]", start: Collection[Origin]) -> set[Origin]:
-    from networkx import bfs_layers
-
-    producers = list({origin.call for origin in start if isinstance(origin, Output) and origin.call in flow})
-    found = (node for layer in bfs_layers(flow.reverse(copy=False), producers) for node in layer)
-    return {*start, *(node for node in found if isinstance(node, Origin))}

@@ -9,7 +9,7 @@ ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 # A date, a year or a Unix time.
 ANY_DATE = re.compile(r"\d{4}-\d\d-\d\d|\b(?:19|20)\d\d\b|\b1\d{9}\b")
 _MONTHS = "january february march april may june july august september october november december".split()
-_MONTH = re.compile(rf"\b({'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)\b")
+MONTH = re.compile(rf"\b({'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)\b")
 _NUMERIC = re.compile(r"\b\d{1,4}[/.-]\d{1,2}\b")
 _RELATIVE = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|now|ago|eve|christmas|easter|new year|fortnight|overdue|q[1-4]|h[12]"
@@ -19,7 +19,11 @@ _RELATIVE = re.compile(
 _ANCHORLESS = re.compile(r"\b(?:days?|nights?|years?)\b")
 _NEARBY_DAYS = 62
 _FIRST_YEAR, _LAST_YEAR = 1900, 2200
-_SHORTEST_MONTH = 28
+_SHORTESTMONTH = 28
+
+
+def month_number(word: str) -> int:
+    return next(at for at, name in enumerate(_MONTHS, 1) if name.startswith(word[:3]))
 
 
 def date_in(value: str) -> date | None:
@@ -47,9 +51,7 @@ def names_date(text: str, day: date) -> bool:
     is_edge = day.day == 1 or day.day >= _SHORTEST_MONTH
     if years and day.year not in years and not (is_edge and {day.year - 1, day.year + 1} & years):
         return False
-    months = {
-        next(at for at, name in enumerate(_MONTHS, 1) if name.startswith(word[:3])) for word in _MONTH.findall(prose)
-    }
+    months = set(map(month_number, MONTH.findall(prose)))
     if _NUMERIC.search(prose):
         months |= {int(number) for number in numbers if number in range(1, 13)}
     names_day = bool(numbers & {day.day - 1, day.day, day.day + 1})

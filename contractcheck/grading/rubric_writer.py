@@ -24,7 +24,7 @@ def derived_rubric(rules: Iterable[Rule], task: str | None) -> dict[str, Any]:
         {"id": each.id, "text": each.item, "category": each.category, "weight": 1, "check": {"rule": each.id}}
         for each in rules
     ]
-    return {"version": VERSION, **({"task": task} if task else {}), "items": items}
+    return {"version": 1, **({"task": task} if task else {}), "items": items}
 
 
 def rubric_request(registry: Registry, task: str) -> Request:
@@ -61,7 +61,7 @@ def read_written_rubric(registry: Registry, task: str, text: str) -> Rubric:
         )
     if not data["items"]:
         raise UnusableReply("the rubric has no items")
-    while any(conflicts_in(rubric := compile_rubric(data, registry))):
+    while any(conflicts_in((rubric := compile_rubric(data, registry, by_model=True)).rules)):
         _first_to_conflict(data, registry).pop("check")
     return rubric
 
@@ -93,5 +93,5 @@ def _first_to_conflict(data: dict[str, Any], registry: Registry) -> dict[str, An
     return next(
         item
         for at, item in enumerate(items, 1)
-        if any(conflicts_in(compile_rubric({**data, "items": items[:at]}, registry)))
+        if any(conflicts_in(compile_rubric({**data, "items": items[:at]}, registry).rules))
     )

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import Invocation
-from contractcheck.dataflow.facts import Gap, ToolCall
+from contractcheck.dataflow.facts import Emission, Gap, ToolCall
 from contractcheck.english.failure import EXCEPTION, REFUSAL
+from contractcheck.english.text import Text
 from contractcheck.grounding.observed import Observed
 from contractcheck.grounding.printed import data_in, keys_in
 from contractcheck.grounding.writes import identity_of, may_undo
@@ -38,6 +39,18 @@ def _names_bound_by(analysis: Analysis) -> frozenset[str]:
     return frozenset("*" if analysis.refusal and analysis.refusal.kind == "limit" else ())
 
 
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """What a step showed to the model. `text` is None if it was not recorded."""
+
+    step: int
+    text: Text | None
+    emissions: tuple[Emission, ...]
+    calls: tuple[ToolCall, ...]
+    has_gaps: bool
+    has_raised: bool
+
+
 @dataclass(frozen=True)
 class History:
     """Never changed, so that an assessment stays as it was while its session goes on."""
@@ -53,16 +66,24 @@ class History:
     has_gaps: bool = False
     # The globals that a step may have bound; `*` stands for any.
     own_names: frozenset[str] = frozenset()
+    # Unlike `steps`, this outlasts a task.
+    shown: tuple[Shown, ...] = ()
 
     def after(self, code: str, output: str | None, failure: StepFailure | None, analysis: Analysis) -> "History":
+        has_gaps = any(isinstance(fact, Gap) for fact in analysis.facts)
+        text = None if output is None else Text(output)
         return History(
             (*self.steps, (code, output)),
             self._observed_after(code, output, analysis),
             {**self.calls, **{call.invocation: call for call in analysis.calls}},
             tuple(dict.fromkeys([*self.tools, *(call.tool for call in analysis.calls)])),
             self._completed_after(output, failure, analysis),
-            self.has_gaps or any(isinstance(fact, Gap) for fact in analysis.facts),
+            self.has_gaps or has_gaps,
             self.own_names | _names_bound_by(analysis),
+            (
+                *self.shown,
+                Shown(analysis.source.step, text, analysis.emissions, tuple(analysis.calls), has_gaps, bool(failure)),
+            ),
         )
 
     def after_task(self, task: str | None) -> "History":

@@ -13,6 +13,7 @@ from contractcheck.integrations.gate import Gate
 from contractcheck.integrations.policy import Policy
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
+from contractcheck.rubric.language import policies_among
 from contractcheck.shapes.shape import Shapes
 
 with needs_extra("smolagents"):
@@ -38,8 +39,9 @@ def gated(agent: Agent, policy: Policy | None = None, **checker_options: Any) ->
         raise InputError("gated: this agent has a gate already")
     for coder in coders:
         if not isinstance(coder.python_executor, _GatedExecutor):
-            # A rubric is about the task and the tools of the agent that it was written for.
-            options = {key: value for key, value in checker_options.items() if coder is agent or key != "rubric"}
+            # A rubric is about the task and the tools of the agent that it was written for; a policy holds for all.
+            policies = policies_among(checker_options.get("rubric")) or None
+            options = checker_options if coder is agent else {**checker_options, "rubric": policies}
             coder.python_executor = _GatedExecutor(coder, policy, options)
             coder.step_callbacks.register(ActionStep, coder.python_executor.raise_if_stopped)
     return agent

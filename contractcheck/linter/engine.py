@@ -9,6 +9,7 @@ from contractcheck.dataflow.graph import CallGraph
 from contractcheck.english.words import clipped
 from contractcheck.linter.assumptions import softened
 from contractcheck.linter.coverage import coverage_of
+from contractcheck.linter.strictness import hardened
 from contractcheck.linter.waivers import Waivers
 from contractcheck.program.source import Site, Source, Span
 from contractcheck.report import Finding, Item, Report, Severity, TraceStep
@@ -76,7 +77,9 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
     for rule in rules:
         if not (outcomes := _outcomes(facts, rule)):
             continue
-        if facts.assumptions:
+        if rule.strict:
+            outcomes = [hardened(facts, rule, outcome) for outcome in outcomes]
+        elif facts.assumptions:
             outcomes = softened(facts, rule, outcomes)
         if has_waivers:
             outcomes = [_unless_waived(facts, rule, outcome, waivers) for outcome in outcomes]

@@ -16,11 +16,12 @@ from contractcheck.project.settings.finding import SettingsFinder
 from contractcheck.project.settings.settings import Settings
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
-from contractcheck.rubric.language import read_rubric
+from contractcheck.rubric.language import policies_among, read_rubric
 
 NO_REGISTRY = "no registry; name one with --registry, or with `registries` in the settings"
 T = TypeVar("T")
 Paths = tuple[str | Path, ...]
+Sources = tuple[tuple[Path, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,10 @@ class Setups:
             given = self._for_file(file)
             settings = given.settings
             if settings.registries:
-                self._checker(given, settings.registries, settings.host, settings.rubric)
-            elif settings.rubric:
-                read_rubric(settings.rubric)
+                self._checker(given, settings.registries, settings.host, settings.rubrics)
+            else:
+                for path in rubrics_in_force(settings.rubrics):
+                    read_rubric(path)
             if settings.baseline and settings.baseline not in self.baselines:
                 self.baselines[settings.baseline] = Baseline(settings.baseline, self._baseline_may_be_new)
             if file is None and not (settings.registries or settings.allow_headers):
@@ -75,8 +77,9 @@ class Setups:
         has_use_for_header = bool((header.registry and not registries) or (header.task and task is None))
         if not (registries := registries or candidate.nearby_registry(trust_header=is_trusted)):
             raise InputError(_no_registry(candidate))
+        rubrics = (*settings.rubrics, (candidate.rubric,)) if candidate.rubric else settings.rubrics
         return Setup(
-            self._checker(given, registries, candidate.host or settings.host, candidate.rubric or settings.rubric),
+            self._checker(given, registries, candidate.host or settings.host, rubrics),
             candidate.nearby_task(trust_header=is_trusted) if task is None else task,
             self.baselines[settings.baseline] if settings.baseline else None,
             given.rules_off,
@@ -92,21 +95,28 @@ class Setups:
 
         return self._files.get(file, find)
 
-    def _checker(self, given: _ForFile, registries: Paths, host: Host | None, rubric: Path | None) -> Checker:
+    def _checker(self, given: _ForFile, registries: Paths, host: Host | None, rubrics: Sources) -> Checker:
         selection, allow_comments = given.selection, bool(given.settings.allow_ignore_comments)
 
         def make() -> Checker:
             return Checker(
                 self._registries.get(registries, lambda: load_registry(*registries)),
                 host=host,
-                rubric=rubric,
+                rubric=rubrics_in_force(rubrics) or None,
                 select=selection.select,
                 severity=selection.severity,
                 allow_ignore_comments=allow_comments,
             )
 
-        key = (registries, host, rubric, given.rules_off, *selection.severity.items(), allow_comments)
+        key = (registries, host, rubrics, given.rules_off, *selection.severity.items(), allow_comments)
         return self._checkers.get(key, make)
+
+
+def rubrics_in_force(sources: Sources) -> list[Path]:
+    """Every source's policies, and the ordinary rubrics of the strongest source that names more than policies."""
+    policies = policies_among([path for paths in sources for path in paths])
+    ordinary = next((paths for paths in reversed(sources) if not paths or not set(paths) <= set(policies)), ())
+    return list(dict.fromkeys([*policies, *ordinary]))
 
 
 def _no_registry(candidate: Candidate) -> str:

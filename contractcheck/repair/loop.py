@@ -9,7 +9,6 @@ from typing import Any
 from contractcheck.assessor import Assessor, Options
 from contractcheck.checker import Checker, ModelLike
 from contractcheck.errors import InputError
-from contractcheck.grading.grader import grade
 from contractcheck.grading.replies import ask
 from contractcheck.linter.engine import Assessment
 from contractcheck.models.model import Model, Usage
@@ -20,7 +19,7 @@ from contractcheck.repair.fixpoint import Fix, fix_step
 from contractcheck.repair.results import Author, Refinement, Round, Stop
 from contractcheck.report import Report
 from contractcheck.rubric.conflicts import conflicts_in
-from contractcheck.rubric.language import Rubric
+from contractcheck.rubric.language import Rubric, applied
 
 DEFAULT_ROUNDS = 3
 DEFAULT_PATIENCE = 2
@@ -129,7 +128,7 @@ class _Run:
         self._spend(answer.usage)
         self.rubric = answer.value
         stop = _Stopped("model", f"no rubric was written: {answer.error}") if answer.value is None else None
-        if answer.value and (conflicts := list(conflicts_in(answer.value))):
+        if answer.value and (conflicts := list(conflicts_in(self.options.rules_with(answer.value)))):
             stop = _Stopped("impossible", *(f"the rubric is impossible: {conflict}" for conflict in conflicts))
         if stop:
             if code is not None:
@@ -139,9 +138,9 @@ class _Run:
     def _write(self) -> str:
         self._check_budget()
         best, latest = self.best[0] if self.best else None, self.rounds[-1] if self.rounds else None
-        request = draft_request(
-            self.options.registry, self.options.host, self.task, self.rubric or Rubric(), best, latest
-        )
+        rubrics = [*self.options.rubrics.policies, self.rubric or Rubric()]
+        required = Rubric({"all": [each.data for each in rubrics]}, applied(rubrics, ()))
+        request = draft_request(self.options.registry, self.options.host, self.task, required, best, latest)
         answer = ask(self.generator, request, read_draft)
         self._spend(answer.usage)
         if isinstance(answer.value, Impossible):
@@ -176,7 +175,7 @@ class _Run:
         )
         may_spend = not self.limits.static_only and not self._is_out_of_tokens
         if may_grade and may_spend and not rejected and not assessment.facts.refusal:
-            report, usage = grade(assessment, self.grader, self.options.evidence_tools)
+            report, usage = self.options.grade(assessment, self.grader)
             self._spend(usage)
         latest = Round(
             code, report, written_by, self.unbooked, round(perf_counter() - self.started, 4), list(fixes), rejected

@@ -2,11 +2,22 @@
 
 from contractcheck.dataflow.domain.provenance import Opaque, Taint
 from contractcheck.dataflow.graph import Lineage
-from contractcheck.rule import Facts
+from contractcheck.rule import Facts, Outcome, passed, undecided
 
 
 def blind_spot(facts: Facts) -> str | None:
     return "not all of the program's calls are known" if facts.is_incomplete else None
+
+
+def all_seen(facts: Facts) -> Outcome:
+    """Whether each call that this step may make is known."""
+    if facts.gaps:
+        return undecided(facts.gaps[0], f"not all of the program's calls are known: {facts.gaps[0].reason}")
+    for name in facts.unbound_names:
+        return undecided(name, f"not all of the program's calls are known: `{name.name}` is not defined")
+    for tool in facts.replaced_tools:
+        return undecided(tool, f"not all of the program's calls are known: it redefines `{tool.name}`")
+    return passed()
 
 
 def still_to_come(facts: Facts) -> str | None:

@@ -13,7 +13,7 @@ from contractcheck.english.numbers import MAX_COMBINED, follows_from, numbers_in
 from contractcheck.english.text import Text
 from contractcheck.english.words import names
 from contractcheck.rubric.doubts import missing_from
-from contractcheck.rubric.references import OutputPath, References
+from contractcheck.rubric.references import References
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.shape import literal_text
 
@@ -24,32 +24,37 @@ class Flow:
         self._excluded = references.at("not_from").places(settings.get("not_from", []))
         self._directly, self._uses = settings.get("directly", False), settings.get("uses", [])
         self._replaceable = references.replaceable
+        self.needs_a_value = bool(self._sources or self._uses or (self._excluded and references.version == 1))
 
     def judge(self, facts: Facts, what: str, value: Snapshot, control: Iterable[Origin] = ()) -> Iterator[Outcome]:
+        if self._excluded:
+            yield self._avoids(facts, what, value)
+        if not (self._sources or self._uses):
+            return
         lineage = facts.graph.lineage(value, control)
         if self._sources:
             yield self._comes_from(facts, what, value, lineage)
-        if self._excluded:
-            yield self._avoids(what, value)
         if self._uses:
             yield self._uses_values(facts, what, value, lineage)
 
     def _comes_from(self, facts: Facts, what: str, value: Snapshot, lineage: Lineage) -> Outcome:
-        provenance, places = value.provenance, names(self._sources, "or")
+        provenance, places = value.provenance, self._sources
         # A value that is made of no result, such as a count or a yes, comes from whatever decided it.
         is_made_of_results = provenance.has(Output)
         nearest = provenance.origins if is_made_of_results else lineage.influences
-        if _any_in(self._sources, nearest if self._directly or not is_made_of_results else lineage.data):
+        is_near = self._directly or not is_made_of_results
+        if holds := places.hold(nearest if is_near else lineage.data, facts.graph):
             return passed()
-        doubt = missing_from(lineage, facts)
+        doubt = missing_from(lineage, facts) or (None if holds is False else "a call's arguments are not known")
         # A key or an index that a result picks out is that result's doing; a field beside it is another matter.
-        chosen_by = [place for place in self._sources if not any(_is_of(place, origin) for origin in lineage.data)]
-        if not self._directly and _any_in(chosen_by, lineage.influences):
+        in_data = {origin.call.tool for origin in lineage.data if isinstance(origin, Output)}
+        choosers = places.among(lineage.influences, facts.graph)
+        if not self._directly and any(each.call.tool not in in_data for each in choosers):
             doubt = doubt or "that result only decides which value it is"
-        for place in self._sources:
-            is_own_work = place.tool not in facts.tools_called or not provenance.copied
-            if place.tool in self._replaceable and is_own_work and advice.may_do_it_itself(facts, place.tool):
-                doubt = doubt or f"the program may do the work of `{place.tool.python_name}` itself"
+        for tool in (place.call.tool for place in places.paths):
+            is_own_work = tool not in facts.tools_called or not provenance.copied
+            if tool in self._replaceable and is_own_work and advice.may_do_it_itself(facts, tool):
+                doubt = doubt or f"the program may do the work of `{tool.python_name}` itself"
         message = f"{what} does not come from {places}"
         if doubt:
             return undecided(value, f"{message} as far as can be seen, but {doubt}")
@@ -57,16 +62,16 @@ class Flow:
             value, message, help=f"take it from {places}", label=f"comes from {_origin_of(value)}", before=value.trail
         )
 
-    def _avoids(self, what: str, value: Snapshot) -> Outcome:
+    def _avoids(self, facts: Facts, what: str, value: Snapshot) -> Outcome:
         outputs = value.provenance.outputs
-        wrong = [o for o in outputs if any(p.overlaps(o) and len(o.path) >= len(p.path) for p in self._excluded)]
+        wrong = list(matches := self._excluded.among(outputs, facts.graph, within=True))
         if not wrong:
             return (
                 passed()
                 if not value.provenance.has(Opaque)
                 else undecided(value, f"{what} passes through unmodelled code")
             )
-        if len(wrong) < len(outputs):
+        if len(wrong) < len(outputs) or not all(matches.values()):
             return undecided(value, f"{what} draws on `{wrong[0]}`, among other results")
         return failed(
             value,
@@ -86,14 +91,6 @@ class Flow:
         if (doubt := missing_from(lineage, facts)) or not lost:
             return undecided(value, f"{message} as it stands, but {doubt or 'it may in another form'}")
         return failed(value, message, help="use it as the task says", label="computed without it", before=value.trail)
-
-
-def _is_of(place: OutputPath, origin: Origin) -> bool:
-    return isinstance(origin, Output) and origin.call.tool is place.tool
-
-
-def _any_in(places: list[OutputPath], origins: Iterable[Origin]) -> bool:
-    return any(isinstance(origin, Output) and place.overlaps(origin) for origin in origins for place in places)
 
 
 def _origin_of(value: Snapshot) -> str:

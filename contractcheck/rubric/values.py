@@ -1,15 +1,93 @@
 """Whether an argument has a value that a rubric gives: yes, no, or None where that cannot be told."""
 
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
+from contractcheck.dataflow.domain.provenance import ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.python.comparisons import may_equal
 from contractcheck.dataflow.python.kinds import unanimous
+from contractcheck.english.moments import is_same_moment, readings_of
+from contractcheck.english.text import Text
+from contractcheck.english.words import names
 from contractcheck.registry.contracts import general
 from contractcheck.registry.tool import Parameter
-from contractcheck.shapes.paths import Path
-from contractcheck.shapes.shape import Array, Const, Record, Shape, Slot, Unknown
+from contractcheck.shapes.paths import ANY_KEY, Path
+from contractcheck.shapes.shape import Array, Const, Known, Record, Shape, Slot, Unknown, literal_text
+
+# Each key that stands for a kind of value, with how a message says it.
+MATCHERS = {"$contains": "text that holds {}", "$like": "text like {}", "$date": "{} in any spelling", "$any": "{}"}
+
+
+class Wanted:
+    """A value, or a matcher such as `{"$contains": "late"}`. Raises `ValueError` for a matcher that is ill-formed."""
+
+    def __init__(self, value: object, has_matchers: bool = False) -> None:
+        self.value, self.matcher = value, None
+        if has_matchers and isinstance(value, dict) and len(value) == 1 and str(*value).startswith("$"):
+            ((self.matcher, self.value),) = value.items()
+            if self.matcher not in MATCHERS:
+                raise ValueError(f"`{self.matcher}` is no matcher; they are {', '.join(MATCHERS)}")
+            parts = self.parts
+            if not parts or (self.matcher != "$any" and any(isinstance(each, list | dict) for each in parts)):
+                raise ValueError(f"`{self.matcher}` takes a text, or a list of texts")
+            if self.matcher == "$date" and not all(readings_of(str(each)) for each in parts):
+                raise ValueError(f"{literal_text(self.value)} is no date or time; write it as 2030-01-31 or 09:30")
+
+    @property
+    def parts(self) -> list[object]:
+        return self.value if isinstance(self.value, list) else [self.value]
+
+    def __str__(self) -> str:
+        if self.matcher is None:
+            return names([literal_text(self.value)])
+        shown = names(map(literal_text, self.parts), "and" if self.matcher == "$contains" else "or")
+        return MATCHERS[self.matcher].format(shown)
+
+    def holds_of(self, value: Slot) -> bool | None:
+        if self.matcher is None:
+            return equals(value, self.value)
+        if self.matcher == "$any":
+            return any_of(equals(value, each) for each in self.parts)
+        if self.matcher == "$contains":
+            return all_of(_contains(value, str(each)) for each in self.parts)
+        test = is_same_moment if self.matcher == "$date" else _is_like
+        return unanimous(
+            any_of(test(str(shape.value), str(each)) for each in self.parts) if isinstance(shape, Const) else None
+            for shape in value.shapes
+        )
+
+    def accepts(self, value: object) -> bool | None:
+        """The same of a value at run time."""
+        return self.holds_of(known(value))
+
+
+def known(value: object) -> Known:
+    if isinstance(value, list | tuple):
+        return Known((Array(tuple(map(known, value)), None, len(value)),))
+    if isinstance(value, dict):
+        return Known((Record({key: known(held) for key, held in value.items()}, frozenset(value), None),))
+    return Known((Const(value) if isinstance(value, str | int | float | None) else Unknown("it is an object"),))
+
+
+def _is_like(text: str, template: str) -> bool:
+    return fnmatchcase(text.casefold(), template.casefold().replace("[", "[[]"))
+
+
+def _contains(value: Slot, part: str) -> bool | None:
+    def is_in(text: object) -> bool:
+        return part.casefold() in str(text).casefold() or Text(str(text)).has_text(part)
+
+    def of_shape(shape: Shape) -> bool | None:
+        if isinstance(shape, Const):
+            return is_in(shape.value)
+        if isinstance(shape, Array):
+            return any_of([*(_contains(each, part) for each in shape.prefix), None if shape.rest else False])
+        literals = value.provenance.of_kind(ProgramLiteral) if isinstance(value, Snapshot) else []
+        return any(is_in(each.value) for each in literals) or None
+
+    return unanimous(map(of_shape, value.shapes))
 
 
 def values_passed(call: ToolCall, parameter: Parameter, path: Path = ()) -> list[Snapshot]:
@@ -24,7 +102,27 @@ def values_passed(call: ToolCall, parameter: Parameter, path: Path = ()) -> list
     ]
 
 
-def has_value(call: ToolCall, parameter: Parameter, path: Path, choices: list[object]) -> bool | None:
+def slots_at(value: Slot, path: Path) -> list[Slot]:
+    """All that may stand at `path` inside the value."""
+    if not path:
+        return [value]
+    inner: list[Slot | None] = []
+    for shape in value.shapes:
+        if isinstance(shape, Record):
+            inner += (
+                [*shape.fields.values(), shape.rest] if path[0] == ANY_KEY else [shape.fields.get(path[0], shape.rest)]
+            )
+        elif isinstance(shape, Array):
+            at = path[0]
+            inner += (
+                [shape.prefix[at]] if isinstance(at, int) and at < len(shape.prefix) else [*shape.prefix, shape.rest]
+            )
+        elif isinstance(shape, Unknown):
+            inner.append(Known((shape,)))
+    return [found for slot in inner if slot for found in slots_at(slot, path[1:])]
+
+
+def has_value(call: ToolCall, parameter: Parameter, path: Path, choices: list[Wanted]) -> bool | None:
     """Whether what is passed is one of `choices`. An argument that is left out has its default."""
     given = values_passed(call, parameter, path)
     if (
@@ -33,12 +131,14 @@ def has_value(call: ToolCall, parameter: Parameter, path: Path, choices: list[ob
         or any(a.parameter is parameter and not a.is_judged for a in call.arguments)
     ):
         return None
-    if parameter.is_variadic and len(choices) == 1 and isinstance(choices[0], list):
-        return _same_elements(given, choices[0]) if all(value.constant for value in given) else None
+    if parameter.is_variadic and len(choices) == 1 and not choices[0].matcher and isinstance(choices[0].value, list):
+        return _same_elements(given, choices[0].value) if all(value.constant for value in given) else None
     if not given and not path:
         defaults = parameter.schema.values_of("default")
-        return defaults[0] in choices if defaults else True if parameter.is_variadic else None
-    outcomes = [_any(equals(value, choice) for choice in choices) for value in given]
+        if defaults:
+            return any_of(choice.accepts(defaults[0]) for choice in choices)
+        return True if parameter.is_variadic else None
+    outcomes = [any_of(choice.holds_of(value) for choice in choices) for value in given]
     return False if False in outcomes or not outcomes else unanimous(outcomes)
 
 
@@ -60,22 +160,33 @@ def _shape_equals(shape: Shape, wanted: object) -> bool | None:
             equals(shape.fields[key], held) if key in shape.fields else None if shape.rest else False
             for key, held in wanted.items()
         ]
-        return False if False in outcomes else None if None in outcomes else True
+        return all_of(outcomes)
     if not isinstance(shape, Const):
         return None if may_equal(shape, Const(wanted)) else False
     if isinstance(shape.value, float | int) and isinstance(wanted, float | int):
         return abs(shape.value - wanted) <= 1e-9 * max(abs(wanted), 1)
-    # Whether letter case matters is the tool's business.
-    return True if shape.value == wanted else None if str(shape.value).casefold() == str(wanted).casefold() else False
+    if shape.value == wanted:
+        return True
+    # Whether letter case matters, or how a date is spelt, is the tool's business.
+    given, meant = str(shape.value), str(wanted)
+    is_respelt = given.casefold() == meant.casefold() or (
+        readings_of(meant) and readings_of(given) and is_same_moment(given, meant) is not False
+    )
+    return None if is_respelt else False
 
 
 def _same_elements(given: Iterable[Slot], wanted: list[object]) -> bool | None:
     """In any order: which order a tool's list is in rarely matters, and a miss is better than a false alarm."""
     slots = list(given)
-    outcomes = [_any(equals(slot, each) for slot in slots) for each in wanted]
+    outcomes = [any_of(equals(slot, each) for slot in slots) for each in wanted]
     return False if len(slots) != len(wanted) or False in outcomes else None if None in outcomes else True
 
 
-def _any(outcomes: Iterable[bool | None]) -> bool | None:
+def all_of(outcomes: Iterable[bool | None]) -> bool | None:
+    found = list(outcomes)
+    return False if False in found else None if None in found else True
+
+
+def any_of(outcomes: Iterable[bool | None]) -> bool | None:
     found = list(outcomes)
     return True if True in found else None if None in found else False

@@ -23,6 +23,8 @@ class Rule:
     ignorable: bool = True
     removes_calls: bool = False
     weight: float = 1
+    # What it leaves undecided is an error.
+    strict: bool = False
     opt_in: bool = False
 
 

@@ -167,7 +167,7 @@ def test_weights_count_in_the_score_also_for_a_built_in_rule():
 @pytest.mark.parametrize(
     ("rubric", "expected"),
     [
-        ({"version": 2, "items": []}, "at /version: expected 1"),
+        ({"version": 3, "items": []}, "at /version: expected 1"),
         (
             rubric_of({"calls": {"tool": "get_ordr"}}),
             "item `item0` at /items/0/check/calls/tool: there is no tool `get_ordr`; did you mean `get_order`?",
@@ -228,5 +228,5 @@ def test_the_published_schema_is_valid_and_accepts_the_derived_rubric():
     ],
 )
 def test_impossible_rubrics(checks, expected):
-    (conflict,) = conflicts_in(load_rubric(rubric_of({"calls": {"tool": "get_order"}}, *checks), registry()))
+    (conflict,) = conflicts_in(load_rubric(rubric_of({"calls": {"tool": "get_order"}}, *checks), registry()).rules)
     assert expected in conflict

@@ -11,7 +11,9 @@ from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import Host
 from contractcheck.linter.rules import load_rules
 from contractcheck.linter.selection import combined
+from contractcheck.project.setups import rubrics_in_force
 from contractcheck.registry.registry import Registry
+from contractcheck.rubric.language import load_rubrics, policies_among, read_rubric
 
 LOOPBACK = "127.0.0.1"
 
@@ -52,17 +54,21 @@ class _Checkers:
     def __init__(self, options: Namespace) -> None:
         settings = flags.settings_of(options)
         self._host, self._selection = settings.host, combined(settings.selections, load_rules())
-        self._own = flags.checker_of(options) if settings.registries or options.rubric else None
-        self._rubric = self._own.rubric() if self._own and settings.rubric else None
+        given = rubrics_in_force(settings.rubrics)
+        self._policies = [read_rubric(path) for path in policies_among(given)]
+        needs_own = settings.registries or (options.rubric and len(self._policies) < len(given))
+        self._own = flags.checker_of(options) if needs_own else None
+        if self._policies and not self._own:
+            load_rubrics(self._policies, Registry(()))  # Refuses one that is ill-formed.
 
     def checker_for(self, registry: Registry | None, host: Host | None) -> Checker:
-        """The server's rubric names the server's tools, so it does not hold for a client's."""
-        rubric = None
+        """The server's rubric names the server's tools, so only its policies hold for a client's."""
+        rubric = self._policies
         if registry is None:
             if self._own is None:
                 raise InputError("this server has no registry of its own; pass `tools`")
             if host is None:
                 return self._own
-            registry, rubric = self._own.registry, self._rubric
+            registry, rubric = self._own.registry, [*rubric, *(each.data for each in self._own.options.rubrics.given)]
         select, severity = self._selection.select, self._selection.severity
-        return Checker(registry, host=host or self._host, rubric=rubric, select=select, severity=severity)
+        return Checker(registry, host=host or self._host, rubric=rubric or None, select=select, severity=severity)

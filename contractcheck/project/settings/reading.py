@@ -68,10 +68,11 @@ def _settings(table: dict[str, Any], folder: Path, prefix: str) -> Settings:
         lists.get("select"), lists.get("extend-select", ()), lists.get("ignore", ()), table.get("severity", {})
     )
     selection.validate(load_rules(), prefix)
+    rubrics = [table["rubric"]] if isinstance(table.get("rubric"), str) else table.get("rubric", ())
     return Settings(
         registries=tuple(relative_to(folder, each) for each in table["registries"]) if "registries" in table else None,
         host=_host(table["host"], folder, prefix) if "host" in table else None,
-        rubric=path("rubric"),
+        rubrics=(tuple(Path(os.path.normpath(folder / each)) for each in rubrics),) if "rubric" in table else (),
         fail_on=table.get("fail-on"),
         baseline=path("baseline"),
         allow_ignore_comments=table.get("allow-ignore-comments"),

@@ -21,7 +21,8 @@ class Settings:
 
     registries: tuple[str, ...] | None = None
     host: Host | None = None
-    rubric: Path | None = None
+    # What each source names, the weakest first.
+    rubrics: tuple[tuple[Path, ...], ...] = ()
     fail_on: FailOn | None = None
     baseline: Path | None = None
     allow_ignore_comments: bool | None = None
@@ -34,7 +35,8 @@ class Settings:
 
     def overridden_by(self, other: "Settings") -> "Settings":
         said = {each.name: value for each in fields(other) if (value := getattr(other, each.name)) is not None}
-        return replace(replace(self, **said), selections=self.selections + other.selections)
+        added = {"rubrics": self.rubrics + other.rubrics, "selections": self.selections + other.selections}
+        return replace(self, **said | added)
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from typing import Any
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.facts import Emission
-from contractcheck.registry.schema_faults import schema_faults
-from contractcheck.rubric.doubts import still_to_come
+from contractcheck.rubric.doubts import all_seen, still_to_come
 from contractcheck.rubric.flow import Flow
-from contractcheck.rubric.references import BadCheck, References
+from contractcheck.rubric.references import References
+from contractcheck.rubric.tainting import kept_from
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.fit import fit
 from contractcheck.shapes.paths import dotted
@@ -18,13 +18,17 @@ from contractcheck.shapes.schema import Schema
 
 class AnswerCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
-        self._flow, self._after = Flow(settings, references), references.at("after").tools(settings.get("after", []))
-        self._schema = Schema.of(settings["schema"]) if "schema" in settings else None
-        for pointer, cause in schema_faults(self._schema.document) if self._schema else ():
-            raise BadCheck((*references.path, "schema", *pointer.split("/")[1:]), cause)
+        self._flow, self._after = Flow(settings, references), references.at("after").calls(settings.get("after", []))
+        self._schema = references.at("schema").schema(settings["schema"]) if "schema" in settings else None
+        self._never_from = references.at("never_from").places(settings.get("never_from", []))
+        self._only_forbids = list(settings) == ["never_from"]
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
-        if doubt := still_to_come(facts):
+        for answer in facts.answers if self._never_from and facts.analysis.is_finished else ():
+            yield kept_from(self._never_from, facts, "the answer", answer.value)
+        if self._only_forbids:
+            yield all_seen(facts)
+        elif doubt := still_to_come(facts):
             yield undecided(facts.last_site, f"the answer is not known yet: {doubt}")
         elif not facts.answers:
             yield failed(facts.last_site, "the program gives no answer", help="end by giving the answer")
@@ -45,11 +49,11 @@ class AnswerCheck:
         if self._schema:
             yield _has_schema(answer, self._schema)
         reads = facts.graph.sources_of(answer.value)
-        for write in (call for call in facts.reached_calls if call.tool in self._after):
+        for write, match in self._after.among(facts.reached_calls).items():
             if facts.graph.outdates(write, reads):
                 message = f"the answer is from `{reads[0].name}`, which was called before `{write.name}`"
                 # The program may have worked the change into the old value.
-                if not answer.value.provenance.copied:
+                if not (match and answer.value.provenance.copied):
                     yield undecided(answer, message)
                 else:
                     yield failed(

@@ -1,62 +1,92 @@
-"""An argument equals a value, or comes from a place: in every call of the tool, or in one."""
+"""An argument equals a value, fits a schema, or comes from a place: in every call of the tool, or in one."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.english.words import names
-from contractcheck.rubric.doubts import blind_spot, still_to_come
+from contractcheck.english.words import listing
+from contractcheck.rubric.doubts import all_seen, still_to_come
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import References
-from contractcheck.rubric.values import has_value, values_passed
-from contractcheck.rule import Facts, Outcome, failed, passed, undecided
-from contractcheck.shapes.shape import literal_text
+from contractcheck.rubric.tainting import kept_from
+from contractcheck.rubric.values import has_value, known, slots_at, values_passed
+from contractcheck.rule import Facts, Outcome, failed, undecided
+from contractcheck.shapes.fit import fit
+from contractcheck.shapes.schema import Schema
 
 
 class ArgumentCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
-        (self.tool,) = references.at("tool").tools(settings["tool"])
-        self.parameter, self.path = references.at("parameter").parameter(self.tool, settings["parameter"])
-        self.choices: list[object] = [settings["equals"]] if "equals" in settings else settings.get("one_of", [])
-        self._flow, self._in_some_call = Flow(settings, references), settings.get("in_some_call", False)
-        self._what = f"`{settings['parameter']}` of `{self.tool.python_name}`"
+        self.calls = references.at("tool").calls(settings["tool"], settings.get("with"))
+        # For each tool: the parameter, and the path inside it.
+        self.parameters = references.at("parameter").parameters(self.calls, settings["parameter"])
+        choices = [settings["equals"]] if "equals" in settings else settings.get("one_of", [])
+        self.choices = [references.at("equals").wanted(each) for each in choices]
+        self.schema = references.at("schema").schema(settings["schema"]) if "schema" in settings else None
+        self.never_from = references.at("never_from").places(settings.get("never_from", []))
+        self.flow, self.in_some_call = Flow(settings, references), settings.get("in_some_call", False)
+        self._name = settings["parameter"]
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
         """Whether the tool is called at all is for a `calls` check to say."""
-        by_call = [list(self._judge(facts, call)) for call in facts.reached_calls if call.tool is self.tool]
-        if self._in_some_call and by_call:
+        by_call = [
+            list(self._judge(facts, call) if match else map(_doubted, self._judge(facts, call)))
+            for call, match in self.calls.among(facts.reached_calls).items()
+            if call.tool in self.parameters
+        ]
+        if self.in_some_call and by_call:
             by_call = [min(by_call, key=_badness)]
             doubt = still_to_come(facts) or ("an earlier step may have" if facts.history.steps else None)
             if _badness(by_call[0]) == 2 and doubt:
-                by_call = [[undecided(facts.last_site, f"no call here has the right {self._what}, but {doubt}")]]
-        yield undecided(facts.last_site, doubt) if (doubt := blind_spot(facts)) else passed()
+                message = f"no call here has the right `{self._name}` of {self.calls}, but {doubt}"
+                by_call = [[undecided(facts.last_site, message)]]
+        yield all_seen(facts)
         yield from (outcome for outcomes in by_call for outcome in outcomes)
 
     def _judge(self, facts: Facts, call: ToolCall) -> Iterator[Outcome]:
-        values = values_passed(call, self.parameter, self.path)
+        what, values = f"`{self._name}` of `{call.name}`", values_passed(call, *self.parameters[call.tool])
         if self.choices:
-            wanted, match = (
-                names(map(literal_text, self.choices), "or"),
-                has_value(call, self.parameter, self.path, self.choices),
-            )
-            if match is None:
-                yield undecided(
-                    values[0] if values else call, f"whether {self._what} is {wanted} cannot be told before it runs"
-                )
-            elif not match and values:
-                yield failed(
-                    values[0],
-                    f"{self._what} is {values[0].kind}, not {wanted}",
-                    help=f"pass {wanted}",
-                    before=values[0].trail,
-                )
-            elif not match:
-                yield failed(call, f"{self._what} is left out", help=f"pass {wanted}")
-        elif not values or not call.is_well_formed:
-            yield undecided(call, f"{self._what} is not seen to be given")
-        outcomes = [list(self._flow.judge(facts, self._what, value)) for value in values if call.is_well_formed]
+            yield from self._has_a_choice(call, what)
+        elif not call.is_well_formed or (not values and (self.flow.needs_a_value or call.open_reason)):
+            yield undecided(call, f"{what} is not seen to be given")
+        if not call.is_well_formed:
+            return
+        if self.schema:
+            yield from self._fits(call, what, self.schema)
+        for value in values if self.never_from else ():
+            yield kept_from(self.never_from, facts, what, value)
         # Of the parts of a list, or of `*args`, one from the right place is enough.
-        yield from min(outcomes, key=_badness, default=[])
+        yield from min((list(self.flow.judge(facts, what, value)) for value in values), key=_badness, default=[])
+
+    def _has_a_choice(self, call: ToolCall, what: str) -> Iterator[Outcome]:
+        if match := has_value(call, *self.parameters[call.tool], self.choices):
+            return
+        values, wanted = values_passed(call, *self.parameters[call.tool]), listing(map(str, self.choices), "or")
+        if match is None:
+            place = values[0] if values else call
+            yield undecided(place, f"whether {what} is {wanted} cannot be told before it runs")
+        elif values:
+            message = f"{what} is {values[0].kind}, not {wanted}"
+            yield failed(values[0], message, help=f"pass {wanted}", before=values[0].trail)
+        else:
+            yield failed(call, f"{what} is left out", help=f"pass {wanted}")
+
+    def _fits(self, call: ToolCall, what: str, schema: Schema) -> Iterator[Outcome]:
+        parameter, path = self.parameters[call.tool]
+        given = [(each, each.value) for each in call.arguments if each.parameter is parameter]
+        defaults = [(call, known(each)) for each in parameter.schema.values_of("default")[:1] if each is not None]
+        for place, whole in given or defaults:
+            for found in (fit(slot, schema) for slot in slots_at(whole, path)):
+                if found.fails:
+                    yield failed(place, f"{what} is {found.found}, not {found.expected}", help=f"pass {found.expected}")
+                elif not found.holds:
+                    yield undecided(place, f"whether {what} fits its schema cannot be told: {found.reason}")
+
+
+def _doubted(outcome: Outcome) -> Outcome:
+    """For a call that may not be one of those meant."""
+    return replace(outcome, strength="undecided") if outcome.strength == "error" else outcome
 
 
 def _badness(outcomes: list[Outcome]) -> int:

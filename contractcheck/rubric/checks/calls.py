@@ -1,51 +1,40 @@
 """A tool, or one of several, is called: with these arguments, so often, or for each element of a result."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from contractcheck import advice
-from contractcheck.dataflow.domain.provenance import Output, Step
+from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.english.words import counted, names
+from contractcheck.english.words import counted
 from contractcheck.registry.tool import Tool
-from contractcheck.rubric.doubts import still_to_come
+from contractcheck.rubric.doubts import all_seen, still_to_come
 from contractcheck.rubric.references import References
-from contractcheck.rubric.values import has_value
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
-from contractcheck.shapes.shape import Array, literal_text
+from contractcheck.shapes.shape import Array
 
 
 class CallsCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
-        self.tools = references.at("tool").tools(settings["tool"])
-        self.wanted: dict[str, object] = settings.get("with", {})
-        self._arguments = {
-            tool: [(*references.at("with", name).parameter(tool, name), value) for name, value in self.wanted.items()]
-            for tool in self.tools
-        }
+        self.calls = references.at("tool").calls(settings["tool"], settings.get("with"))
         self.at_most: int | None = settings.get("at_most")
-        self.at_least: int = settings.get("at_least", 0 if self.at_most == 0 else 1)
-        self._for_each = references.at("for_each").places(settings.get("for_each", []))
-        self.may_be_replaced = [tool for tool in self.tools if tool in references.replaceable]
-
-    @property
-    def _what(self) -> str:
-        arguments = names(f"{name}={literal_text(value)}" for name, value in self.wanted.items())
-        return names((tool.python_name for tool in self.tools), "or") + (f" with {arguments}" if arguments else "")
+        only_limits = self.at_most == 0 or (references.version > 1 and self.at_most and "for_each" not in settings)
+        self.at_least: int = settings.get("at_least", 0 if only_limits else 1)
+        self.for_each = references.at("for_each").places(settings.get("for_each", []))
+        self.may_be_replaced = [tool for tool in self.calls.tools if tool in references.replaceable]
+        # With `for_each`, version 2 counts for each element.
+        self.counts_per_element = bool(self.for_each) and references.version > 1
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
-        of_tool = facts.graph.calls_of(self.tools)
-        matches = {call: match for call in of_tool if (match := self._matches(call)) is not False}
+        matches = self.calls.among(facts.graph.all_calls)
         if self.at_least:
-            yield self._enough(facts, of_tool, matches)
+            yield self._enough(facts, facts.graph.calls_of(self.calls.by_tool), matches)
         if self.at_most is not None:
-            yield self._not_too_many(matches, self.at_most)
-        if self._for_each and matches:
+            yield all_seen(facts)
+            yield self._not_too_many(facts, matches, self.at_most)
+        if self.for_each and matches:
             yield self._per_element(facts, list(matches))
-
-    def _matches(self, call: ToolCall) -> bool | None:
-        outcomes = [has_value(call, parameter, path, [value]) for parameter, path, value in self._arguments[call.tool]]
-        return False if False in outcomes else None if None in outcomes else True
 
     def _enough(self, facts: Facts, of_tool: list[ToolCall], matches: Mapping[ToolCall, bool | None]) -> Outcome:
         sure = [call for call, match in matches.items() if match and call.is_reached]
@@ -54,9 +43,9 @@ class CallsCheck:
         how_often = (
             "never called" if not matches else f"called only {counted(len(matches), 'time')}, not {self.at_least}"
         )
-        message = f"{self._what} is {how_often}"
+        message = f"{self.calls} is {how_often}"
         if len(matches) >= self.at_least or any(call.invocation.repeats for call in matches):
-            return undecided(next(iter(matches)), f"how often {self._what} is called depends on what the tools return")
+            return undecided(next(iter(matches)), f"how often {self.calls} is called depends on what the tools return")
         own_work = next((tool for tool in self.may_be_replaced if self._is_done_by_hand(facts, tool, of_tool)), None)
         if doubt := still_to_come(facts) or (
             own_work and f"the program may do the work of `{own_work.python_name}` itself"
@@ -66,47 +55,70 @@ class CallsCheck:
         place, label = (
             (of_tool[-1].site, "the last call of it") if of_tool else (facts.last_site, "the program ends here")
         )
-        return failed(place, message, help=f"call {self._what}", label=label, before=others)
+        return failed(place, message, help=f"call {self.calls}", label=label, before=others)
 
     def _is_done_by_hand(self, facts: Facts, tool: Tool, of_tool: list[ToolCall]) -> bool:
-        return not (of_tool and self.wanted) and advice.may_do_it_itself(facts, tool)
+        return not (of_tool and self.calls.has_arguments) and advice.may_do_it_itself(facts, tool)
 
-    def _not_too_many(self, matches: Mapping[ToolCall, bool | None], most: int) -> Outcome:
-        sure = [call for call, match in matches.items() if match and call.is_reached]
-        for call in sure:
+    def _not_too_many(self, facts: Facts, matches: Mapping[ToolCall, bool | None], most: int) -> Outcome:
+        """Earlier steps count, but only a step that adds a call can be at fault."""
+        here = [call for call in matches if call.invocation not in facts.history.calls and call.is_reached]
+        if not here:
+            return passed()
+        sure = list({call.invocation: call for call, match in matches.items() if match and call.is_reached}.values())
+        limit = counted(most, "time") + (f" for each of {self.for_each}" if self.counts_per_element else "")
+        for call in (call for call in here if matches[call]):
             # One that depends on how another went is a retry.
             earlier = [
                 other
                 for other in sure
-                if call.surely_follows(other) and other is not call and call.control <= other.control
+                if call.surely_follows(other)
+                and other.invocation is not call.invocation
+                and call.control <= other.control
             ]
+            if self.counts_per_element:
+                earlier = [other for other in earlier if call.loops and other.loops == call.loops]
             if len(earlier) >= most:
-                message = f"{self._what} is called more than {counted(most, 'time')}"
                 return failed(
                     call,
-                    message,
+                    f"{self.calls} is called more than {limit}",
                     help="remove this call",
                     label="one too many",
                     before=[Step(each.site, "called here") for each in earlier[:3]],
                 )
-        calls = list(matches)
-        if any(call.invocation.repeats or sum(map(call.may_follow, calls)) >= most for call in calls):
-            return undecided(calls[-1], f"how often {self._what} is called depends on what the tools return")
+        if facts.history.has_gaps:
+            return undecided(here[-1], f"an earlier step may have called {self.calls} unseen")
+        if facts.analysis.has_cut_recursion or self._most_calls(facts, matches) > most:
+            return undecided(here[-1], f"{self.calls} may be called more than {limit}")
         return passed()
 
+    def _most_calls(self, facts: Facts, calls: Iterable[ToolCall]) -> float:
+        """On any one path."""
+        longest: dict[ToolCall, float] = {}
+        for call in (each for each in calls if each.is_reached):
+            times, per = call.bound
+            is_per_element = self.counts_per_element and len(per) == 1 and self.for_each.hold(per, facts.graph)
+            before = (
+                count
+                for other, count in longest.items()
+                if other.invocation is not call.invocation and (call.may_follow(other) or other.may_follow(call))
+            )
+            longest[call] = (math.inf if times is None or (per and not is_per_element) else times) + max(
+                before, default=0
+            )
+        return max(longest.values(), default=0)
+
     def _per_element(self, facts: Facts, calls: list[ToolCall]) -> Outcome:
-        place = self._for_each[0]
+        place = self.for_each
         for call in calls:
             lineages = [facts.graph.lineage(each.value, call.control) for each in call.arguments]
             origins = {*call.control, *(origin for lineage in lineages for origin in lineage.influences)}
-            if call.invocation.repeats and any(
-                isinstance(origin, Output) and place.overlaps(origin) for origin in origins
-            ):
+            if call.invocation.repeats and place.hold(origins, facts.graph):
                 return passed()
         takes_many = any(
             isinstance(shape, Array) for call in calls for each in call.arguments for shape in each.value.shapes
         )
-        message = f"{self._what} is not called for each element of `{place}`"
+        message = f"{self.calls} is not called for each element of {place}"
         if len(calls) > 1 or calls[0].loops or takes_many or still_to_come(facts) or not calls[0].is_reached:
             return undecided(calls[0], f"{message}, as far as can be seen")
-        return failed(calls[0], message, help=f"call it in a loop over `{place}`", label="called once")
+        return failed(calls[0], message, help=f"call it in a loop over {place}", label="called once")
