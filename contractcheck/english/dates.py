@@ -19,7 +19,7 @@ _RELATIVE = re.compile(
 _ANCHORLESS = re.compile(r"\b(?:days?|nights?|years?)\b")
 _NEARBY_DAYS = 62
 _FIRST_YEAR, _LAST_YEAR = 1900, 2200
-_SHORTESTMONTH = 28
+_SHORTEST_MONTH = 28
 
 
 def month_number(word: str) -> int:

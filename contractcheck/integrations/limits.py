@@ -1,6 +1,7 @@
 """The parts of a rubric that can be held against one concrete call, given the calls before it."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple, NewType
@@ -9,11 +10,14 @@ from contractcheck.checker import Checker
 from contractcheck.english.words import counted, names
 from contractcheck.registry.contracts import parse_path
 from contractcheck.registry.tool import Tool
+from contractcheck.rubric.language import written_as
 from contractcheck.rubric.references import References
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
 from contractcheck.shapes.shape import literal_text
 from contractcheck.shapes.validation import Undecidable, validator_for, violation
 
+# A tool's name with arguments, or a matcher in place of a value.
+_PATTERN = re.compile(r'\w\(\s*\w+\s*=|\{"\$(?:contains|like|date|any)"')
 # What has happened, by item and whatever that tells apart.
 Tally = NewType("Tally", Counter[tuple[str, Hashable]])
 
@@ -167,17 +171,18 @@ _KINDS: dict[str, type[Limit]] = {"never_calls": _NeverCalls, "calls": _AtMost, 
 
 
 def limits_of(checker: Checker) -> list[Limit]:
-    given = checker.options.rubrics.given
-    return [limit for data in ([given.data] if given else []) for limit in _limits(data, checker) if limit.tools]
+    written = filter(None, map(written_as, checker.options.rules_with(None)))
+    return [limit for item, references in written for limit in _limits(item, references) if limit.tools]
 
 
-def _limits(data: Mapping[str, Any], checker: Checker) -> Iterator[Limit]:
-    for item in data["items"]:
-        for name, settings in item.get("check", {}).items():
-            kind = _KINDS.get(name)
-            # Any other setting may narrow which calls the item is about.
-            if kind and (not isinstance(settings, Mapping) or settings.keys() <= kind.KEYS | kind.FURTHER_KEYS):
-                yield kind(item, settings, References(checker.registry))
+def _limits(item: Mapping[str, Any], references: References) -> Iterator[Limit]:
+    for name, settings in item["check"].items():
+        kind = _KINDS.get(name)
+        # Any other setting may narrow which calls the item is about.
+        if kind and (not isinstance(settings, Mapping) or settings.keys() <= kind.KEYS | kind.FURTHER_KEYS):
+            is_per_element = references.version > 1 and isinstance(settings, Mapping) and "for_each" in settings
+            if not is_per_element and not _PATTERN.search(json.dumps(settings, default=str)):
+                yield kind(item, settings, references)
 
 
 def _plain(value: Any) -> Any:

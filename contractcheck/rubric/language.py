@@ -62,6 +62,11 @@ def check_of(rule: Rule) -> Any:
     return rule.check.check if isinstance(rule.check, _Decider) else None
 
 
+def written_as(rule: Rule) -> tuple[Mapping[str, Any], References] | None:
+    """The data of an item with a check, under the id that it has in a report, and what resolves its names."""
+    return ({**rule.check.item, "id": rule.id}, rule.check.references) if isinstance(rule.check, _Decider) else None
+
+
 def is_plain(rule: Rule) -> bool:
     return rule.check is _for_the_grader
 
@@ -190,7 +195,7 @@ def _decider(item: Mapping[str, Any], references: References, by_model: bool) ->
     module = modules_by_name("contractcheck.rubric.checks")[kind]
     check = getattr(module, kind.title().replace("_", "") + "Check")(settings, references.at("check", kind))
     source = "a rubric that a model wrote" if by_model else "the policy" if references.standing else "the rubric"
-    return _Decider(check, f"{source} says: {item['text']}")
+    return _Decider(check, f"{source} says: {item['text']}", item, references)
 
 
 def _for_the_grader(facts: Facts) -> Iterator[Outcome]:
@@ -201,6 +206,8 @@ def _for_the_grader(facts: Facts) -> Iterator[Outcome]:
 class _Decider:
     check: Any
     note: str
+    item: Mapping[str, Any]
+    references: References
 
     def __call__(self, facts: Facts) -> Iterator[Outcome]:
         if facts.refusal:

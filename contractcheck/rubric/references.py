@@ -84,7 +84,7 @@ class References:
         found = {tool: parameter for tool in calls.tools if (parameter := _parameter(tool, text))}
         for tool in calls.tools:
             if tool not in found and (tool.python_name in calls.spelled or not (found or self.standing)):
-                raise self._no_parameter(tool, text)
+                raise self.no_parameter(tool, text)
         return found
 
     def schema(self, root: dict[str, Any]) -> Schema:
@@ -120,7 +120,7 @@ class References:
         having = [tool for tool in tools if all(_parameter(tool, each) for each in arguments)]
         if tools and not having and (is_exact or not self.standing):
             lacking = next(each for each in arguments if not _parameter(tools[0], each))
-            raise self._beside("with", lacking)._no_parameter(tools[0], lacking)
+            raise self._beside("with", lacking).no_parameter(tools[0], lacking)
         for tool in having:
             found = ((_parameter(tool, each), self.wanted(value)) for each, value in arguments.items())
             yield CallPattern(tool, tuple((*parameter, wanted) for parameter, wanted in found if parameter))
@@ -128,7 +128,7 @@ class References:
     def _beside(self, *steps: str) -> "References":
         return replace(self, path=(*self.path[:-1], *steps)) if self.path[-1:] == ("tool",) else self
 
-    def _no_parameter(self, tool: Tool, text: str) -> BadCheck:
+    def no_parameter(self, tool: Tool, text: str) -> BadCheck:
         return self.unknown(f"parameter of `{tool.name}` named", text, (each.name for each in tool.parameters))
 
     def _split(self, text: str) -> tuple[str, dict[str, object], str]:

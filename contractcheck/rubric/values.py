@@ -1,6 +1,6 @@
 """Whether an argument has a value that a rubric gives: yes, no, or None where that cannot be told."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from contractcheck.dataflow.domain.provenance import ProgramLiteral
@@ -13,9 +13,15 @@ from contractcheck.english.text import Text
 from contractcheck.english.words import names
 from contractcheck.registry.contracts import general
 from contractcheck.registry.tool import Parameter
+from contractcheck.shapes.fit import Fit, fit, undecided_fit
 from contractcheck.shapes.paths import ANY_KEY, Path
+from contractcheck.shapes.schema import Schema
 from contractcheck.shapes.shape import Array, Const, Known, Record, Shape, Slot, Unknown, literal_text
 
+_LIMITS = frozenset(
+    {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern"}
+    | {"format", "uniqueItems", "minItems", "maxItems", "not", "if"}
+)
 # Each key that stands for a kind of value, with how a message says it.
 MATCHERS = {"$contains": "text that holds {}", "$like": "text like {}", "$date": "{} in any spelling", "$any": "{}"}
 
@@ -120,6 +126,30 @@ def slots_at(value: Slot, path: Path) -> list[Slot]:
         elif isinstance(shape, Unknown):
             inner.append(Known((shape,)))
     return [found for slot in inner if slot for found in slots_at(slot, path[1:])]
+
+
+def proven_fit(value: Slot, schema: Schema) -> Fit:
+    """`fit` lets any number pass a bound and any text a pattern, which suits a signature but not a rule of the house."""
+    found = fit(value, schema)
+    limit = next(_limits_in(schema.document.root), None) if found.holds and not _is_spelt_out(value) else None
+    return undecided_fit(f"it may not meet the schema's `{limit}`") if limit else found
+
+
+def _limits_in(node: object) -> Iterator[str]:
+    for key, inner in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        yield from [key] if key in _LIMITS else _limits_in(inner)
+
+
+def _is_spelt_out(value: Slot) -> bool:
+    def of_shape(shape: Shape) -> bool:
+        if isinstance(shape, Array | Record):
+            parts = shape.prefix if isinstance(shape, Array) else shape.fields.values()
+            return shape.rest is None and all(
+                isinstance(each, Snapshot | Known) and _is_spelt_out(each) for each in parts
+            )
+        return isinstance(shape, Const)
+
+    return all(map(of_shape, value.shapes))
 
 
 def has_value(call: ToolCall, parameter: Parameter, path: Path, choices: list[Wanted]) -> bool | None:

@@ -35,8 +35,8 @@ class Settings:
 
     def overridden_by(self, other: "Settings") -> "Settings":
         said = {each.name: value for each in fields(other) if (value := getattr(other, each.name)) is not None}
-        added = {"rubrics": self.rubrics + other.rubrics, "selections": self.selections + other.selections}
-        return replace(self, **said | added)
+        rubrics, selections = self.rubrics + other.rubrics, self.selections + other.selections
+        return replace(replace(self, **said), rubrics=rubrics, selections=selections)
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from contractcheck.rubric.doubts import all_seen, still_to_come
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import References
 from contractcheck.rubric.tainting import kept_from
-from contractcheck.rubric.values import has_value, known, slots_at, values_passed
+from contractcheck.rubric.values import has_value, known, proven_fit, slots_at, values_passed
 from contractcheck.rule import Facts, Outcome, failed, undecided
-from contractcheck.shapes.fit import fit
 from contractcheck.shapes.schema import Schema
 
 
@@ -77,7 +76,7 @@ class ArgumentCheck:
         given = [(each, each.value) for each in call.arguments if each.parameter is parameter]
         defaults = [(call, known(each)) for each in parameter.schema.values_of("default")[:1] if each is not None]
         for place, whole in given or defaults:
-            for found in (fit(slot, schema) for slot in slots_at(whole, path)):
+            for found in (proven_fit(slot, schema) for slot in slots_at(whole, path)):
                 if found.fails:
                     yield failed(place, f"{what} is {found.found}, not {found.expected}", help=f"pass {found.expected}")
                 elif not found.holds:

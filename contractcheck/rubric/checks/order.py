@@ -66,7 +66,7 @@ class OrderCheck:
 
 def _is_same(name: str, first: ToolCall, earlier: Snapshot, then: ToolCall, later: Snapshot) -> bool | None:
     if earlier.constant and later.constant:
-        return earlier.constant.value == later.constant.value
+        return bool(earlier.constant.value == later.constant.value)
     if all(isinstance(each, Const) for each in (*earlier.shapes, *later.shapes)) and set(earlier.shapes).isdisjoint(
         later.shapes
     ):
