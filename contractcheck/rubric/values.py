@@ -129,7 +129,7 @@ def slots_at(value: Slot, path: Path) -> list[Slot]:
 
 
 def proven_fit(value: Slot, schema: Schema) -> Fit:
-    """`fit` lets any number pass a bound and any text a pattern, which suits a signature but not a rule of the house."""
+    """`fit` lets any number pass a bound and any text a pattern, which suits a signature but not a policy."""
     found = fit(value, schema)
     limit = next(_limits_in(schema.document.root), None) if found.holds and not _is_spelt_out(value) else None
     return undecided_fit(f"it may not meet the schema's `{limit}`") if limit else found
