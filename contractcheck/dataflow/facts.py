@@ -193,7 +193,7 @@ class Failure(Fact):
 
 @dataclass(frozen=True, slots=True)
 class Character(Scalar):
-    """One that a loop, or a function, has taken from a tool's text."""
+    """One that a loop, an index or a function has taken from a tool's text."""
 
     site: Site = field(kw_only=True)
     text: Snapshot = field(kw_only=True, compare=False)

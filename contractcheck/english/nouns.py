@@ -17,7 +17,7 @@ FREE_TEXT = _PROSE | stems_of("query search content message subject title name l
 # No tool takes one of these in place of an id.
 NON_IDENTIFYING = _PROSE | stems_of("status state type kind summary")
 # A print with one of these shows a result's form, and not its content.
-CHARACTERS = stems_of("character char letter digit symbol vowel consonant spell")
+CHARACTERS = stems_of("character char letter digit symbol vowel consonant spell initial")
 # The last word of a parameter that says which thing is meant, and of one that holds text for a reader.
 ADDRESSES = stems_of("id uuid path file filename folder directory name url uri email branch ref key source destination")
 PROSE = stems_of("message subject comment prompt question description summary reason note title")

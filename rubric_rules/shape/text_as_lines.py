@@ -1,4 +1,4 @@
-"""Text is looped over, listed or joined as if it were its lines.
+"""Text is looped over, indexed, listed or joined as if it were its lines.
 
 Why it matters: that gives single characters, and raises nothing.
 Stays quiet: when the characters are used as characters, and when the task speaks of characters, letters or digits.

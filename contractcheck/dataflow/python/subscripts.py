@@ -32,7 +32,7 @@ from contractcheck.dataflow.python.failures import doubt, fail, foresee, note_nu
 from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.members import class_in, instead_of_attribute
-from contractcheck.dataflow.python.payloads import pick_apart
+from contractcheck.dataflow.python.payloads import character_of, pick_apart
 from contractcheck.dataflow.python.samples import folded
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.dataflow.python.stores import (
@@ -72,6 +72,12 @@ def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: 
         return _refuse(m, owner, key, owner_site, key_site)
     note_null(m, owner, owner_site, "indexed")
     _note_read(m, owner, key, owner_site, key_site, "subscript")
+    if (
+        key.constant in (Const(0), Const(-1))
+        and owner.shapes == (STR,)
+        and (first := character_of(m, owner, owner_site))
+    ):
+        return join_all(found).narrowed([first])
     return _chosen_by(m, key, _as_tested(m, owner, key, join_all(found)))
 
 
