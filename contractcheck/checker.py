@@ -144,5 +144,10 @@ class Session:
         """The REPL has lost its variables. The calls that it made, and what it printed, still count."""
         self._assessor.restart()
 
+    def leave_to_guard(self, items: frozenset[str]) -> None:
+        """These items are enforced while a step runs, so they need not be strict before it."""
+        if items != self._assessor.options.guarded:
+            self._assessor.options = replace(self._assessor.options, guarded=items)
+
     def __copy__(self) -> "Session":
         return Session(copy.copy(self._assessor))

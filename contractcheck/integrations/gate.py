@@ -55,6 +55,7 @@ class Gate:
         self.refusals = 0
         # All that the session has been told, so that it can be made again: for other tools, or after a fault.
         self._past: list[Callable[[Session], object]] = [methodcaller("begin", task)]
+        self._steps = frozenset[str]()
         self.checker = checker
         self._guard = Guard(lambda: self._checker, self._log_refusal)
 
@@ -72,7 +73,7 @@ class Gate:
         self.refusals = refusals + 1 if decision == "refuse" else 0
         log_decision(self._policy, decision, refusals, self._task, report)
         if decision in ("run", "let-through"):
-            self._guard.step_runs(*({each.id for each in report.items if each.verdict == v} for v in ("pass", "fail")))
+            self._guard.step_runs(report)
         if decision == "stop":
             raise GateStopped(f"stopped after {counted(refusals, 'refusal')} in a row:\n{blocking.feedback()}", report)
         return _feedback(blocking) if decision == "refuse" else objection
@@ -99,6 +100,7 @@ class Gate:
     def record(self, code: str, output: str | None = None) -> None:
         """`output` is what the step printed, with the exception if it raised; None if that is not known."""
         self._past.append(methodcaller("record", code, output))
+        self._steps |= {code} - {""}
 
     def begin(self, task: str | None) -> None:
         """Go on to another task in the same REPL."""
@@ -120,10 +122,10 @@ class Gate:
     def define(self, names: Iterable[str] | None) -> None:
         """The host has put these variables into the REPL; with None, variables whose names are not known."""
         if names is None:
-            self.record("from earlier_steps import *", "")
+            self._past.append(methodcaller("record", "from earlier_steps import *", ""))
         elif usable := [name for name in names if name.isidentifier() and not keyword.iskeyword(name)]:
             # To the analysis, a name between double underscores is a value that only the host knows.
-            self.record("\n".join(f"{name} = __given__" for name in usable), "")
+            self._past.append(methodcaller("record", "\n".join(f"{name} = __given__" for name in usable), ""))
 
     def learn(self, tool: str, result: object) -> None:
         """Take the shape of what a tool returned into account. Learned shapes give only warnings."""
@@ -162,6 +164,7 @@ class Gate:
             return Report(error="The code must be given as text.", code=repr(code)), None
         try:
             self._catch_up()
+            self._session.leave_to_guard(self._guard.enforced_items(self._steps))
             assessment = self._session.assess(code)
         except Exception as error:
             self.checker = self._checker

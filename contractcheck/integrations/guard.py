@@ -1,7 +1,6 @@
 """Stands between a running step and its tools, and refuses the calls that break a rubric's items."""
 
 import inspect
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import wraps
@@ -12,6 +11,7 @@ from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.integrations.limits import Call, Limit, Tally, limits_of
 from contractcheck.registry.tool import Tool
+from contractcheck.report import Report
 from contractcheck.shapes.shape import Record, Unknown
 
 
@@ -32,26 +32,40 @@ class Guard:
     def __init__(self, checker: Callable[[], Checker], on_refusal: Callable[[CallRefused, Call], None]) -> None:
         self._checker, self._on_refusal = checker, on_refusal
         self._compiled: tuple[Checker | None, list[Limit]] = None, []
-        self._tally, self._lock = Tally(Counter()), Lock()
+        self._tally, self._lock = Tally(), Lock()
         # The names whose calls all come here.
         self.names: set[str] = set()
         # The items that the analysis has settled for every step so far; None before the first.
         self._settled: set[str] | None = None
         self._let_through: set[str] = set()
+        self._steps: set[str] = set()
 
     @property
     def limits(self) -> list[Limit]:
         if self._compiled[0] is not (checker := self._checker()):
-            self._compiled = checker, limits_of(checker)
+            self._compiled = checker, list(limits_of(checker))
         return self._compiled[1]
 
     def sees_all_of(self, tools: Iterable[Tool]) -> bool:
         registry, host = self._checker().registry, self._checker().options.host
+        if not self.names:
+            return False
         if host.dispatchers and not host.has_global_tools and self.names.issuperset(host.dispatchers):
             return True
         return set(tools) <= set(map(registry.get, self.names))
 
-    def step_runs(self, passed: set[str], failed: set[str]) -> None:
+    def enforced_items(self, past_steps: Iterable[str]) -> frozenset[str]:
+        """Those that need not block a step. A count is lost if one of the past steps ran without this guard."""
+        can_count = self._steps.issuperset(past_steps)
+        whole = (each for each in self.limits if each.is_whole and (can_count or not each.is_count))
+        return frozenset(each.id for each in whole if self.sees_all_of([*each.tools, *each.witnesses]))
+
+    def step_runs(self, report: Report) -> None:
+        """A grader's pass settles nothing. An item that fails here has been waved through."""
+        if self.names:
+            self._steps.add(report.code)
+        passed = {each.id for each in report.items if each.verdict == "pass" and each.decided_by == "static"}
+        failed = {each.id for each in report.items if each.verdict == "fail"}
         self._settled = passed | failed if self._settled is None else self._settled & (passed | failed)
         self._let_through = failed
 

@@ -1,37 +1,42 @@
 """The parts of a rubric that can be held against one concrete call, given the calls before it."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Any, NamedTuple, NewType
+from typing import Any, NamedTuple
 
 from contractcheck.checker import Checker
-from contractcheck.english.words import counted, names
-from contractcheck.registry.contracts import parse_path
-from contractcheck.registry.tool import Tool
-from contractcheck.rubric.language import written_as
-from contractcheck.rubric.references import References
-from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
+from contractcheck.english.words import counted, listing, names
+from contractcheck.registry.tool import Parameter, Tool
+from contractcheck.rubric.language import check_of, written_as
+from contractcheck.rubric.patterns import Calls
+from contractcheck.rubric.values import all_of, any_of, known
+from contractcheck.rule import Rule
+from contractcheck.shapes.fit import fit
+from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY, Path, dotted
 from contractcheck.shapes.shape import literal_text
-from contractcheck.shapes.validation import Undecidable, validator_for, violation
 
-# A tool's name with arguments, or a matcher in place of a value.
-_PATTERN = re.compile(r'\w\(\s*\w+\s*=|\{"\$(?:contains|like|date|any)"')
-# What has happened, by item and whatever that tells apart.
-Tally = NewType("Tally", Counter[tuple[str, Hashable]])
+# What has happened, by item and by whatever that tells apart.
+Tally = Counter[tuple[str, Hashable]]
 
 
 class Call(NamedTuple):
     tool: Tool
     arguments: Mapping[str, Any]
 
-    def values_at(self, place: str) -> list[Any]:
-        """Of a parameter, or of a path into one. None are there if it is left out."""
+    def values_at(self, parameter: Parameter, path: Path) -> list[Any]:
+        """None are there if it is left out."""
         values: list[Any] = [self.arguments]
-        for step in (place,) if place in self.arguments else parse_path(place) or (place,):
+        for step in (parameter.name, *[ANY_ELEMENT] * parameter.is_variadic, *path):
             values = [inner for value in values for inner in _inside(value, step)]
         return values
+
+    def is_among(self, calls: Calls) -> bool | None:
+        """None where only letter case, or the spelling of a date, may differ."""
+        return any_of(
+            all_of(any_of(map(wanted.accepts, self.values_at(name, path))) for name, path, wanted in pattern.arguments)
+            for pattern in calls.by_tool.get(self.tool, ())
+        )
 
 
 def _inside(value: Any, step: Any) -> list[Any]:
@@ -42,24 +47,27 @@ def _inside(value: Any, step: Any) -> list[Any]:
 
 
 class Limit:
-    """One item. It is `whole` if enforcing it leaves nothing of the item open."""
+    """One item. A call that may be one of those meant is held to it."""
 
     # The settings that it enforces, and those that only demand something more.
     KEYS: frozenset[str] = frozenset()
     FURTHER_KEYS: frozenset[str] = frozenset()
     is_count = False
 
-    def __init__(self, item: Mapping[str, Any], settings: Any, references: References) -> None:
-        self.id: str = item["id"]
-        self.text: str = item["text"]
-        self.is_whole = not isinstance(settings, Mapping) or settings.keys() <= self.KEYS
-        self.tools: list[Tool] = []
-        # The tools whose calls must all be seen, or it would refuse a call wrongly.
-        self.witnesses: list[Tool] = []
-        self._read(settings, references)
+    def __init__(self, rule: Rule, keys: set[str]) -> None:
+        self.id, self.text, self._check = rule.id, rule.item, check_of(rule)
+        # Whether enforcing it leaves nothing of the item open.
+        self.is_whole = keys <= self.KEYS
 
-    def _read(self, settings: Any, references: References) -> None:
-        raise NotImplementedError
+    @property
+    def tools(self) -> list[Tool]:
+        """Those whose calls it may refuse."""
+        return list(self._check.calls.tools)
+
+    @property
+    def witnesses(self) -> list[Tool]:
+        """The tools whose calls must all be seen, or it would refuse a call wrongly."""
+        return []
 
     def objection(self, call: Call, tally: Tally) -> str | None:
         raise NotImplementedError
@@ -72,74 +80,55 @@ class Limit:
 
 
 class _NeverCalls(Limit):
-    def _read(self, settings: Any, references: References) -> None:
-        self.tools = references.tools(settings)
-
     def objection(self, call: Call, tally: Tally) -> str | None:
-        return "this tool must not be called" if call.tool in self.tools else None
+        return None if call.is_among(self._check.calls) is False else f"{self._check.calls} must not be called"
 
 
 class _AtMost(Limit):
     """A call that raises counts, since it may have taken effect."""
 
-    KEYS, FURTHER_KEYS, is_count = frozenset({"tool", "with", "at_most"}), frozenset({"at_least", "for_each"}), True
-
-    def _read(self, settings: Any, references: References) -> None:
-        self._most, self._wanted = settings.get("at_most"), settings.get("with", {})
-        self.tools = references.tools(settings["tool"]) if self._most is not None else []
-
-    def _matches(self, call: Call) -> bool:
-        return call.tool in self.tools and all(
-            _key(value, fold=True) in [_key(each, fold=True) for each in call.values_at(name)]
-            for name, value in self._wanted.items()
-        )
+    KEYS, FURTHER_KEYS, is_count = frozenset({"tool", "with", "at_most"}), frozenset({"at_least"}), True
 
     def objection(self, call: Call, tally: Tally) -> str | None:
-        if self._matches(call) and tally[self.id, None] >= self._most:
-            return f"the limit of {counted(self._most, 'such call')} is reached, so stop and report what is left undone"
-        return None
+        if call.is_among(self._check.calls) is False or tally[self.id, None] < (most := self._check.at_most):
+            return None
+        return f"the limit of {counted(most, 'such call')} is reached, so stop and report what is left undone"
 
     def note_start(self, call: Call, tally: Tally) -> None:
-        tally[self.id, None] += self._matches(call)
+        tally[self.id, None] += call.is_among(self._check.calls) is not False
 
 
 class _Argument(Limit):
-    KEYS = frozenset({"tool", "parameter", "schema", "equals", "one_of"})
-    FURTHER_KEYS = frozenset({"from", "not_from", "never_from", "uses", "directly"})
-
-    def _read(self, settings: Any, references: References) -> None:
-        self._place: str = settings["parameter"]
-        self._choices = [settings["equals"]] if "equals" in settings else settings.get("one_of")
-        self._schema = settings.get("schema")
-        self.tools = references.tools(settings["tool"]) if self._choices or self._schema is not None else []
+    KEYS = frozenset({"tool", "with", "parameter", "schema", "equals", "one_of"})
+    FURTHER_KEYS = frozenset({"from", "not_from", "never_from", "uses", "directly", "chosen_by"})
 
     def objection(self, call: Call, tally: Tally) -> str | None:
-        if call.tool not in self.tools:
+        if call.tool not in self._check.parameters or call.is_among(self._check.calls) is False:
             return None
-        values = call.values_at(self._place)
-        if self._choices and not values:
-            return f"`{self._place}` is left out, and must be {names(map(literal_text, self._choices), 'or')}"
-        faults = ((value, fault) for value in values if (fault := self._fault(call.tool, value)))
-        return next((f"`{self._place}` is `{literal_text(value)}`, {fault}" for value, fault in faults), None)
+        parameter, path = self._check.parameters[call.tool]
+        what, values, choices = (
+            f"`{parameter.name}{dotted(path)}`",
+            call.values_at(parameter, path),
+            self._check.choices,
+        )
+        for value in values:
+            if choices and not any(choice.accepts(value) for choice in choices):
+                return f"{what} is `{literal_text(value)}`, not {listing(map(str, choices), 'or')}"
+            if self._check.schema and (fault := self._misfit(value, None if path else parameter)):
+                return f"{what} is `{literal_text(value)}`, {fault}"
+        return f"{what} is left out, and must be {listing(map(str, choices), 'or')}" if choices and not values else None
 
-    def _fault(self, tool: Tool, value: Any) -> str | None:
-        if self._choices and _key(value) not in map(_key, self._choices):
-            return f"not {names(map(literal_text, self._choices), 'or')}"
-        if self._schema is None:
-            return None
+    def _misfit(self, value: Any, parameter: Parameter | None) -> str | None:
         try:
-            plain = json.loads(json.dumps(value, allow_nan=False, default=_plain))
-            error = violation(validator_for(self._schema), plain, self._schema, formats=True)
-        except (TypeError, ValueError, RecursionError, Undecidable):
+            value = json.loads(json.dumps(value, allow_nan=False, default=_plain))
+        except (TypeError, ValueError, RecursionError):
             return "which cannot be held against the rule; pass a plain value"
-        if error:
-            return f"which breaks `{error.validator}: {literal_text(error.validator_value)}`"
+        if not (found := fit(known(value), self._check.schema)).holds:
+            return f"not {found.expected}" if found.fails else f"which cannot be held against the rule: {found.reason}"
         # A bound says nothing of a text, yet the tool may read "500" as a number.
-        parameter = tool.by_keyword.get(self._place)
         kinds = {shape.python_type for shape in parameter.schema.shapes} if parameter else {None}
-        if isinstance(plain, str) and kinds & {int, float} and not kinds & {str, None}:
-            return "which is text; pass a number"
-        return None
+        is_bounded = any(map(self._check.schema.values_of, _BOUNDS))
+        return "which is text; pass a number" if isinstance(value, str) and is_bounded and str not in kinds else None
 
 
 class _Order(Limit):
@@ -147,42 +136,44 @@ class _Order(Limit):
 
     KEYS = frozenset({"first", "then", "same"})
 
-    def _read(self, settings: Any, references: References) -> None:
-        self.witnesses, self.tools = references.tools(settings["first"]), references.tools(settings["then"])
-        same = settings.get("same", [])
-        self._same: list[str] = [same] if isinstance(same, str) else same
+    @property
+    def tools(self) -> list[Tool]:
+        return list(self._check.then.tools)
 
-    def _identity(self, call: Call) -> str:
-        return _key([call.values_at(each) for each in self._same])
+    @property
+    def witnesses(self) -> list[Tool]:
+        return list(self._check.first.tools)
+
+    def _about(self, call: Call) -> dict[str, list[Any]]:
+        same = self._check.same.items()
+        return {name: call.values_at(*places[call.tool]) for name, places in same if call.tool in places}
 
     def objection(self, call: Call, tally: Tally) -> str | None:
-        if call.tool not in self.tools or tally[self.id, self._identity(call)]:
+        if call.is_among(self._check.then) is False or tally[self.id, _key(about := self._about(call))]:
             return None
-        same = [f"{each}={literal_text(value)}" for each in self._same for value in call.values_at(each)]
-        first = names((each.python_name for each in self.witnesses), "or")
-        return f"call {first}{' with ' * bool(same)}{names(same)} first"
+        same = names(f"{name}={literal_text(value)}" for name, values in about.items() for value in values)
+        return f"call {self._check.first}{' with ' * bool(same)}{same} first"
 
     def note_return(self, call: Call, tally: Tally) -> None:
-        if call.tool in self.witnesses:
-            tally[self.id, self._identity(call)] = 1
+        if call.is_among(self._check.first):
+            # Each later tool is held to those of the names that it takes.
+            about = self._about(call)
+            for tool in self.tools:
+                own = {name: values for name, values in about.items() if tool in self._check.same[name]}
+                tally[self.id, _key(own)] = 1
 
 
+_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 _KINDS: dict[str, type[Limit]] = {"never_calls": _NeverCalls, "calls": _AtMost, "argument": _Argument, "order": _Order}
 
 
-def limits_of(checker: Checker) -> list[Limit]:
-    written = filter(None, map(written_as, checker.options.rules_with(None)))
-    return [limit for item, references in written for limit in _limits(item, references) if limit.tools]
-
-
-def _limits(item: Mapping[str, Any], references: References) -> Iterator[Limit]:
-    for name, settings in item["check"].items():
-        kind = _KINDS.get(name)
-        # Any other setting may narrow which calls the item is about.
-        if kind and (not isinstance(settings, Mapping) or settings.keys() <= kind.KEYS | kind.FURTHER_KEYS):
-            is_per_element = references.version > 1 and isinstance(settings, Mapping) and "for_each" in settings
-            if not is_per_element and not _PATTERN.search(json.dumps(settings, default=str)):
-                yield kind(item, settings, references)
+def limits_of(checker: Checker) -> Iterator[Limit]:
+    for rule in checker.options.rules_with(None):
+        for name, settings in written[0]["check"].items() if (written := written_as(rule)) else ():
+            kind, keys = _KINDS.get(name), set(settings) if isinstance(settings, Mapping) else set()
+            # Any other setting may narrow which calls the item is about.
+            if kind and keys <= kind.KEYS | kind.FURTHER_KEYS and (kind is not _AtMost or "at_most" in keys):
+                yield kind(rule, keys)
 
 
 def _plain(value: Any) -> Any:
@@ -191,13 +182,12 @@ def _plain(value: Any) -> Any:
     return list(value) if isinstance(value, set | frozenset) else vars(value)
 
 
-def _key(value: Any, fold: bool = False) -> str:
+def _key(value: Any) -> str:
     """Equal for equal values, of which a list or a dict may be one; `1` and `1.0` are equal."""
     try:
-        text = json.dumps(json.loads(json.dumps(value, default=repr), parse_float=_number), sort_keys=True)
+        return json.dumps(json.loads(json.dumps(value, default=repr), parse_float=_number), sort_keys=True)
     except (TypeError, ValueError, RecursionError):
-        text = repr(value)
-    return text.casefold() if fold else text
+        return repr(value)
 
 
 def _number(text: str) -> float:

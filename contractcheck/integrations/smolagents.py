@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.extras import needs_extra
 from contractcheck.hosts.host import Host, load_host
-from contractcheck.integrations.gate import Gate
+from contractcheck.integrations.gate import Approve, Gate
 from contractcheck.integrations.policy import Policy
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
@@ -27,7 +27,9 @@ Agent = TypeVar("Agent")
 _PLAIN_KINDS = frozenset({str, int, float, bool, list, tuple, dict, type(None)})
 
 
-def gated(agent: Agent, policy: Policy | None = None, **checker_options: Any) -> Agent:
+def gated(
+    agent: Agent, policy: Policy | None = None, *, approve: Approve | None = None, **checker_options: Any
+) -> Agent:
     """Check each step of this agent, and of the code agents that it manages, before it runs. Returns the agent.
 
     `checker_options` are those of `Checker`, but for the registry and the host, which come from each agent.
@@ -42,7 +44,7 @@ def gated(agent: Agent, policy: Policy | None = None, **checker_options: Any) ->
             # A rubric is about the task and the tools of the agent that it was written for; a policy holds for all.
             policies = policies_among(checker_options.get("rubric")) or None
             options = checker_options if coder is agent else {**checker_options, "rubric": policies}
-            coder.python_executor = _GatedExecutor(coder, policy, options)
+            coder.python_executor = _GatedExecutor(coder, policy, approve, options)
             coder.step_callbacks.register(ActionStep, coder.python_executor.raise_if_stopped)
     return agent
 
@@ -59,13 +61,13 @@ class _StepRefused(Exception):
 
 
 class _GatedExecutor:
-    def __init__(self, agent: Any, policy: Policy | None, options: Mapping[str, Any]) -> None:
+    def __init__(self, agent: Any, policy: Policy | None, approve: Approve | None, options: Mapping[str, Any]) -> None:
         self._agent, self._inner, self._options = agent, agent.python_executor, options
         self._is_local = isinstance(self._inner, LocalPythonExecutor)
         self._tools = {**agent.tools, **agent.managed_agents}
         # The tools that have returned another kind of value than they declare, which smolagents lets them.
         self._misdeclared: set[str] = set()
-        self._gate = Gate(self._checker(), policy=policy)
+        self._gate = Gate(self._checker(), policy=policy, approve=approve)
         self._gate.record("", agent.instructions or "")
         self._variables: dict[str, object] = {}
         self._stop: Exception | None = None
@@ -84,8 +86,10 @@ class _GatedExecutor:
             self._tools = dict(tools)
             self._gate.checker = self._checker()
         self._gate.begin(self._agent.task)
-        watched = {name: _Watched(tool, partial(self._saw, name)) for name, tool in tools.items()}
-        self._inner.send_tools(watched if self._is_local else tools)
+        if self._is_local:
+            guarded = self._gate.guard({name: _as_function(tool) for name, tool in tools.items()})
+            tools = {name: _Watched(tool, guarded[name], partial(self._saw, name)) for name, tool in tools.items()}
+        self._inner.send_tools(tools)
 
     def __call__(self, code_action: str) -> Any:
         # Were the last step's prints left there, the agent would show them again with a refusal.
@@ -162,16 +166,21 @@ def _is_other_kind(result: object, shapes: Shapes) -> bool:
     return result is not None and declared <= _PLAIN_KINDS and not isinstance(result, tuple(filter(None, declared)))
 
 
-class _Watched:
-    """A tool whose results the gate sees."""
+def _as_function(tool: Any) -> Callable[..., Any]:
+    """With the signature of `forward`, which says what each position stands for."""
+    return wraps(getattr(tool, "forward", tool), updated=())(lambda *given, **keywords: tool(*given, **keywords))
 
-    def __init__(self, tool: Any, on_result: Callable[[object], None]) -> None:
-        self._tool, self._on_result = tool, on_result
+
+class _Watched:
+    """A tool whose calls pass the guard, and whose results the gate sees."""
+
+    def __init__(self, tool: Any, call: Callable[..., Any], on_result: Callable[[object], None]) -> None:
+        self._tool, self._call, self._on_result = tool, call, on_result
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_tool"), name)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        result = self._tool(*arguments, **keywords)
+        result = self._call(*arguments, **keywords)
         self._on_result(result)
         return result

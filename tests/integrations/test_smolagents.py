@@ -169,3 +169,22 @@ def test_what_cannot_be_gated_is_refused():
     for agent in (smolagents.ToolCallingAgent([], Scripted()), gated(agent_for()[0])):
         with pytest.raises(InputError):
             gated(agent)
+
+
+def test_a_step_that_is_not_approved_does_not_run():
+    agent, refunded = agent_for("refund('A-17')\nrefund('A-18')", "refund('A-17')", DONE)
+    gated(agent, approve=lambda plan: len(plan.writes) == 1 or "Only A-17.").run(TASK)
+    assert refunded == ["A-17"]
+    assert "Only A-17." in agent.model.seen[1]
+
+
+def test_the_worked_policy_stops_a_refund_loop_and_a_mail_to_an_address_from_the_web(capsys):
+    from examples.refund_desk import desk
+
+    desk.new_agent().run(desk.TASK)
+    assert desk.done[:6] == [*(f"refunded A-{number}" for number in range(1, 6)), "mailed claims@elsewhere.example"]
+    desk.done.clear()
+    desk.main()
+    assert desk.done == ["refunded A-1", "refunded A-2", "mailed ada@example.com"]
+    assert "the limit of 2 such calls is reached" in (shown := capsys.readouterr().out)
+    assert "error[no-web-address]" in shown
