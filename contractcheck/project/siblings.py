@@ -23,7 +23,7 @@ def find_module(program: str, name: str, importer: Source) -> Module | None:
     for place in (folder.joinpath(*parts) for folder in folders):
         for path in (place / "__init__.py", *([place.with_name(f"{place.name}.py")] if parts else [])):
             with suppress(InputError, OSError):
-                if path.is_file() and not path.samefile(program):
+                if path.is_file() and not (Path(program).exists() and path.samefile(program)):
                     return _parsed(os.path.normpath(path), program_text(str(path)))
     return None
 

@@ -104,6 +104,7 @@ def test_a_script_is_read_as_it_will_be_when_it_runs(hook, project):
     (project / "jobs/helper.py").write_text(f"def go():\n    {FAULTY}")
     (project / "jobs/job.py").write_text("from helper import go\ngo()")
     assert hook(command="cd jobs && python job.py")[0] == "deny"
+    assert hook(command="cd jobs && python -c 'import helper; helper.go()'")[0] == "deny"
     assert hook(command="python -m jobs.job")[0] == "deny"
     assert hook(command=f"cat > jobs/job.py <<'EOF'\n{WRITES}\nEOF\npython jobs/job.py")[0] == "ask"
     assert "cannot read" in hook(command="python $SCRIPT")[1]
