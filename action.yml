@@ -53,6 +53,8 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         PACKAGES: ${{ inputs.packages }}
       run: |
+        # Python's own library is found by an absolute path, which is another within a container.
+        export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         requirements=("$GITHUB_ACTION_PATH")
         while read -r line; do
           if [[ -n $line ]]; then requirements+=("$line"); fi
@@ -69,6 +71,7 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         CONTRACTCHECK: ${{ steps.install.outputs.command }}
         PATHS: ${{ inputs.paths }}
         REGISTRY: ${{ inputs.registry }}
@@ -80,6 +83,7 @@ runs:
         OUTPUT_FILE: ${{ inputs.output-file }}
         ARGS: ${{ inputs.args }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         command=("$CONTRACTCHECK" check)
         # Each line of $2 becomes one argument, after the prefix $1.
         add() {

@@ -9,6 +9,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from contractcheck import __version__
 from contractcheck.cli import commands
@@ -17,21 +18,34 @@ from contractcheck.errors import InputError
 
 # As a shell reports a command that SIGINT or SIGPIPE has ended.
 INTERRUPTED, PIPE_CLOSED = 130, 141
+_STREAM_FAULTS: dict[int | None, str] = {
+    errno.ENOSPC: "the output cannot be written: no space is left on the device",
+    errno.EBADF: "standard input or output is closed, or is open the wrong way",
+}
 
 
 def run(arguments: Sequence[str] | None) -> int:
+    if sys.stdin is None:
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
+    if sys.stderr is None:  # `print` would fall back on standard output.
+        sys.stderr = io.StringIO()
+    if sys.stdout is None:
+        say("error: standard output is closed")
+        return Status.UNUSABLE_INPUT
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A program that is passed through keeps its own line ends.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
         return _run(arguments)
     except BrokenPipeError:
         _discard_output()
         return PIPE_CLOSED
     except OSError as error:
-        if error.errno != errno.ENOSPC:
+        if error.errno not in _STREAM_FAULTS:
             raise
-        say("error: the output cannot be written: no space is left on the device")
+        with suppress(OSError):
+            say(f"error: {_STREAM_FAULTS[error.errno]}")
         _discard_output()
         return Status.UNUSABLE_INPUT
     except KeyboardInterrupt:
@@ -41,7 +55,8 @@ def run(arguments: Sequence[str] | None) -> int:
 def _discard_output() -> None:
     """Python flushes once more at exit; give that somewhere to go."""
     for stream in (sys.stdout, sys.stderr):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        with suppress(io.UnsupportedOperation):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _run(arguments: Sequence[str] | None) -> Status:

@@ -3,7 +3,7 @@
 import sys
 from enum import IntEnum
 
-from contractcheck.output.terminal import printable
+from contractcheck.output.terminal import inert, printable
 
 
 class Status(IntEnum):
@@ -14,4 +14,4 @@ class Status(IntEnum):
 
 
 def say(message: str) -> None:
-    print(f"contractcheck: {printable(message)}", file=sys.stderr)
+    print(inert(f"contractcheck: {printable(message)}"), file=sys.stderr)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from contractcheck.annotations import signature_of
 from contractcheck.errors import InputError
 from contractcheck.models.model import ToolOffer, ToolUse
 from contractcheck.models.prompts import sections, tools_as_text
@@ -71,7 +72,7 @@ class EvidenceTools:
 
 
 def _parameters(function: EvidenceTool) -> Iterable[inspect.Parameter]:
-    return inspect.signature(function).parameters.values()
+    return signature_of(function).parameters.values()
 
 
 def _is_program(parameter: inspect.Parameter) -> bool:

@@ -7,6 +7,7 @@ from functools import wraps
 from threading import Lock
 from typing import Any
 
+from contractcheck.annotations import signature_of
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.integrations.limits import Call, Limit, Tally, limits_of
@@ -143,7 +144,7 @@ class Guard:
             return
         with suppress(TypeError, ValueError):  # The tool's name may be passed by keyword.
             if not positional:
-                bound = inspect.signature(function).bind(**keywords)
+                bound = signature_of(function).bind(**keywords)
                 positional, keywords = bound.args, bound.kwargs
         if positional and isinstance(positional[0], str) and checker.registry.get(positional[0]):
             holders = [each for each in positional[1:2] if isinstance(each, Mapping)]
@@ -175,8 +176,8 @@ def _bound(
 
 def _own_parameters(function: Any) -> list[inspect.Parameter]:
     try:
-        return list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError, NameError):
+        return list(signature_of(function).parameters.values())
+    except (TypeError, ValueError):
         return []
 
 

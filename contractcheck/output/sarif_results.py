@@ -17,6 +17,8 @@ from contractcheck.program.source import LINE_END, Span
 from contractcheck.report import Finding, TraceStep
 
 ROOT = "%SRCROOT%"
+# The only fingerprint that GitHub matches alerts on.
+_GITHUB_KEY = "primaryLocationLineHash"
 Json = dict[str, Any]
 
 
@@ -54,12 +56,13 @@ class Results:
 
     def _result(self, rule: str, level: str, text: Json, span: Span | None, fingerprint: str) -> Json:
         identity = "\n".join([self._artifact["uri"], self._record(), fingerprint]).encode(errors="surrogatepass")
+        digest = hashlib.sha256(identity).hexdigest()
         return {
             "ruleId": rule,
             "level": level,
             "message": text,
             "locations": [self._location(span)],
-            "partialFingerprints": {f"contractcheck/v{VERSION}": hashlib.sha256(identity).hexdigest()[:32]},
+            "partialFingerprints": {f"contractcheck/v{VERSION}": digest[:32], _GITHUB_KEY: f"{digest[:16]}:1"},
         }
 
     def _record(self) -> str:

@@ -1,12 +1,18 @@
 """Writes other people's text to a terminal so that it stays text."""
 
 import os
+import re
 import unicodedata
 from typing import TextIO
 
 from contractcheck.english.words import printable as printable
 
 _CODES = {"error": "1;31", "warning": "1;33", "pass": "1;32", "frame": "1;34", "strong": "1"}
+
+
+def inert(line: str) -> str:
+    """A CI runner obeys a line of its log that starts with `::`, or holds `##[` or `##vso[`."""
+    return re.sub(r"^\s*:(?=:)|#(?=#(?:vso)?\[)", lambda mark: f"{mark[0][:-1]}\\x{ord(mark[0][-1]):x}", line)
 
 
 def width(text: str) -> int:

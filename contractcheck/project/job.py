@@ -9,6 +9,7 @@ from pathlib import Path
 from contractcheck.assessor import Assessor, Options
 from contractcheck.english.words import counted
 from contractcheck.errors import InputError
+from contractcheck.files import encoding_of
 from contractcheck.linter.engine import Assessment, HelperFinding
 from contractcheck.models.model import Model
 from contractcheck.output.details import Detailed, Need, Suggestion
@@ -131,7 +132,8 @@ class Job:
         elif path:
             write_back(path, fixed.code)
         else:
-            result.output = fixed.code
+            declared = encoding_of(fixed.code.encode(errors="backslashreplace"), is_python=True)
+            result.output = fixed.code.encode(declared, errors="backslashreplace")
         done = "would fix" if self.options.diff else "fixed"
         for each in fixed.applied:
             safety = "safe" if each.safe else "unsafe"

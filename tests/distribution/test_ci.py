@@ -101,12 +101,19 @@ def test_the_action_writes_a_report_and_hands_on_its_inputs(project):
     ]
 
 
+def test_the_action_lets_python_find_its_library(project):
+    (command := project / "show").write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n')
+    command.chmod(0o755)
+    done = run_step("check", project, {"paths": "sound.py"}, str(command), LD_LIBRARY_PATH="/own")
+    assert done.log == f"{Path(sys.executable).parents[1]}/lib:/own\n"
+
+
 def test_what_the_action_logs_is_not_read_as_commands(project):
     (project / "::notice::planted.py").write_text(SOUND)
     done = run_check(project, paths="::notice::planted.py", format="text")
     stop, line, *_, resume = done.log.splitlines()
     assert done.status == 0
-    assert line.startswith("::notice::planted.py: pass")
+    assert line.startswith("\\x3a:notice::planted.py: pass")
     assert resume == f"::{re.fullmatch('::stop-commands::([0-9a-f]{32})', stop)[1]}::"
 
 

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from contractcheck.cli import options as flags
 from contractcheck.cli.status import Status
 from contractcheck.errors import InputError
-from contractcheck.output.terminal import Paint
+from contractcheck.output.terminal import Paint, inert
 from contractcheck.project.inputs import STDIN, name_of, read_program
 
 _STATUSES = {"survives": Status.OK, "breaks": Status.FAILED, "not-simulated": Status.UNUSABLE_INPUT}
@@ -38,5 +38,5 @@ def run(options: Namespace) -> Status:
     if options.format == "json":
         print(json.dumps({"id": name} | simulation.to_dict()))
     else:
-        print("\n".join(lines_of(simulation, name, code, Paint(sys.stdout))))
+        print("\n".join(map(inert, lines_of(simulation, name, code, Paint(sys.stdout)))))
     return _STATUSES[simulation.verdict]

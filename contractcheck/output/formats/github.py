@@ -46,7 +46,7 @@ def _region(finding: Finding) -> dict[str, int]:
 
 
 def _command(level: str, rule: str, place: dict[str, str | int], lines: list[str]) -> str:
-    properties = {"title": f"contractcheck ({printable(rule)})", **place}
-    written = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items())
+    properties = {"title": f"contractcheck ({rule})", **place}
+    written = ",".join(f"{key}={printable(str(value)).translate(_IN_PROPERTY)}" for key, value in properties.items())
     message = "\n".join(map(printable, lines))
     return f"::{level} {written}::{message.translate(_IN_MESSAGE)}\n"

@@ -11,7 +11,7 @@ from contractcheck.output.markup import Markup, opening, tag
 from contractcheck.output.notices import notices
 from contractcheck.output.streaming import held_back
 from contractcheck.output.summary import report_tally
-from contractcheck.output.terminal import Paint
+from contractcheck.output.terminal import Paint, inert, printable
 from contractcheck.report import Report
 
 
@@ -44,10 +44,11 @@ def _case(report: Detailed, outcome: str | None) -> Markup:
     errors_first = sorted(report.findings, key=lambda finding: finding.severity != "error")
     causes = [*notices(report), *((finding.rule, finding.message) for finding in errors_first)]
     kind, message = causes[0] if causes else (report.verdict, report_tally(report))
+    message = inert(printable(message))
     text = "\n".join(report_lines(report, Paint(io.StringIO())))
     if outcome == "skipped":
         body = [tag("skipped", message=f"undecided: {message}"), tag("system-out", text)]
     else:
         body = [tag(outcome, text, type=kind, message=message)] if outcome else []
-    place = {"file": report.path, "line": report.record_line}
-    return tag("testcase", body, name=str(report.id), classname=report.path or "contractcheck", **place)
+    name, path = inert(printable(str(report.id))), report.path and inert(printable(report.path))
+    return tag("testcase", body, name=name, classname=path or "contractcheck", file=path, line=report.record_line)

@@ -1,6 +1,7 @@
 """SARIF 2.1.0, for code scanning and editors."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
@@ -14,32 +15,36 @@ from contractcheck.output.streaming import write_array
 from contractcheck.report import Report
 
 NEEDS = ("fixes",)
+# GitHub refuses a run that has more.
+MOST_RESULTS = 25_000
+_PROMPT_WARNINGS = 1_000
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
 def write(reports: Iterable[Report], out: TextIO) -> None:
     from importlib.metadata import version
 
-    root, unfinished = repository_root(), 0
+    root, unfinished, total = repository_root(), 0, 0
     rules: dict[str, dict[str, Any]] = {}
 
     def results() -> Iterator[dict[str, Any]]:
-        nonlocal unfinished
+        nonlocal unfinished, total
         for report in map(Detailed.of, reports):
             unfinished += bool(report.error or report.grader_error)
             for result in Results(report, root):
+                total += 1
                 if (rule := result["ruleId"]) not in rules:
                     rules[rule] = _descriptor(rule, report)
                 yield {**result, "ruleIndex": list(rules).index(rule)}
 
     # The results come first, so that they need not be held until the rules they use are known.
     out.write(f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{"results": ')
-    write_array(results(), out)
+    write_array(_most_severe(results()), out)
     rest = {
         "tool": {
             "driver": {"name": "contractcheck", "version": version("contractcheck"), "rules": list(rules.values())}
         },
-        "invocations": [_invocation(unfinished)],
+        "invocations": [_invocation(unfinished, total - MOST_RESULTS)],
         "originalUriBaseIds": {ROOT: {"uri": root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "utf16CodeUnits",
         "newlineSequences": ["\r\n", "\n", "\r"],
@@ -47,9 +52,25 @@ def write(reports: Iterable[Report], out: TextIO) -> None:
     out.write(f",{json.dumps(rest, indent=2).removeprefix('{')}]}}\n")
 
 
-def _invocation(unfinished: int) -> dict[str, Any]:
+def _most_severe(results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """At most `MOST_RESULTS`. All but the first warnings wait to the end, to get the room that errors leave."""
+    counts, waiting = Counter[str](), []
+    for result in results:
+        level = result["level"]
+        if counts.total() < MOST_RESULTS and (level == "error" or counts[level] < _PROMPT_WARNINGS):
+            counts[level] += 1
+            yield result
+        elif counts.total() + len(waiting) < MOST_RESULTS:
+            waiting.append(json.dumps(result))
+    yield from map(json.loads, waiting[: MOST_RESULTS - counts.total()])
+
+
+def _invocation(unfinished: int, left_out: int) -> dict[str, Any]:
     text = f"{counted(unfinished, 'program')} could not be checked in full; the results say which and why"
     notifications = [{"level": "error", "message": message(text)}] if unfinished else []
+    if left_out > 0:
+        text = f"the log lacks {counted(left_out, 'result')}, since GitHub takes at most {MOST_RESULTS:,}"
+        notifications.append({"level": "warning", "message": message(text)})
     return {"executionSuccessful": not unfinished, "toolExecutionNotifications": notifications}
 
 

@@ -7,7 +7,7 @@ from typing import TextIO
 from contractcheck.output.details import Detailed
 from contractcheck.output.diagnostics import diagnostic
 from contractcheck.output.summary import report_tally, verdict_tally
-from contractcheck.output.terminal import Paint, printable
+from contractcheck.output.terminal import Paint, inert, printable
 from contractcheck.report import Report
 
 _STYLES = {"pass": "pass", "undecided": "warning", "fail": "error", "error": "error"}
@@ -23,6 +23,10 @@ def write(reports: Iterable[Report], out: TextIO) -> None:
 
 
 def report_lines(report: Report, paint: Paint) -> Iterator[str]:
+    return map(inert, _lines(report, paint))
+
+
+def _lines(report: Report, paint: Paint) -> Iterator[str]:
     name = printable(str(report.id))
     for finding in report.findings:
         yield from diagnostic(finding, name, report.code, paint)

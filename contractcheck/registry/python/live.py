@@ -12,6 +12,7 @@ import typing
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, get_args, get_origin
 
+from contractcheck.annotations import annotations_of, signature_of
 from contractcheck.registry.python.classes import DYNAMIC_NAMES
 
 Namespace = Mapping[str, Any]
@@ -31,7 +32,7 @@ class Stubs:
 
     def function(self, function: Callable[..., Any]) -> str:
         """Raises `ValueError` or `TypeError` where Python cannot tell the signature."""
-        signature, inner = inspect.signature(function), innermost(function)
+        signature, inner = signature_of(function), innermost(function)
         self._homes.add(inner.__module__)
         namespace = getattr(inner, "__globals__", {})
         parameters = [
@@ -138,14 +139,14 @@ class Stubs:
             key: self._resolved(hint, {**_globals(each), cls.__name__: cls})
             for each in reversed(cls.__mro__)
             if not each.__module__.startswith("pydantic.")
-            for key, hint in inspect.get_annotations(each).items()
+            for key, hint in annotations_of(each).items()
         }
 
     def _members(self, cls: type) -> Iterator[str]:
         for key, member in vars(cls).items():
             if isinstance(member, property | functools.cached_property):
                 getter = member.fget if isinstance(member, property) else member.func
-                hint = getattr(getter, "__annotations__", {}).get("return", Any)
+                hint = annotations_of(getter).get("return", Any)
                 yield "@property"
                 yield f"def {key}(self) -> {self._resolved(hint, _globals(cls))}: ..."
             elif inspect.isfunction(member) and key.isidentifier():

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from contractcheck.annotations import annotations_of
 from contractcheck.registry.python.clients import MOST_NESTED, held_by
 from contractcheck.registry.python.module import unquoted
 
@@ -71,7 +72,7 @@ def _members(thing: object) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for cls in reversed([each for each in _class_of(thing).__mro__ if _package(each) not in sys.stdlib_module_names]):
         namespace = getattr(sys.modules.get(cls.__module__), "__dict__", {})
-        for name, hint in inspect.get_annotations(cls).items() if thing is _class_of(thing) else ():
+        for name, hint in annotations_of(cls).items() if thing is _class_of(thing) else ():
             members[name] = _named_class(hint, namespace)
         for name, member in vars(cls).items():
             if isinstance(member, _PROPERTIES):
@@ -93,7 +94,7 @@ def _members(thing: object) -> dict[str, Any]:
 
 def _class_given_by(member: "property | functools.cached_property[Any]") -> object:
     getter = member.fget if isinstance(member, property) else member.func
-    hint = getattr(getter, "__annotations__", {}).get("return", _UNTOLD)
+    hint = annotations_of(getter).get("return", _UNTOLD)
     if found := _named_class(hint, getattr(getter, "__globals__", {})):
         return found
     is_untold = hint is _UNTOLD or (isinstance(hint, str) and hint.strip("'\"").isidentifier())
