@@ -29,11 +29,13 @@ TASKS = {task["id"]: task for task in (line.data() for line in records(BED / "ta
 TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 # A number that is no part of an id, a date or a time.
 NUMBER = re.compile(r"(?<![\w.])(?<!\w-)(?<!\d:)-?\d+(?:,\d{3})*(?:\.\d+)?(?![-:.]?\d)")
-PROMPT = """\
+REQUEST = """\
 Write one self-contained Python program for each task below. The tools exist as global functions: do not define or
 import them. You are not told what they return, and you cannot run anything, so be robust. Each program starts from
 the same fresh data. Make only the changes that its task asks for. If the task asks for an answer, print it last.
 
+"""
+LAYOUT = """\
 # Tools
 
 {tools}
@@ -65,11 +67,15 @@ def signature(tool: Json) -> str:
     return f'def {tool["name"]}({parameters}):\n    """{tool["description"]}{dates}"""'
 
 
+def laid_out(tools: str, tasks: list[Json]) -> str:
+    listed = "\n".join(f"{task['id']}: {task['task']}" for task in tasks)
+    return LAYOUT.format(tools=tools, tasks=listed, first=tasks[0]["id"])
+
+
 def prompt(domain: str) -> str:
     registry = f"registries/{domain}.json"
     tasks = [task for task in TASKS.values() if task["registry"] == registry]
-    listed = "\n".join(f"{task['id']}: {task['task']}" for task in tasks)
-    return PROMPT.format(tools="\n\n".join(map(signature, tools_in(registry))), tasks=listed, first=tasks[0]["id"])
+    return REQUEST + laid_out("\n\n".join(map(signature, tools_in(registry))), tasks)
 
 
 def record_keys(schema: Json) -> Iterator[set[str]]:
@@ -99,9 +105,8 @@ def holds(text: str, value: str | float) -> bool:
     return any(abs(float(number.replace(",", "")) - value) < 0.0051 for number in NUMBER.findall(text))
 
 
-def wrong_answer(task: Json, prints: list[Json]) -> str | None:
+def wrong_answer(task: Json, prints: list[Json], shapes: list[set[str]]) -> str | None:
     """The answer is the shortest ending of the output that holds the values, with the rest of a loop that it cuts."""
-    shapes = [keys for tool in tools_in(task["registry"]) for keys in record_keys(tool["outputSchema"])]
     answer, missing, line = "", task["answer"], None
     for each in reversed(prints):
         if not missing and each["line"] != line:
@@ -136,41 +141,58 @@ def runner(registry: str) -> Runner:
     return made
 
 
-def labelled(task: Json, code: str) -> Json:
-    ran = runner(task["registry"]).run(code)
-    if ran.error:
-        return {"label": "faulty", "outcome": "raises", "why": ran.error}
-    # What is not logged went to standard output some other way than by `print`.
-    parts = re.findall(r"\x1e(.*)\n|([^\x1e]+)", ran.output)
-    events = [json.loads(logged) if logged else {"printed": text, "line": 0} for logged, text in parts]
-    writes, prints = ([each for each in events if key in each] for key in ("tool", "printed"))
-    if why := wrong_writes(task, writes) or wrong_answer(task, prints):
-        return {"label": "faulty", "outcome": "wrong", "why": why}
+def logged(output: str, key: str) -> list[Json]:
+    """The events that have this key. What is not logged went to standard output some other way than by `print`."""
+    parts = re.findall(r"\x1e(.*)\n|([^\x1e]+)", output)
+    events = [json.loads(event) if event else {"printed": text, "line": 0} for event, text in parts]
+    return [each for each in events if key in each]
+
+
+def verdict(error: str | None, wrong: str | None) -> Json:
+    if error or wrong:
+        return {"label": "faulty", "outcome": "raises" if error else "wrong", "why": error or wrong}
     return {"label": "correct", "outcome": "right"}
 
 
-def programs(reply: Path) -> Iterator[tuple[Json, str]]:
+def labelled(task: Json, code: str) -> Json:
+    ran = runner(task["registry"]).run(code)
+    if ran.error:
+        return verdict(ran.error, None)
+    shapes = [keys for tool in tools_in(task["registry"]) for keys in record_keys(tool["outputSchema"])]
+    writes, prints = logged(ran.output, "tool"), logged(ran.output, "printed")
+    return verdict(None, wrong_writes(task, writes) or wrong_answer(task, prints, shapes))
+
+
+def programs(reply: Path, tasks: dict[str, Json]) -> Iterator[tuple[Json, str]]:
     _, *parts = re.split(r"^### +(\S+) *$", reply.read_text(encoding="utf-8"), flags=re.MULTILINE)
     if not parts:
         raise SystemExit(f"{reply}: no line `### TASK_ID`")
     for id, text in zip(parts[::2], parts[1::2], strict=True):
-        if id not in TASKS or parts[::2].count(id) > 1:
+        if id not in tasks or parts[::2].count(id) > 1:
             raise SystemExit(f"{reply}: `{id}` is not a task, or comes twice")
-        yield TASKS[id], re.sub(r"^```\w*$", "", text, flags=re.MULTILINE).strip("\n") + "\n"
+        yield tasks[id], re.sub(r"^```\w*$", "", text, flags=re.MULTILINE).strip("\n") + "\n"
+
+
+def drafts(replies: list[Path], tasks: dict[str, Json]) -> list[tuple[str, Json, str]]:
+    """The case's id, the task and the code of each program."""
+    if len({reply.stem for reply in replies}) < len(replies):
+        raise SystemExit("a reply's file name is part of its cases' ids, so the names must differ")
+    return [(f"{reply.stem}/{task['id']}", task, code) for reply in replies for task, code in programs(reply, tasks)]
 
 
 def label(replies: list[Path], folder: Path) -> None:
-    if len({reply.stem for reply in replies}) < len(replies):
-        raise SystemExit("a reply's file name is part of its cases' ids, so the names must differ")
-    written = [(reply.stem, task, code) for reply in replies for task, code in programs(reply)]
     cases = [
-        {"id": f"{name}/{task['id']}", "registry": task["registry"], "task": task["task"], "code": code}
+        {"id": id, "registry": task["registry"], "task": task["task"], "code": code}
         | labelled(task, code)
         | {"host": {"answer": "print"}}
-        for name, task, code in written
+        for id, task, code in drafts(replies, TASKS)
     ]
     if folder.resolve() != BED:
         shutil.copytree(BED / "registries", folder / "registries", dirs_exist_ok=True)
+    write_cases(cases, folder)
+
+
+def write_cases(cases: list[Json], folder: Path) -> None:
     (folder / "cases.jsonl").write_text("".join(f"{json.dumps(case)}\n" for case in cases), encoding="utf-8")
     print(", ".join(f"{sum(c['outcome'] == each for c in cases)} {each}" for each in ("right", "wrong", "raises")))
 
