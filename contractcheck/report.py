@@ -39,6 +39,8 @@ class Finding:
     trace: list[TraceStep] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     decided_by: Decider = "static"
+    # Set where a model wrote the check, which may then be what is wrong.
+    written_by: Literal["model"] | None = None
 
     def __post_init__(self) -> None:
         vars(self).update(message=clipped(self.message), help=clipped(self.help), notes=list(map(clipped, self.notes)))

@@ -46,6 +46,7 @@ def read_written_rubric(registry: Registry, task: str, text: str) -> Rubric:
     )
     data: dict[str, Any] = {
         "version": VERSION,
+        "written_by": "model",
         "task": task,
         **({"replaceable": replaceable} if replaceable else {}),
         "items": [],
@@ -61,7 +62,7 @@ def read_written_rubric(registry: Registry, task: str, text: str) -> Rubric:
         )
     if not data["items"]:
         raise UnusableReply("the rubric has no items")
-    while any(conflicts_in((rubric := compile_rubric(data, registry, by_model=True)).rules)):
+    while any(conflicts_in((rubric := compile_rubric(data, registry)).rules)):
         _first_to_conflict(data, registry).pop("check")
     return rubric
 

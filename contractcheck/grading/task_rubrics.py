@@ -35,7 +35,7 @@ class TaskRubrics:
     def __setstate__(self, state: _State) -> None:
         registry, given, written = state
         TaskRubrics.__init__(self, registry, [compile_rubric(data, registry) for data in given])
-        self._written = {task: compile_rubric(data, registry, by_model=True) for task, data in written.items()}
+        self._written = {task: compile_rubric(data, registry) for task, data in written.items()}
 
     @property
     def task(self) -> str | None:

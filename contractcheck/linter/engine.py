@@ -146,7 +146,10 @@ def _findings(facts: Facts, rule: Rule, outcomes: list[Outcome]) -> Iterable[Fin
         remedies = [each.remedy for each in same if each.remedy and each.help == first.help]
         help = _ONLY_FOR_THIS * facts.serves_others(remedies) + first.help
         severity: Severity = "error" if first.strength == "error" else "warning"
-        yield Finding(rule.id, rule.category, severity, *span, first.message, help, trace, [*first.notes, *earlier])
+        notes = [*first.notes, *earlier]
+        yield Finding(
+            rule.id, rule.category, severity, *span, first.message, help, trace, notes, written_by=rule.written_by
+        )
 
 
 def _in_helpers(facts: Facts, rule: Rule, outcomes: list[Outcome], waivers: Waivers) -> Iterator[HelperFinding]:

@@ -163,6 +163,10 @@ class _Run:
             raise _Stopped("model", f"the grader gave no usable answer: {report.grader_error}")
         if self.limits.are_met_by(report) and not latest.rejected:
             raise _Stopped("success")
+        if report.verdict == "undecided" and not (latest.rejected or self.limits.static_only):
+            self._check_budget()
+            # A model that is asked to mend what is not known to be wrong breaks working programs.
+            raise _Stopped("undecided", "nothing has failed, so no repair is asked for")
 
     def _evaluate(
         self, assessment: Assessment, written_by: Author, may_grade: bool, fixes: Sequence[Fix] = ()
@@ -204,7 +208,7 @@ class _Run:
             raise _Stopped("tokens", f"the budget of {self.limits.tokens} tokens is spent")
 
     def result(self, stopped_by: Stop, reasons: list[str]) -> Refinement:
-        best = self.rounds[-1] if stopped_by == "success" else self.best[0] if self.best else None
+        best = self.rounds[-1] if stopped_by in ("success", "undecided") else self.best[0] if self.best else None
         review = [] if stopped_by == "success" else [*reasons, *_loose_ends(best)]
         return Refinement(
             stopped_by, best.code if best else "", best.report if best else None, self.rounds, self.usage, review

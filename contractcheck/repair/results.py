@@ -7,12 +7,12 @@ from contractcheck.models.model import Usage
 from contractcheck.repair.fixpoint import Fix
 from contractcheck.report import Report
 
-RefinementStatus = Literal["satisfied", "max_iterations_reached", "failed", "grader_error"]
+RefinementStatus = Literal["satisfied", "max_iterations_reached", "failed", "grader_error", "undecided"]
 Author = Literal["caller", "fixes", "model"]
-Stop = Literal["success", "rounds", "patience", "tokens", "impossible", "model"]
+Stop = Literal["success", "rounds", "patience", "tokens", "impossible", "model", "undecided"]
 
 STATUS_OF: dict[Stop, RefinementStatus] = {
-    **{"success": "satisfied", "impossible": "failed", "model": "grader_error"},
+    **{"success": "satisfied", "impossible": "failed", "model": "grader_error", "undecided": "undecided"},
     **{"rounds": "max_iterations_reached", "patience": "max_iterations_reached", "tokens": "max_iterations_reached"},
 }
 

@@ -1,5 +1,7 @@
 """Why a check cannot be held against a program."""
 
+from dataclasses import replace
+
 from contractcheck.dataflow.domain.provenance import Opaque, Taint
 from contractcheck.dataflow.graph import Lineage
 from contractcheck.rule import Facts, Outcome, passed, undecided
@@ -20,6 +22,11 @@ def all_seen(facts: Facts) -> Outcome:
     return passed()
 
 
+def doubted(outcome: Outcome) -> Outcome:
+    """For a call or an answer that may not be the one meant."""
+    return replace(outcome, strength="undecided", help="") if outcome.strength == "error" else outcome
+
+
 def still_to_come(facts: Facts) -> str | None:
     """Why the program may yet do something that it is not seen to do."""
     if facts.analysis.has_cut_recursion:
@@ -34,3 +41,7 @@ def missing_from(lineage: Lineage, facts: Facts) -> str | None:
     reason = min((origin.reason for origin in lineage.influences if isinstance(origin, Opaque)), default=None)
     retyped = "it may be retyped from what an earlier step printed"
     return reason or blind_spot(facts) or (retyped if facts.history.steps and lineage.literals else None)
+
+
+def badness(outcomes: list[Outcome]) -> int:
+    return max(({"error": 2, "undecided": 1}.get(outcome.strength, 0) for outcome in outcomes), default=0)

@@ -1,17 +1,16 @@
-"""`from`, `not_from` and `uses`: what the checks on an argument and on the answer share."""
+"""`from`, `not_from`, `uses` and `chosen_by`: what the checks on an argument and on the answer share."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import combinations
 from typing import Any
 
 from contractcheck import advice
 from contractcheck.dataflow.domain.provenance import Opaque, Origin, Output, ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.graph import Lineage
-from contractcheck.english.numbers import MAX_COMBINED, follows_from, numbers_in
-from contractcheck.english.text import Text
 from contractcheck.english.words import names
+from contractcheck.rubric.choices import Choice
+from contractcheck.rubric.constants import has_equal_form, is_among, may_be_folded
 from contractcheck.rubric.doubts import missing_from
 from contractcheck.rubric.references import References
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
@@ -24,11 +23,20 @@ class Flow:
         self._excluded = references.at("not_from").places(settings.get("not_from", []))
         self._directly, self._uses = settings.get("directly", False), settings.get("uses", [])
         self._replaceable = references.replaceable
-        self.needs_a_value = bool(self._sources or self._uses or (self._excluded and references.version == 1))
+        self._choice = Choice(settings["chosen_by"], references.at("chosen_by")) if "chosen_by" in settings else None
+        self._takes_any_form = references.version > 1
+        self.needs_a_value = bool(
+            self._choice or self._sources or self._uses or (self._excluded and references.version == 1)
+        )
 
-    def judge(self, facts: Facts, what: str, value: Snapshot, control: Iterable[Origin] = ()) -> Iterator[Outcome]:
+    def judge(
+        self, facts: Facts, what: str, value: Snapshot, control: Iterable[Origin] = (), call: ToolCall | None = None
+    ) -> Iterator[Outcome]:
         if self._excluded:
             yield self._avoids(facts, what, value)
+        if self._choice:
+            deciders = {*value.provenance.influences, *(call.control if call else control)}
+            yield self._choice.judge(facts, what, value, facts.graph.upstream(deciders, with_control=True), call)
         if not (self._sources or self._uses):
             return
         lineage = facts.graph.lineage(value, control)
@@ -82,11 +90,16 @@ class Flow:
         )
 
     def _uses_values(self, facts: Facts, what: str, value: Snapshot, lineage: Lineage) -> Outcome:
-        missing = [wanted for wanted in self._uses if not _is_among(wanted, lineage.literals)]
+        literals = lineage.literals
+        tested = [origin.value for origin in facts.analysis.tested if isinstance(origin, ProgramLiteral)]
+        missing = [wanted for wanted in self._uses if not is_among(wanted, literals)]
+        if self._takes_any_form:
+            missing = [each for each in missing if not has_equal_form(each, literals, facts.task)]
         if not missing:
             return passed()
-        tested = [origin.value for origin in facts.analysis.tested if isinstance(origin, ProgramLiteral)]
-        lost = [each for each in missing if not _is_among(each, tested) and not _is_folded(facts, each, lineage)]
+        lost = [
+            each for each in missing if not is_among(each, tested) and not may_be_folded(each, literals, facts.task)
+        ]
         message = f"{names(map(literal_text, lost or missing))} of the task does not go into {what}"
         if (doubt := missing_from(lineage, facts)) or not lost:
             return undecided(value, f"{message} as it stands, but {doubt or 'it may in another form'}")
@@ -95,43 +108,3 @@ class Flow:
 
 def _origin_of(value: Snapshot) -> str:
     return names(dict.fromkeys(map(str, value.provenance.outputs))) or "no tool"
-
-
-def _numbers(literals: Iterable[object]) -> set[float]:
-    found: set[float] = set()
-    for literal in literals:
-        if isinstance(literal, str):
-            found |= numbers_in(literal)
-        elif isinstance(literal, int | float) and not isinstance(literal, bool):
-            found.add(abs(literal))
-    return found
-
-
-def _is_among(wanted: object, literals: list[object]) -> bool:
-    if isinstance(wanted, int | float) and not isinstance(wanted, bool):
-        return abs(wanted) in _numbers(literals)
-    return any(
-        literal == wanted or (isinstance(literal, str) and Text(literal).has_text(str(wanted))) for literal in literals
-    )
-
-
-def _is_folded(facts: Facts, wanted: object, lineage: Lineage) -> bool:
-    """Whether a literal of the program could hold the value worked in: 0.95 holds 5%, and a date its parts."""
-    if not isinstance(wanted, int | float):
-        pieces = numbers_in(str(wanted))
-        return bool(pieces & _numbers(each for each in lineage.literals if not isinstance(each, str)))
-    if isinstance(wanted, int) and wanted in (0, 1, 2):  # These hide in `len`, `+` and `a + a`.
-        return True
-    stated, written = numbers_in(facts.task or ""), _numbers(lineage.literals)
-    if {wanted / 100, wanted * 100} & written:
-        return True
-    return any(_holds(number, wanted, stated) for number in written - stated - {0, 1, 100})
-
-
-def _holds(number: float, wanted: float, stated: set[float]) -> bool:
-    if follows_from(number, {wanted}):
-        return True
-    products = [first * second for first, second in combinations(sorted(stated)[:MAX_COMBINED], 2)]
-    if any(math.isclose(number, wanted * factor) for factor in (*stated, *products)):
-        return True
-    return any(follows_from(number, {wanted, other}) and not follows_from(number, {other}) for other in stated)

@@ -22,17 +22,7 @@ VERSION = 2
 SCHEMA_FILE = Path(__file__).with_name("rubric.schema.json")
 _SUFFIXES = (".yaml", ".yml", ".json", ".md")
 _SINCE_VERSION_2 = frozenset(
-    {
-        "standing",
-        "strict",
-        "same",
-        "never_from",
-        "argument.schema",
-        "argument.with",
-        "chosen_by",
-        "only_if",
-        "decided_by",
-    }
+    {"standing", "strict", "same", "never_from", "argument.schema", "argument.with", "chosen_by", "only_if", "last"}
 )
 
 RubricSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -93,8 +83,7 @@ def merged(rubrics: Sequence[Rubric]) -> dict[str, Any]:
     data: dict[str, Any] = {"version": VERSION}
     items: dict[str, Any] = {}
     for rubric in rubrics:
-        if rubric.task:
-            data.setdefault("task", rubric.task)
+        data = {key: rubric.data[key] for key in ("task", "written_by") if key in rubric.data} | data
         if replaceable := listed(rubric.data.get("replaceable", [])):
             data["replaceable"] = [*data.get("replaceable", []), *replaceable]
         for item, rule in ((each, each.get("check", {}).get("rule")) for each in rubric.data["items"]):
@@ -166,13 +155,14 @@ def read_rubric(path: Path) -> Any:
     return sentences
 
 
-def compile_rubric(data: Any, registry: Registry, by_model: bool = False) -> Rubric:
+def compile_rubric(data: Any, registry: Registry) -> Rubric:
     """Raises `BadCheck`, with the path of the first fault."""
     _check_form(data)
     everywhere = References(registry, version=data["version"], standing=data.get("standing", False))
     replaceable = frozenset(everywhere.at("replaceable").tools(data.get("replaceable", [])))
     built_in = {rule.id: rule for rule in load_rules()}
     rules: dict[str, Rule] = {}
+    by_model = "written_by" in data
     for index, item in enumerate(data["items"]):
         references = replace(everywhere, replaceable=replaceable, path=("items", index))
         named_rule = item.get("check", {}).get("rule")
@@ -183,7 +173,8 @@ def compile_rubric(data: Any, registry: Registry, by_model: bool = False) -> Rub
             raise BadCheck((*references.path, "id"), f"the id `{id}` is taken")
         category = cast(Category, item.get("category", "routing"))
         rule = built_in[id] if named_rule else Rule(id, category, text, text, _decider(item, references, by_model))
-        rules[id] = replace(rule, item=text, weight=item.get("weight", 1), strict=item.get("strict", False))
+        rule = replace(rule, item=text, weight=item.get("weight", 1), strict=item.get("strict", False))
+        rules[id] = replace(rule, written_by="model") if by_model and not named_rule else rule
     own = tuple(rule for rule in rules.values() if rule.id not in built_in)
     return Rubric(data, own, tuple(rule for rule in rules.values() if rule.id in built_in))
 

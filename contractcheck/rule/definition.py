@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
 from contractcheck.report import Category
 from contractcheck.rule.facts import Facts
@@ -25,6 +25,7 @@ class Rule:
     weight: float = 1
     # What it leaves undecided is an error.
     strict: bool = False
+    written_by: Literal["model"] | None = None
     opt_in: bool = False
 
 

@@ -1,12 +1,11 @@
 """The answer derives from a place, is no older than a write, or has a schema."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.facts import Emission
-from contractcheck.rubric.doubts import all_seen, still_to_come
+from contractcheck.rubric.doubts import all_seen, badness, doubted, still_to_come
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import References
 from contractcheck.rubric.tainting import kept_from
@@ -21,6 +20,8 @@ class AnswerCheck:
         self._flow, self._after = Flow(settings, references), references.at("after").calls(settings.get("after", []))
         self._schema = references.at("schema").schema(settings["schema"]) if "schema" in settings else None
         self._never_from = references.at("never_from").places(settings.get("never_from", []))
+        self._is_last = settings.get("last", references.version == 1)
+        self._is_version_1 = references.version == 1
         self._only_forbids = list(settings) == ["never_from"]
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
@@ -32,17 +33,27 @@ class AnswerCheck:
             yield undecided(facts.last_site, f"the answer is not known yet: {doubt}")
         elif not facts.answers:
             yield failed(facts.last_site, "the program gives no answer", help="end by giving the answer")
+        elif not self._is_last and all(each.channel == "print" for each in facts.answers):
+            yield from self._in_some_print(facts)
         else:
             # One of several ways to end may be for when nothing is found, so the check fails only if it fails for all.
-            judged = [list(self._judge(facts, answer)) for answer in _main_answers(facts)]
+            judged = [list(self._judge(facts, answer)) for answer in self._main_answers(facts)]
             failing = [outcomes for outcomes in judged if any(each.strength == "error" for each in outcomes)]
             yield passed()
             for outcomes in judged if len(failing) < len(judged) else failing[-1:]:
                 is_partial = len(failing) < len(judged) and outcomes in failing
-                yield from (
-                    replace(each, strength="undecided") if is_partial and each.strength == "error" else each
-                    for each in outcomes
-                )
+                yield from map(doubted, outcomes) if is_partial else outcomes
+
+    def _in_some_print(self, facts: Facts) -> list[Outcome]:
+        """An answer may take several prints, so one that meets the check is enough."""
+        prints = [each for each in facts.analysis.emissions if each.channel == "print" and each.is_reached]
+        # A result that is shown raw on the way, as when debugging, is no part of the answer.
+        parts = [each for each in prints if each in facts.conclusions or not _is_raw(each)]
+        return [passed(), *min((list(self._judge(facts, each)) for each in reversed(_with_data(parts))), key=badness)]
+
+    def _main_answers(self, facts: Facts) -> list[Emission]:
+        last = [each for each in facts.conclusions if each.value.provenance.outputs]
+        return _with_data(facts.answers) if self._is_version_1 or not last else last
 
     def _judge(self, facts: Facts, answer: Emission) -> Iterator[Outcome]:
         yield from self._flow.judge(facts, "the answer", answer.value, answer.control)
@@ -66,10 +77,15 @@ class AnswerCheck:
                 return
 
 
-def _main_answers(facts: Facts) -> list[Emission]:
+def _is_raw(shown: Emission) -> bool:
+    provenance = shown.value.provenance
+    return provenance.copied and any(shape.python_type in (dict, list) for shape in shown.value.shapes)
+
+
+def _with_data(answers: list[Emission]) -> list[Emission]:
     """Fixed words such as "none found" are no answer to judge, where there is another."""
-    with_data = [answer for answer in facts.answers if answer.value.provenance.outputs]
-    return with_data or facts.answers
+    with_data = [answer for answer in answers if answer.value.provenance.outputs]
+    return with_data or answers
 
 
 def _has_schema(answer: Emission, schema: Schema) -> Outcome:

@@ -1,12 +1,11 @@
 """An argument equals a value, fits a schema, or comes from a place: in every call of the tool, or in one."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.english.words import listing
-from contractcheck.rubric.doubts import all_seen, still_to_come
+from contractcheck.rubric.doubts import all_seen, badness, doubted, still_to_come
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import References
 from contractcheck.rubric.tainting import kept_from
@@ -30,14 +29,14 @@ class ArgumentCheck:
     def decide(self, facts: Facts) -> Iterator[Outcome]:
         """Whether the tool is called at all is for a `calls` check to say."""
         by_call = [
-            list(self._judge(facts, call) if match else map(_doubted, self._judge(facts, call)))
+            list(self._judge(facts, call) if match else map(doubted, self._judge(facts, call)))
             for call, match in self.calls.among(facts.reached_calls).items()
             if call.tool in self.parameters
         ]
         if self.in_some_call and by_call:
-            by_call = [min(by_call, key=_badness)]
+            by_call = [min(by_call, key=badness)]
             doubt = still_to_come(facts) or ("an earlier step may have" if facts.history.steps else None)
-            if _badness(by_call[0]) == 2 and doubt:
+            if badness(by_call[0]) == 2 and doubt:
                 message = f"no call here has the right `{self._name}` of {self.calls}, but {doubt}"
                 by_call = [[undecided(facts.last_site, message)]]
         yield all_seen(facts)
@@ -56,7 +55,9 @@ class ArgumentCheck:
         for value in values if self.never_from else ():
             yield kept_from(self.never_from, facts, what, value)
         # Of the parts of a list, or of `*args`, one from the right place is enough.
-        yield from min((list(self.flow.judge(facts, what, value)) for value in values), key=_badness, default=[])
+        yield from min(
+            (list(self.flow.judge(facts, what, value, call=call)) for value in values), key=badness, default=[]
+        )
 
     def _has_a_choice(self, call: ToolCall, what: str) -> Iterator[Outcome]:
         if match := has_value(call, *self.parameters[call.tool], self.choices):
@@ -81,12 +82,3 @@ class ArgumentCheck:
                     yield failed(place, f"{what} is {found.found}, not {found.expected}", help=f"pass {found.expected}")
                 elif not found.holds:
                     yield undecided(place, f"whether {what} fits its schema cannot be told: {found.reason}")
-
-
-def _doubted(outcome: Outcome) -> Outcome:
-    """For a call that may not be one of those meant."""
-    return replace(outcome, strength="undecided") if outcome.strength == "error" else outcome
-
-
-def _badness(outcomes: list[Outcome]) -> int:
-    return max(({"error": 2, "undecided": 1}.get(outcome.strength, 0) for outcome in outcomes), default=0)

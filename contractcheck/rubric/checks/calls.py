@@ -7,11 +7,14 @@ from typing import Any
 from contractcheck import advice
 from contractcheck.dataflow.domain.provenance import Step
 from contractcheck.dataflow.facts import ToolCall
-from contractcheck.english.words import counted
+from contractcheck.english.words import counted, listing
 from contractcheck.registry.tool import Tool
-from contractcheck.rubric.doubts import all_seen, still_to_come
+from contractcheck.rubric.choices import Choice, deciders_of
+from contractcheck.rubric.doubts import all_seen, doubted, still_to_come
 from contractcheck.rubric.references import References
+from contractcheck.rubric.values import has_value, values_passed
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
+from contractcheck.shapes.paths import dotted
 from contractcheck.shapes.shape import Array
 
 
@@ -22,6 +25,7 @@ class CallsCheck:
         only_limits = self.at_most == 0 or (references.version > 1 and self.at_most and "for_each" not in settings)
         self.at_least: int = settings.get("at_least", 0 if only_limits else 1)
         self.for_each = references.at("for_each").places(settings.get("for_each", []))
+        self._only_if = Choice(settings["only_if"], references.at("only_if")) if "only_if" in settings else None
         self.may_be_replaced = [tool for tool in self.calls.tools if tool in references.replaceable]
         # With `for_each`, version 2 counts for each element.
         self.counts_per_element = bool(self.for_each) and references.version > 1
@@ -35,6 +39,13 @@ class CallsCheck:
             yield self._not_too_many(facts, matches, self.at_most)
         if self.for_each and matches:
             yield self._per_element(facts, list(matches))
+        if self._only_if:
+            yield all_seen(facts)
+            for call, match in self.calls.among(facts.reached_calls).items():
+                outcome = self._only_if.judge(
+                    facts, f"this call of `{call.name}`", call, deciders_of(facts, call), call
+                )
+                yield outcome if match else doubted(outcome)
 
     def _enough(self, facts: Facts, of_tool: list[ToolCall], matches: Mapping[ToolCall, bool | None]) -> Outcome:
         sure = [call for call, match in matches.items() if match and call.is_reached]
@@ -45,17 +56,40 @@ class CallsCheck:
         )
         message = f"{self.calls} is {how_often}"
         if len(matches) >= self.at_least or any(call.invocation.repeats for call in matches):
+            if unsure := next((call for call, match in matches.items() if match is None), None):
+                return undecided(unsure, f"whether this is a call of {self.calls} cannot be told before it runs")
             return undecided(next(iter(matches)), f"how often {self.calls} is called depends on what the tools return")
         own_work = next((tool for tool in self.may_be_replaced if self._is_done_by_hand(facts, tool, of_tool)), None)
         if doubt := still_to_come(facts) or (
             own_work and f"the program may do the work of `{own_work.python_name}` itself"
         ):
             return undecided(facts.last_site, f"{message}, but {doubt}")
+        if of_tool and not matches:
+            return self._nearest_miss(of_tool)
         others = [Step(call.site, "another call of it") for call in of_tool[:-1][:3]]
         place, label = (
             (of_tool[-1].site, "the last call of it") if of_tool else (facts.last_site, "the program ends here")
         )
         return failed(place, message, help=f"call {self.calls}", label=label, before=others)
+
+    def _nearest_miss(self, calls: list[ToolCall]) -> Outcome:
+        """The tool is called, so say which of the arguments differ."""
+        misses = [
+            (call, [each for each in pattern.arguments if has_value(call, each[0], each[1], [each[2]]) is False])
+            for call in reversed(calls)
+            for pattern in self.calls.by_tool[call.tool]
+        ]
+        call, wrong = min(misses, key=lambda miss: len(miss[1]))
+        parts, wishes, place = [], [], None
+        for parameter, path, wanted in wrong:
+            name, given = f"`{parameter.name}{dotted(path)}`", values_passed(call, parameter, path)
+            parts.append(f"{name} is {listing(dict.fromkeys(each.kind for each in given)) or 'left out'}, not {wanted}")
+            wishes.append(f"{wanted} as {name}")
+            place = place or next(iter(given), None)
+        help = f"pass {listing(wishes)}" if len(calls) == 1 else f"call {self.calls}"
+        return failed(
+            place or call, f"`{call.name}` is called, but {'; '.join(parts)}", help=help, label="the nearest call"
+        )
 
     def _is_done_by_hand(self, facts: Facts, tool: Tool, of_tool: list[ToolCall]) -> bool:
         return not (of_tool and self.calls.has_arguments) and advice.may_do_it_itself(facts, tool)
