@@ -4,7 +4,7 @@
     python benchmarks/rubrics.py score SUITE... --replies FILE... [--half HALF] [--show]
 
 A suite is a folder with `cases.jsonl`, or such a file. A hash of the task puts it in one of two halves: `development`,
-for work on the prompt, and `held-out`, for reporting. A reply has a line for each task: its key, a space, and its rubric.
+for work on the prompt, and `held-out`, for reporting. A reply has a line for each task: its key and its rubric.
 """
 
 import argparse
@@ -27,7 +27,7 @@ Case = dict[str, Any]
 CONTRACT_FAULTS = ("call", "shape", "routing", "provenance")
 HALVES = ("development", "held-out")
 IN_BATCHES = (
-    "There are several tasks, each under a key and below the tools that it has. Write each rubric as if it were the only "
+    "There are several tasks, each under a key and below its tools. Write each rubric as if it were the only "
     "one. Reply with one line for each task: its key, a space, and its JSON object."
 )
 
@@ -86,9 +86,8 @@ def score(cases: list[Case], replies: dict[str, str], show: bool) -> None:
     }
     items = [rule for rubric in rubrics.values() for rule in rubric.rules]
     tasks = len({case["key"] for case in cases})
-    print(
-        f"  usable rubrics for {len(rubrics)} of {tasks} tasks; {sum(map(is_plain, items))} of {len(items)} items have no valid check"
-    )
+    plain = sum(map(is_plain, items))
+    print(f"  usable rubrics for {len(rubrics)} of {tasks} tasks; {plain} of {len(items)} items have no valid check")
     totals, with_rubric, without = Counter[str](), Counter[str](), Counter[str]()
     for case in (case for case in cases if case["key"] in rubrics):
         report = report_on(case, rubrics[case["key"]])
