@@ -54,7 +54,7 @@ def write(reports: Iterable[Report], out: TextIO) -> None:
 
 def _most_severe(results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """At most `MOST_RESULTS`. All but the first warnings wait to the end, to get the room that errors leave."""
-    counts, waiting = Counter[str](), []
+    counts, waiting = Counter[str](), list[str]()
     for result in results:
         level = result["level"]
         if counts.total() < MOST_RESULTS and (level == "error" or counts[level] < _PROMPT_WARNINGS):
