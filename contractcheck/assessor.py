@@ -82,7 +82,7 @@ class Options:
         if learned is None:
             return first
         second = run_rules(learned, self.rules, waivers)
-        return replace(first, report=with_warnings(first.report, second.report), learned_facts=learned)
+        return replace(first, report=with_warnings(first.report, second.report, learned), learned_facts=learned)
 
     def judged_again(self, assessment: Assessment, rubric: Rubric | None = None) -> Assessment:
         """With another rubric, or after its waivers have accepted findings."""

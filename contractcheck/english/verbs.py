@@ -53,6 +53,9 @@ SWITCHING = SESSION | stems_of("checkout switch use activate open enter go goto 
 FINISHING = SWITCHING | stems_of(
     "apply close commit complete confirm publish push reload release reset restart restore save stop submit unlock"
 )
+# At the start of a tool's name, these write, though their first word alone does not.
+PHRASAL_WRITES = frozenset((verb, particle) for verb in ("check", "clock", "sign") for particle in ("in", "out"))
+GIVING_BACK = ("return",)
 # These compute as often as they write ("add two numbers"), so alone they say nothing.
 MAY_COMPUTE = stems_of("add apply make")
 

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 
 from contractcheck.english.failure import ERROR_TEXT
-from contractcheck.learning.inference import json_in, schema_of
-from contractcheck.learning.merging import merged, without_plain_text
+from contractcheck.shapes.inferring.values import json_in, schema_of
+from contractcheck.shapes.inferring.merging import merged, without_plain_text
 from contractcheck.registry.contracts import Returns
 from contractcheck.registry.declarations import with_returns
 from contractcheck.registry.registry import Registry

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from contractcheck.errors import InputError
 from contractcheck.files import parse_record, parse_records, read_text
 from contractcheck.json_lines import records
-from contractcheck.learning.inference import json_in
+from contractcheck.shapes.inferring.values import json_in
 
 _NAME_KEYS = ("tool", "tool_name", "name")
 _ARGUMENT_KEYS = ("arguments", "args", "input")

@@ -1,4 +1,4 @@
-"""Warns of what would be wrong if the unconfirmed learned shapes were true.
+"""Warns of what would be wrong if the unconfirmed shapes, and a model's word on effects and paging, were true.
 
 The report itself is made without those shapes, so they can neither create an error nor hide one.
 """
@@ -13,10 +13,16 @@ from contractcheck.dataflow.interpreter import Interpreter
 from contractcheck.program.nodes import Module
 from contractcheck.program.parsing import Refusal
 from contractcheck.registry.registry import Registry
-from contractcheck.report import Report
+from weakref import WeakKeyDictionary
+from contractcheck.report import Finding, Report
+from contractcheck.registry.clauses import Clause, Clauses, nested
+from contractcheck.registry.contracts import read_contract
+from contractcheck.registry.origins import Basis, Origin
+from contractcheck.registry.tool import Tool
 from contractcheck.rule import Facts
 
-NOTE = "this rests on a shape that was learned from earlier results, and is not confirmed"
+_OF_TOOL = ("effect", "idempotent", "paging")
+_RESTS_ON: WeakKeyDictionary[Tool, list[Clause]] = WeakKeyDictionary()
 
 
 class SecondOpinion:
@@ -42,7 +48,7 @@ class SecondOpinion:
     def facts(self, first: Facts, source: Registry) -> Facts | None:
         """The facts about the same step with the latest shapes, which `source` has; None if they play no part."""
         called = (source.get(tool.name) for tool in first.tools_called)
-        if first.refusal or not any(tool and tool.learned for tool in called):
+        if first.refusal or not any(tool and _presumed(tool) for tool in called):
             return None
         if source is not self._source:
             self._source, self._registry, self._followed = source, _trusting(source), 0
@@ -65,22 +71,46 @@ class SecondOpinion:
         return second
 
 
+def _presumed(tool: Tool) -> list[Clause]:
+    """What would change the analysis itself. Rules read the other unconfirmed clauses for themselves."""
+    shape = [tool.presumed_result] if tool.presumed_result and tool.presumed_output else []
+    if not tool.contract.clauses:
+        return shape
+    return shape + [each for each in Clauses(tool.contract.all_clauses()).of("", _OF_TOOL) if not each.basis.is_declared]
+
+
 @lru_cache(maxsize=8)
 def _trusting(registry: Registry) -> Registry:
-    """The registry as it would be with every learned shape confirmed."""
-    return Registry(replace(tool, output=tool.learned, learned=None) if tool.learned else tool for tool in registry)
+    """The registry as it would be with all that confirmed."""
+    return Registry(_trusted(tool) if _presumed(tool) else tool for tool in registry)
 
 
-def with_warnings(report: Report, second: Report) -> Report:
+def _trusted(tool: Tool) -> Tool:
+    contract = read_contract(nested(each for each in _presumed(tool) if each.key in _OF_TOOL), "")
+    trusted = replace(tool, output=tool.presumed_output or tool.output, contract=tool.contract.amended(contract))
+    _RESTS_ON[trusted] = _presumed(tool)
+    return trusted
+
+
+def _note(facts: Facts, finding: Finding) -> str:
+    """What the finding rests on: something presumed of a call that its trace leads through, or else of any."""
+    lines = {step.line for step in finding.trace}
+    calls = sorted(facts.calls, key=lambda call: call.site.span.line not in lines)
+    clauses = [each for tool in (*(call.tool for call in calls), *facts.tools_called) for each in _RESTS_ON.get(tool, ())]
+    clauses.sort(key=lambda each: (each.key == "returns") == (finding.category == "routing"))
+    return (clauses[0].basis if clauses else Basis(Origin.LEARNED)).note
+
+
+def with_warnings(report: Report, second: Report, facts: Facts) -> Report:
     known = {(finding.line, finding.column) for finding in report.findings}
     added = [
-        replace(finding, severity="warning", notes=[*finding.notes, NOTE])
+        replace(finding, severity="warning", notes=[*finding.notes, _note(facts, finding)])
         for finding in second.findings
         if (finding.line, finding.column) not in known
     ]
     items = {item.id: item for item in report.items}
     for item in second.items:
-        reasons = [f"line {finding.line}: {finding.message} ({NOTE})" for finding in added if finding.rule == item.id]
+        reasons = [f"line {finding.line}: {finding.message} ({finding.notes[-1]})" for finding in added if finding.rule == item.id]
         own = items.get(item.id, replace(item, verdict="pass", reasons=[]))
         if reasons and own.verdict != "fail":
             items[item.id] = replace(own, verdict="undecided", decided_by=None, reasons=[*own.reasons, *reasons])

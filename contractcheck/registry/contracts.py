@@ -1,7 +1,6 @@
 """Contracts that JSON Schema cannot state: written in the registry as `x-contract`, or in an overlay file."""
 
 import pathlib
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,13 +8,19 @@ from typing import Any
 from contractcheck.errors import InputError
 from contractcheck.forms import form_faults
 from contractcheck.registry.effects import Effect
-from contractcheck.shapes.paths import ANY_ELEMENT, dotted
+from contractcheck.registry.clauses import Clause, clauses_in, nested
+from contractcheck.registry.clauses import general as general
+from contractcheck.registry.clauses import parse_path as parse_path
+from contractcheck.registry.origins import Basis, Origin
+from contractcheck.shapes.paths import dotted
 from contractcheck.shapes.paths import Path as Path
 
 KEYWORD = "x-contract"
-OVERLAY_VERSION = 1
+OVERLAY_VERSION = 2
 FROM_TASK = "task"
 SCHEMA_FILE = pathlib.Path(__file__).with_name("overlay.schema.json")
+# All that format 1 has. Where they are declared, `Contract` has a field for each.
+_FIRST_KEYS = frozenset({"effect", "requires", "returns", "kind", "from"})
 
 
 @dataclass(frozen=True)
@@ -51,13 +56,21 @@ class Contract:
     # The file and the place where it is written, for errors.
     written_at: str = ""
     returns: Returns | None = None
+    # All else: the further keys of format 2, and whatever is inferred and not confirmed.
+    clauses: tuple[Clause, ...] = ()
 
     @property
-    def is_only_learned(self) -> bool:
-        is_declared = self.effect or self.requires or self.parameters or self.outputs
-        return self.returns is not None and not (self.returns.confirmed or is_declared)
+    def is_unconfirmed(self) -> bool:
+        """Whether it says something, and its owner has vouched for none of it."""
+        clauses = self.all_clauses()
+        return bool(clauses) and not any(each.basis.is_declared for each in clauses)
+
+    def declared(self, key: str) -> Clause | None:
+        """A clause about the tool as a whole."""
+        return next((c for c in reversed(self.clauses) if c.place == ("", (), key) and c.basis.is_declared), None)
 
     def amended(self, other: "Contract") -> "Contract":
+        replaced = {each.place for each in other.clauses if each.basis.is_declared}
         return Contract(
             other.effect or self.effect,
             tuple(dict.fromkeys([*self.requires, *other.requires])),
@@ -65,19 +78,27 @@ class Contract:
             {**self.outputs, **other.outputs},
             other.written_at or self.written_at,
             other.returns or self.returns,
+            (*(each for each in self.clauses if each.place not in replaced), *other.clauses),
         )
+
+    def all_clauses(self) -> list[Clause]:
+        keys = {
+            "effect": self.effect and self.effect.value,
+            "requires": list(self.requires),
+            "parameters": _values_as_json(self.parameters),
+            "outputs": _values_as_json(self.outputs),
+        }
+        clauses = [*clauses_in(_without_empty(keys), Basis()), *self.clauses]
+        if self.returns:
+            origin = Origin.DECLARED if self.returns.confirmed else Origin.LEARNED
+            clauses.append(Clause("returns", self.returns.as_json(), basis=Basis(origin)))
+        return clauses
 
     def as_json(self) -> dict[str, Any]:
         """What `read_contract` reads."""
-        return _without_empty(
-            {
-                "effect": self.effect and self.effect.value,
-                "requires": list(self.requires),
-                "parameters": _values_as_json(self.parameters),
-                "outputs": _values_as_json(self.outputs),
-                "returns": self.returns and self.returns.as_json(),
-            }
-        )
+        inferred = [each for each in self.clauses if not each.basis.is_declared]
+        keys = nested(each for each in self.all_clauses() if each not in inferred)
+        return keys | _without_empty({"inferred": [each.as_inferred() for each in inferred]})
 
 
 def _values_as_json(values: Mapping[Path, ValueContract]) -> dict[str, Any]:
@@ -91,19 +112,12 @@ def _without_empty(keys: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value}
 
 
-def parse_path(text: str) -> Path:
-    """`orders[].id` or `pair[0]`; the empty text is the value itself."""
-    steps = re.findall(r"\[(\d{0,9})\]|([^.\[]+)", text)
-    return tuple(key or (int(index) if index else ANY_ELEMENT) for index, key in steps)
-
-
-def general(path: Path) -> Path:
-    """A path with its positions left open."""
-    return tuple(ANY_ELEMENT if isinstance(step, int) else step for step in path)
-
-
 def read_overlay(data: Any, file: str) -> dict[str, Contract]:
     _check_form(data, None, f"{file}: at ")
+    for name, keys in data["tools"].items() if data["version"] == 1 else ():
+        newer = [each.key for each in clauses_in(keys, Basis()) if each.key not in _FIRST_KEYS]
+        for key in [*newer, *keys.keys() & {"inferred"}]:
+            raise InputError(f'{file}: at /tools/{name}: the key `{key}` needs `"version": {OVERLAY_VERSION}`')
     return {name: _contract(keys, f"{file}: tool `{name}` at /tools/{name}") for name, keys in data["tools"].items()}
 
 
@@ -113,7 +127,7 @@ def read_contract(data: Any, place: str) -> Contract:
 
 
 def read_value_contract(data: Any, place: str) -> ValueContract:
-    _check_form(data, "value", place)
+    _check_form(data, "node", place)
     return _value_contract(data)
 
 
@@ -122,15 +136,30 @@ def _check_form(data: object, definition: str | None, place: str) -> None:
         raise InputError(f"{place}{''.join(f'/{step}' for step in steps)}".removesuffix(": at ") + f": {cause}")
 
 
-def _contract(keys: Mapping[str, Any], place: str) -> Contract:
+def _contract(written: Mapping[str, Any], place: str) -> Contract:
+    clauses = [*(each for entry in written.get("inferred", ()) for each in _inferred(entry)), *clauses_in(written, Basis())]
+    own = [each for each in clauses if each.key in _FIRST_KEYS and each.basis.is_declared and each.value is not None]
+    keys = nested(own)
     parameters, outputs = (
-        {general(parse_path(path)): _value_contract(value) for path, value in keys.get(key, {}).items()}
+        {parse_path(path): _value_contract(value) for path, value in keys.get(key, {}).items()}
         for key in ("parameters", "outputs")
     )
     effect = Effect(keys["effect"]) if keys.get("effect") else None
+    requires = tuple(dict.fromkeys(name for each in own if each.key == "requires" for name in each.listed))
     learned = keys.get("returns")
     returns = Returns(**{**learned, "schema": dict(learned["schema"])}) if learned else None
-    return Contract(effect, _texts(keys.get("requires", ())), parameters, outputs, place, returns)
+    # In format 1, an effect of null says nothing.
+    further = tuple(each for each in clauses if each not in own and (each.key, each.value) != ("effect", None))
+    return Contract(effect, requires, parameters, outputs, place, returns, further)
+
+
+def _inferred(entry: Mapping[str, Any]) -> list[Clause]:
+    """What a person has confirmed counts as declared."""
+    is_confirmed = entry.get("confirmed", False)
+    if entry.get("returns"):
+        entry = {**entry, "returns": {**entry["returns"], "confirmed": is_confirmed}}
+    origin = Origin.DECLARED if is_confirmed else Origin(entry.get("origin", Origin.MODEL))
+    return list(clauses_in(entry, Basis(origin, entry.get("sentence", ""))))
 
 
 def _value_contract(keys: Mapping[str, Any]) -> ValueContract:

@@ -1,9 +1,12 @@
 """Gathers a registry's declared contracts, and refuses those that name a tool or a field that is not there."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from contractcheck.english.words import names
+from contractcheck.registry.clauses import OUTPUTS, PARAMETERS, RELATIONS, Clause
+from contractcheck.registry.paging import PAGING_PLACES
 from contractcheck.errors import InputError
 from contractcheck.forms import did_you_mean
 from contractcheck.registry.contracts import (
@@ -40,27 +43,63 @@ def contracts_in_schema(schema: Schema | None, place: str) -> dict[Path, ValueCo
 def with_overlay(tools: Sequence[Tool], overlay: Mapping[str, Contract]) -> list[Tool]:
     known = {tool.name for tool in tools}
     for name, contract in overlay.items():
-        # A server may drop a tool, and what was merely learned of it is no reason to stop.
-        if name not in known and not contract.is_only_learned:
+        # A server may drop a tool, and what was merely inferred of it is no reason to stop.
+        if name not in known and not contract.is_unconfirmed:
             raise InputError(f"{contract.written_at}: the registry has no such tool{did_you_mean(name, known)}")
     amended = (
         replace(tool, contract=tool.contract.amended(overlay[tool.name])) if tool.name in overlay else tool
         for tool in tools
     )
-    return [with_returns(tool, tool.contract.returns) if tool.contract.returns else tool for tool in amended]
+    return list(map(_with_shape, amended))
+
+
+def _with_shape(tool: Tool) -> Tool:
+    for clause in tool.contract.clauses:
+        if clause.key == "returns" and clause.value:
+            _valid_schema(clause.value["schema"], f"{tool.contract.written_at}/inferred: returns/schema")
+    return with_returns(tool, tool.contract.returns) if tool.contract.returns else tool
+
+
+def _valid_schema(root: dict[str, Any], place: str) -> Schema:
+    written = Schema.of(root)
+    for pointer, cause in schema_faults(written.document):
+        raise InputError(f"{place}{pointer}: {cause}")
+    return written
 
 
 def with_returns(tool: Tool, returns: Returns) -> Tool:
     """A confirmed shape takes the place of the declared one. Any other counts only where that is vague."""
     place = f"{tool.contract.written_at}/returns/schema"
-    written = Schema.of(returns.schema)
-    for pointer, cause in schema_faults(written.document):
-        raise InputError(f"{place}{pointer}: {cause}")
+    written = _valid_schema(returns.schema, place)
     contract = replace(tool.contract, returns=returns)
     if not returns.confirmed:
-        return replace(tool, contract=contract, learned=_as_received(tool, returns) if tool.has_vague_output else None)
+        return replace(tool, contract=contract, learned=beside_declared(tool, returns))
     contract = Contract(outputs=contracts_in_schema(written, place)).amended(contract)
     return replace(tool, contract=contract, output=_as_received(tool, returns))
+
+
+def beside_declared(tool: Tool, returns: Returns) -> Schema | None:
+    """An unconfirmed shape where the declared one is vague; otherwise only what it says is inside the texts."""
+    if tool.has_vague_output:
+        return _as_received(tool, returns)
+    contents = contents_in(tool, returns.schema)
+    return Schema.of(with_contents(tool, contents)) if contents else None
+
+
+def contents_in(tool: Tool, schema: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """By the tool's text fields: what a schema of its whole result says that they hold."""
+    nodes = {name: schema.get("properties", {}).get(name) for name in tool.text_fields}
+    return {
+        name: {key: node[key] for key in ("contentSchema", "contentMediaType") if key in node}
+        for name, node in nodes.items()
+        if isinstance(node, dict) and "contentSchema" in node
+    }
+
+
+def with_contents(tool: Tool, contents: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    root: dict[str, Any] = tool.as_json()["outputSchema"]
+    fields = root["properties"]
+    return root | {"properties": fields | {name: {**fields[name], **content} for name, content in contents.items()}}
 
 
 def _as_received(tool: Tool, returns: Returns) -> Schema:
@@ -94,25 +133,56 @@ def producer_of(registry: Registry, source: str) -> tuple[Tool, Path] | None:
 
 def check_contracts(registry: Registry) -> None:
     for tool in registry:
-        for fault in _faults(registry, tool):
+        for fault in contract_faults(registry, tool, tool.contract.all_clauses() if tool.contract.written_at else ()):
             raise InputError(f"{tool.contract.written_at}: {fault}")
 
 
-def _faults(registry: Registry, tool: Tool) -> Iterator[str]:
-    contract = tool.contract
-    for name in contract.requires:
-        if registry.get(name) in (None, tool):
-            advice = did_you_mean(name, [each.name for each in registry])
-            yield f"`requires` names `{name}`, which is no other tool{advice}"
-    for path, value in contract.parameters.items():
-        if not path or (tool.lists_parameters and not has_path(tool.input.shapes, path)):
-            yield f"`{tool.name}` has no parameter `{dotted(path).lstrip('.')}`"
-        for source in value.sources:
-            producer = producer_of(registry, source)
-            if source != FROM_TASK and producer is None:
-                yield f"`from` names `{source}`, which starts with no tool's name"
-            elif producer and producer[0].output and not has_path(producer[0].output.shapes, producer[1]):
-                yield f"`from` names `{source}`, which `{producer[0].name}` does not return"
-    for path in contract.outputs:
-        if tool.output and not has_path(tool.output.shapes, path):
-            yield f"`{tool.name}` does not return `{dotted(path).lstrip('.')}`"
+def contract_faults(registry: Registry, tool: Tool, clauses: Iterable[Clause], strictly: bool = False) -> Iterator[str]:
+    """A server may change under what was inferred of it, so only `strictly` is that held to it too."""
+    for clause in clauses:
+        if strictly or clause.basis.is_declared:
+            yield from _misplaced(tool, clause)
+            yield from _unknown_names(registry, tool, clause) if clause.value is not None else ()
+
+
+def _misplaced(tool: Tool, clause: Clause) -> Iterator[str]:
+    path = clause.path
+    if clause.side == PARAMETERS:
+        is_variadic = len(path) == 1 and any(each.name == path[0] for each in tool.parameters)
+        if not path or (tool.lists_parameters and not is_variadic and not has_path(tool.input.shapes, path)):
+            yield f"`{tool.name}` has no parameter `{clause.subject}`"
+        elif clause.key in RELATIONS and len(path) > 1:
+            yield f"`{clause.key}` is for a whole parameter, and not for `{clause.subject}`"
+    elif clause.side == OUTPUTS and tool.output and not has_path(tool.output.shapes, path):
+        yield f"`{tool.name}` does not return `{clause.subject}`"
+
+
+def _unknown_names(registry: Registry, tool: Tool, clause: Clause) -> Iterator[str]:
+    key, parameters = clause.key, [each.name for each in tool.parameters]
+    if key == "paging":
+        yield from _paging_faults(tool, clause.value)
+    for name in clause.listed:
+        if key == "requires" and registry.get(name) in (None, tool):
+            yield f"`requires` names `{name}`, which is no other tool{did_you_mean(name, [t.name for t in registry])}"
+        elif key == "from" and name != FROM_TASK:
+            if (producer := producer_of(registry, name)) is None:
+                yield f"`from` names `{name}`, which starts with no tool's name"
+            elif producer[0].output and not has_path(producer[0].output.shapes, producer[1]):
+                yield f"`from` names `{name}`, which `{producer[0].name}` does not return"
+        elif key in RELATIONS and (name not in parameters or (clause.side, clause.path) == (PARAMETERS, (name,))):
+            yield f"`{key}` names `{name}`, which is no other parameter{did_you_mean(name, parameters)}"
+        elif key == "format":
+            from contractcheck.english.formats import FORMAT_NAMES, format_named
+
+            if format_named(name) is None:
+                yield f"`{name}` is no format; write a template such as `YYYY-MM-DD HH:MM`, {names(FORMAT_NAMES, 'or')}"
+
+
+def _paging_faults(tool: Tool, paging: Mapping[str, Any]) -> Iterator[str]:
+    if ("position" in paging) == (paging["kind"] == "limit"):
+        yield "`paging` has a `position` for every kind but `limit`"
+    for key, name in paging.items():
+        if key in ("position", "size") and name not in tool.by_keyword:
+            yield f"`paging` names `{name}`, which is no parameter{did_you_mean(name, tool.by_keyword)}"
+        elif key in PAGING_PLACES and tool.output and not has_path(tool.output.shapes, parse_path(name)):
+            yield f"`paging` names `{name}`, which `{tool.name}` does not return"

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
-from contractcheck.english.descriptions import RETURNS_LIST
+from contractcheck.english.descriptions import ASKS_WHETHER, GIVES_BACK, RETURNS_LIST, SAYS_IRREVERSIBLE, SAYS_READ_ONLY
+from contractcheck.english.verbs import GIVING_BACK, PHRASAL_WRITES
+from contractcheck.english.words import words_of
 from contractcheck.english.verbs import MAY_COMPUTE, READ_VERBS, WRITE_VERBS, described_verb, named_verb
 from contractcheck.english.words import stems_of
 
@@ -32,12 +34,29 @@ def annotated_idempotence(annotations: Mapping[str, Any]) -> bool | None:
 
 
 def described_effect(name: str, description: str) -> Effect:
+    if SAYS_IRREVERSIBLE.search(description):
+        return Effect.WRITE
+    if SAYS_READ_ONLY.search(description):
+        return Effect.READ
+    if (effect := _effect_of_idiom(name, description)) is not None:
+        return effect
     if stems_of(name) <= MAY_COMPUTE:
         return Effect.UNKNOWN
     named, described = _effect_of_verb(named_verb(name)), _effect_of_verb(described_verb(description))
     if named is Effect.WRITE and (described is Effect.READ or RETURNS_LIST.search(description)):
         return Effect.UNKNOWN
     return described if named is Effect.UNKNOWN else named
+
+
+def _effect_of_idiom(name: str, description: str) -> Effect | None:
+    """In `return_order` and `check_in`, a verb for reading names a write."""
+    words, opening = words_of(name.rpartition(".")[2]), description.partition(". ")[0]
+    if words[:2] in PHRASAL_WRITES and not ASKS_WHETHER.search(f"{' '.join(words)} {opening}"):
+        return Effect.WRITE
+    if words[:1] != GIVING_BACK:
+        return None
+    is_write = not opening or GIVES_BACK.search(description) or described_verb(description) in WRITE_VERBS
+    return Effect.WRITE if is_write else Effect.UNKNOWN
 
 
 def _effect_of_verb(verb: str | None) -> Effect:

@@ -129,6 +129,10 @@ def _prefixed(tools: list[Tool], prefix: str) -> list[Tool]:
             path: replace(value, sources=tuple(map(renamed, value.sources)))
             for path, value in contract.parameters.items()
         }
-        return replace(contract, requires=tuple(map(renamed, contract.requires)), parameters=values)
+        clauses = tuple(
+            replace(each, value=list(map(renamed, each.listed))) if each.key in ("requires", "from") and each.value else each
+            for each in contract.clauses
+        )
+        return replace(contract, requires=tuple(map(renamed, contract.requires)), parameters=values, clauses=clauses)
 
     return [replace(tool, name=lead + tool.name, contract=moved(tool.contract)) for tool in tools]

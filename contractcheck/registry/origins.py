@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from contractcheck.english.words import shortened
+
+_LONGEST_QUOTE = 200
+
 
 class Origin(StrEnum):
     # By the registry's owner: in a schema, an annotation or an overlay. Only this can give an error.
@@ -23,3 +27,12 @@ class Basis:
     @property
     def is_declared(self) -> bool:
         return self.origin is Origin.DECLARED
+
+    @property
+    def note(self) -> str:
+        """For a finding."""
+        if self.origin is Origin.LEARNED:
+            return "this rests on a shape that was learned from earlier results, and is not confirmed"
+        reader = "a model's reading of" if self.origin is Origin.MODEL else "a reading of"
+        words = f'"{shortened(self.sentence, _LONGEST_QUOTE)}"' if self.sentence else "the registry"
+        return f"this rests on {reader} {words}, which is not confirmed"

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Mapping
+from contractcheck.registry.clauses import parse_path
+from typing import TYPE_CHECKING, Any, Literal
 
 from contractcheck.english import paging as words
 from contractcheck.registry.effects import Effect
@@ -11,6 +13,8 @@ from contractcheck.shapes.shape import Array, Scalar, Shapes, Unknown
 
 if TYPE_CHECKING:
     from contractcheck.registry.tool import Parameter, Tool
+
+PAGING_PLACES = ("rows", "next", "more", "total")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class Paging:
 
 
 def paging_of(tool: "Tool") -> Paging | None:
+    if declared := tool.contract.declared("paging"):
+        return _declared(tool, declared.value) if declared.value else None
     if tool.effect is Effect.WRITE:
         return None
     fields = dict(_envelope(tool.output.shapes)) if tool.output else {}
@@ -73,6 +79,15 @@ def paging_of(tool: "Tool") -> Paging | None:
         next(iter(totals), None),
         (*following, *more, *totals),
     )
+
+
+def _declared(tool: "Tool", keys: Mapping[str, Any]) -> Paging:
+    position, size = (tool.by_keyword.get(keys.get(key, "")) for key in ("position", "size"))
+    rows, following, more, total = (parse_path(keys[key]) if key in keys else None for key in PAGING_PLACES)
+    first = keys.get("first", _first(tool, position, keys["kind"])) if position and keys["kind"] != "cursor" else None
+    signals = tuple(each for each in (following, more, total) if each is not None)
+    default_size = keys.get("default_size", _default(size))
+    return Paging(keys["kind"], position, size, first, default_size, rows, following, more, total, signals)
 
 
 def _envelope(shapes: Shapes) -> Iterator[tuple[Path, Shapes]]:

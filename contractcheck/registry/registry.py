@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from contractcheck.english.words import listing, stems_of, words_of
+from contractcheck.english.descriptions import needed_by
+from contractcheck.registry.clauses import Clauses
 from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
 from contractcheck.registry.tool import Parameter, Tool, identifier
 
@@ -25,6 +27,7 @@ class Registry:
         dotted = {name: tool for name, tool in qualified.items() if "." in name}
         self._namespaces = {name[:at] for name in dotted for at, character in enumerate(name) if character == "."}
         flattened = {name.replace(".", "_"): tool for name, tool in dotted.items()}
+        self._clauses: dict[Tool, Clauses] = {}
         self._spellings = _respellings(self) | flattened | {tool.name: tool for tool in self} | qualified
 
     @property
@@ -47,6 +50,21 @@ class Registry:
     def get(self, name: str) -> Tool | None:
         """The tool of that published or Python name. Hosts without namespaces write `a.b` as `a_b`."""
         return self._spellings.get(name)
+
+    def clauses(self, tool: Tool) -> Clauses:
+        """What is written in its contract, and what its descriptions say. Each tool is read once, when first needed."""
+        if tool not in self._clauses:
+            from contractcheck.registry.declarations import contract_faults
+            from contractcheck.registry.prose.reader import described_clauses
+
+            written = [c for c in tool.contract.all_clauses() if not any(contract_faults(self, tool, [c], strictly=True))]
+            self._clauses[tool] = Clauses([*written, *described_clauses(tool, self)])
+        return self._clauses[tool]
+
+    @cached_property
+    def tools_to_call_first(self) -> list[tuple[Tool, str, list[str] | None]]:
+        """Those that say so, each with its words and with the names of the tools that it comes before."""
+        return [(tool, *said) for tool in self if (said := needed_by(tool.description))]
 
     def ending_in(self, name: str) -> list[tuple[str, Tool]]:
         """The tools whose name is this after some prefix, each with that prefix. `a.b` and `a_b` count as the same."""

@@ -10,10 +10,11 @@ from inspect import _ParameterKind
 from itertools import accumulate
 from typing import Any, Literal
 
-from contractcheck.english.descriptions import SAYS_IDEMPOTENT
+from contractcheck.english.descriptions import SAYS_IDEMPOTENT, SAYS_JSON
 from contractcheck.english.plumbing import ARGUMENTS_OF_TOOL, NAME_OF_TOOL, calls_a_tool
 from contractcheck.english.verbs import ADDING, verbs_in
-from contractcheck.registry.contracts import Contract
+from contractcheck.registry.clauses import Clause, Clauses
+from contractcheck.registry.contracts import Contract, Returns
 from contractcheck.registry.effects import Effect, annotated_effect, annotated_idempotence, described_effect
 from contractcheck.registry.origins import Origin
 from contractcheck.registry.paging import Paging, paging_of
@@ -29,6 +30,7 @@ KEYWORD_ONLY = PythonParameter.KEYWORD_ONLY
 VAR_KEYWORD = PythonParameter.VAR_KEYWORD
 
 _LONGEST_SIGNATURE = 240
+_PLAIN_TEXT_KEYWORDS = frozenset({"type", "title", "description", "default"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,7 @@ class Tool:
     # False where the schema does not list the parameters, so that no argument can be called wrong.
     lists_parameters: bool = True
     contract: Contract = field(default_factory=Contract)
-    # An output shape that was learned and is not yet confirmed. Only a second opinion reads it.
+    # An output shape that was learned and is not yet confirmed.
     learned: Schema | None = None
     # Other parameter lists that a call may follow, where hosts present the tool in several ways.
     overloads: tuple[tuple[Parameter, ...], ...] = ()
@@ -110,6 +112,8 @@ class Tool:
     @cached_property
     def is_idempotent(self) -> bool | None:
         """Whether a second call with the same arguments changes nothing more. None where nothing says."""
+        if declared := self.contract.declared("idempotent"):
+            return None if declared.value is None else bool(declared.value)
         if self.effect is Effect.READ:
             return True
         if (annotated := annotated_idempotence(self.annotations)) is not None:
@@ -152,6 +156,38 @@ class Tool:
         return self.output is None or _is_vague(self.payload)
 
     @cached_property
+    def text_fields(self) -> tuple[str, ...]:
+        """The fields of a declared record that carry text of which nothing more is declared, such as `content`."""
+        root = self.output.document.root if self.output and not self.has_vague_output else None
+        fields = root.get("properties", {}) if isinstance(root, dict) else {}
+        return tuple(
+            name
+            for name, node in fields.items()
+            if isinstance(node, dict) and node.get("type") == "string" and node.keys() <= _PLAIN_TEXT_KEYWORDS
+        )
+
+    @cached_property
+    def presumed_result(self) -> Clause | None:
+        """What says most about the result without being confirmed: results, or else a model, or the description."""
+        written = [each for each in self.contract.all_clauses() if each.key == "returns"]
+        if written:
+            return next((each for each in Clauses(written) if not each.basis.is_declared), None)
+        if not self.has_vague_output and not (len(self.text_fields) == 1 and SAYS_JSON.search(self.description)):
+            return None
+        from contractcheck.registry.prose.results import described_result
+
+        return described_result(self)
+
+    @cached_property
+    def presumed_output(self) -> Schema | None:
+        """That as a schema. Only a second opinion and fakes read it."""
+        if self.learned or self.presumed_result is None:
+            return self.learned
+        from contractcheck.registry.declarations import beside_declared
+
+        return beside_declared(self, Returns(**self.presumed_result.value))
+
+    @cached_property
     def by_keyword(self) -> dict[str, Parameter]:
         """Parameters by each spelling that names them. Hosts offer `from` as `from_`, and `a-b` as `a_b`."""
         named = [parameter for parameter in self.parameters if parameter.takes_keyword]
@@ -182,7 +218,7 @@ class Tool:
 
     def description_of(self, parameter: Parameter) -> str:
         """What its schema says about a parameter, or else what follows its name in the tool's description."""
-        after_name = rf"\b{re.escape(parameter.name)}\b\s*(\([^)\n]*\)(?::[^\n]*)?|:[^\n]*)"
+        after_name = rf"\b{re.escape(parameter.name)}\b\s*(\([^)\n]*\)(?::[^\n]*| in [^,.\n]*)?|:[^\n]*)"
         return parameter.schema.description or " ".join(re.findall(after_name, self.description))
 
     def as_json(self) -> dict[str, Any]:

@@ -45,8 +45,8 @@ class NoValue(InputError):
 
 
 def schema_of(tool: Tool) -> Schema | None:
-    """A shape is learned only where the declared one is missing or vague."""
-    return tool.learned or tool.output
+    """A shape is presumed only where the declared one is missing or vague."""
+    return tool.presumed_output or tool.output
 
 
 def output_draft(tool: Tool, choices: Choices, sought: Sequence[str] = ()) -> Any:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from contractcheck.english.value_kinds import ValueKind, kind_of_value
-from contractcheck.learning.keys import field_names
-from contractcheck.learning.merging import Json, merged_all
+from contractcheck.shapes.inferring.keys import field_names
+from contractcheck.shapes.inferring.merging import Json, merged_all
 
 MOST_DEPTH = 12
 MOST_VALUES = 20_000

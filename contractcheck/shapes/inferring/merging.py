@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any
 
-from contractcheck.learning.keys import MOST_FIELDS
+from contractcheck.shapes.inferring.keys import MOST_FIELDS
 
 Json = dict[str, Any]
 

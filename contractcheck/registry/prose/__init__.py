@@ -1,0 +1,1 @@
+"""Reads contracts from the descriptions and names of tools."""

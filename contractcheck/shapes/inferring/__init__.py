@@ -1,0 +1,1 @@
+"""Infers a JSON Schema from values: recorded results, or the examples in a description."""
