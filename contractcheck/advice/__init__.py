@@ -13,6 +13,14 @@ from contractcheck.advice.calls import for_style as for_style
 from contractcheck.advice.calls import for_surplus as for_surplus
 from contractcheck.advice.calls import for_unknown_keywords as for_unknown_keywords
 from contractcheck.advice.calls import meant_parameters as meant_parameters
+from contractcheck.advice.clauses import argument_for as argument_for
+from contractcheck.advice.clauses import broken as broken
+from contractcheck.advice.clauses import constants_of as constants_of
+from contractcheck.advice.clauses import is_fallback_for as is_fallback_for
+from contractcheck.advice.clauses import left_open as left_open
+from contractcheck.advice.clauses import said_of as said_of
+from contractcheck.advice.clauses import values_at as values_at
+from contractcheck.advice.clauses import values_for as values_for
 from contractcheck.advice.consequences import is_only_a_look as is_only_a_look
 from contractcheck.advice.consequences import is_recovered as is_recovered
 from contractcheck.advice.consequences import judged as judged
@@ -57,7 +65,12 @@ from contractcheck.dataflow.domain.provenance import LeakedVariable as LeakedVar
 from contractcheck.dataflow.python import syntax as syntax
 from contractcheck.program import nodes as nodes
 from contractcheck.program.constructs import constructs_in as constructs_in
+from contractcheck.registry import conformance as conformance
 from contractcheck.registry import contracts as contracts
+from contractcheck.registry.clauses import OUTPUTS as OUTPUTS
+from contractcheck.registry.clauses import PARAMETERS as PARAMETERS
+from contractcheck.registry.clauses import Clause as Clause
 from contractcheck.registry.declarations import producer_of as producer_of
+from contractcheck.rule.remedies import Help as Help
 from contractcheck.shapes.paths import dotted as dotted
 from contractcheck.shapes.shape import literal_text as literal_text

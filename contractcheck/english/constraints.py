@@ -12,7 +12,9 @@ Term = tuple[str, Any]
 # Before a constraint, these make it an example, a habit or a special case.
 _HEDGE = whole_words(r"e\.g|eg|examples?|such as|like|typically|usually|often|recommended|preferably|if|when|unless")
 _ALTERNATIVE = whole_words(r"or|also|alternatively|either|relative|natural language|separated|ranges?|etc|optionally")
-_WIDENING = whole_words(r"also|alternatively|relative|natural|accept\w*|supports?|separated|(?:can|may) be|or (?:an?|the)")
+_WIDENING = whole_words(
+    r"also|alternatively|relative|natural|accept\w*|supports?|separated|(?:can|may) be|or (?:an?|the)"
+)
 _CHOICES = (
     r"(?i)(?P<enum>\[?\benum\]? ?:)|(?P<plain>\bone of(?: the following)?(?: values)?(?= ?:)"
     r"|\b(?:options|choices)(?: are\b|(?=:))|\b(?:possible|allowed|valid|supported|accepted) values(?: are\b|(?=:))"
@@ -25,7 +27,8 @@ _RANGES = (
     rf"\({_NUMBER} ?(?:to|-) ?{_NUMBER}[,)]",
 )
 _BOUNDS = {
-    "maximum": rf"\b(?:max(?:imum)?(?: value)?(?: is| of|:|\.)?|at most|no more than|(?:must not|cannot) exceed) {_NUMBER}",
+    "maximum": rf"\b(?:max(?:imum)?(?: value)?(?: is| of|:|\.)?|at most|no more than"
+    rf"|(?:must not|cannot) exceed) {_NUMBER}",
     "minimum": rf"\b(?:min(?:imum)?(?: value)?(?: is| of|:|\.)?|at least|no less than) {_NUMBER}",
     "multiple_of": rf"\bmultiple of {_NUMBER}",
 }
@@ -40,7 +43,9 @@ _CONDITIONS = {
     r" (?:when|if|for|with) ([^;()]+)|\bignored unless ([^;()]+)",
 }
 _NEGATION = whole_words(r"not|no|except|unless|other|without|\w+n't")
-_EXCLUDES = r"(?i)\b(?:mutually exclusive with|(?:cannot|must not|can't) be (?:used|combined|given)(?: together)? with) (.+)"
+_EXCLUDES = (
+    r"(?i)\b(?:mutually exclusive with|(?:cannot|must not|can't) be (?:used|combined)(?: together)? with) (.+)"
+)
 _EITHER = r"(?i)\b(?:either|one of) `?(\w+)`? or `?(\w+)`? (?:must be (?:provided|given|specified|set)|is required)\.?$"
 _FREE_ORDER = frozenset(map(stem, "lon lng longitude hue angle".split()))
 # The names of the two ends of a span, and whether they are so for numbers as well as for dates.
@@ -55,6 +60,7 @@ _ENDS = {
     ("checkin", "checkout"): False,
     ("departure", "return"): False,
 }
+_OF_TIME = frozenset(map(stem, "date time datetime day at timestamp created updated modified due period range".split()))
 _COUNTED_UPWARDS = frozenset(map(stem, "line page year time timestamp row".split()))
 
 
@@ -111,14 +117,18 @@ def order_in(sentence: str, own: str, parameters: Collection[str]) -> tuple[str,
 
 def spans_among(parameters: Mapping[str, bool], is_read: bool) -> Iterator[tuple[str, str]]:
     """The parameters that are named as the start and the end of one span. Each name says whether it is a number's."""
-    named = {tuple(re.sub(r"check (in|out)", r"check\1", " ".join(words_of(name))).split()): name for name in parameters}
+    named = {
+        tuple(re.sub(r"check (in|out)", r"check\1", " ".join(words_of(name))).split()): name for name in parameters
+    }
     # A write may move something from a later date to an earlier one.
     ends = _ENDS | ({("from", "to"): False} if is_read else {})
     for words, name in named.items():
         for (first, last), is_numeric in ends.items():
             other = named.get(tuple(last if word == first else word for word in words)) if first in words else None
             stems = set(map(stem, words))
-            if other and not stems & _FREE_ORDER and (not parameters[name] or is_numeric or stems & _COUNTED_UPWARDS):
+            rest = stems - {stem(first)}
+            is_span = is_numeric or rest & _COUNTED_UPWARDS if parameters[name] else not rest or rest & _OF_TIME
+            if other and is_span and not stems & _FREE_ORDER:
                 yield name, other
 
 
@@ -140,9 +150,11 @@ def conditions_in(sentence: str, own: str, choices: Mapping[str, Collection[obje
 
 def _test(text: str, choices: Mapping[str, Collection[object]]) -> tuple[str, list[object]] | None:
     """`mode is "a" or "b"`; or only the values, where one parameter's enum has them all."""
-    if (said := re.fullmatch(r"(?:the )?[`'\"]?(\w+)[`'\"]? ?(?:is set to|is|==?|:) ?(.+)", text)) and said[1] in choices:
+    if (said := re.fullmatch(r"(?:the )?[`'\"]?(\w+)[`'\"]? ?(?:is set to|is|==?|:) ?(.+)", text)) and said[
+        1
+    ] in choices:
         listed = list_at(said[2], r"[\w-]+")
-        values = [{"true": True, "false": False}.get(each.lower(), each) for each in listed.items]
+        values: list[object] = [{"true": True, "false": False}.get(each.lower(), each) for each in listed.items]
         is_known = quoted_in(said[2]) or all(isinstance(each, bool) or each in choices[said[1]] for each in values)
         return (said[1], values) if listed.is_whole and is_known else None
     listed = list_at(re.sub(r"^the | \w+$", "", text))

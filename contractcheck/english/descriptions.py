@@ -52,14 +52,17 @@ _NEEDS = (
     rf"\b(?:must|always|need to|have to) (?:first )?(?:call|run|use) {_NAME} (?:first|before\w*)\b",
     rf"\b(?:must|need to|have to) first (?:call|run|use) {_NAME}",
     rf"^(?:call|run) {_NAME} (?:first|before (?:this|calling|using))\b",
-    rf"\brequires (?:an? (?:prior |previous |earlier )?call to |calling )?{_NAME}(?: first| to (?:be|have been) called|\.?$)",
+    rf"\brequires (?:an? (?:prior |previous |earlier )?call to |calling )?{_NAME}"
+    r"(?: first| to (?:be|have been) called|\.?$)",
     rf"\b(?:only (?:\w+ ){{0,3}}|must be (?:called|run|used) )after (?:calling |a call to )?{_NAME}",
     rf"^{_NAME} must (?:be|have been) (?:called|run) (?:first|before this|beforehand)",
 )
 _COMES_FIRST = re.compile(r"\b[Mm]ust be (?:called|run) (?:once |first,? )?before (?:calling |using )?([^.\n]{1,200})")
 # With one of these, the other tool is only a way to learn something that the caller may know already.
 _ADVICE = whole_words(r"if|unless|when|not|never|or|to (?:get|find|obtain|see|discover|list|look|check|retrieve|learn)")
-_SOURCE = rf"(?i)\b(?:(?:obtained|returned|given|issued) (?:from|by)|(?:values?|ids?|names?|one) from|as listed by) {_NAME}"
+_SOURCE = (
+    rf"(?i)\b(?:(?:obtained|returned|given|issued) (?:from|by)|(?:values?|ids?|names?|one) from|as listed by) {_NAME}"
+)
 _KEYED = (
     r"(?i)\b(?:keyed|indexed) by (?:the |each )?([\w` ]{1,40}?)(?:[.,;)]|$| (?:with|and|to)\b)"
     r"|\b(?:mapping|maps?) (?:of |from )?(?:each |the |every )?([\w` ]{1,40}?) to\b"
@@ -98,7 +101,9 @@ def keys_told(sentence: str) -> tuple[str, ...]:
 
 def identified_in(sentence: str) -> str | None:
     """The thing that a value is the id of."""
-    pattern = r"(?i)(?:(?:the|an?) )?(?:unique )?(?:(?:id|identifier) of (?:the|an?) (\w+)(?: to \w+)?|(\w+?)(?:'s)? id)\.?"
+    pattern = (
+        r"(?i)(?:(?:the|an?) )?(?:unique )?(?:(?:id|identifier) of (?:the|an?) (\w+)(?: to \w+)?|(\w+?)(?:'s)? id)\.?"
+    )
     found = re.fullmatch(pattern, sentence)
     return (found[1] or found[2]).lower() if found else None
 

@@ -13,6 +13,10 @@ _STATED_TEMPLATE = rf"(?<![\w/:.-])({_TEMPLATE})(?![\w\[+±]|[-/.:']\w| [+±\[]|
 _DIRECTIVES = {"yyyy": "%Y", "yy": "%y", "dd": "%d", "hh": "%H", "ss": "%S"}
 _MOMENTS = (datetime(2031, 3, 14, 9, 30), datetime(2031, 11, 22, 17, 5), datetime(2029, 7, 21, 23, 45))
 ISO = "ISO 8601"
+_SCHEMA_FORMATS = {
+    "date": ("2031-03-14",),
+    "date-time": ("2031-03-14T09:30", "2031-03-14T09:30:00", "2031-03-14T09:30:00Z", "2031-03-14 09:30:00"),
+}
 
 
 class Format(NamedTuple):
@@ -108,4 +112,18 @@ def rewritten(text: str, template: str) -> str | None:
     if moment is None or directives is None or (len(text) == len("2000-01-01") and "%H" in directives):
         return None
     written = moment.strftime(directives)
-    return written if moment_in(written, template) == moment and ("%H" in directives or moment.time() == time()) else None
+    return (
+        written if moment_in(written, template) == moment and ("%H" in directives or moment.time() == time()) else None
+    )
+
+
+def examples_of(name: str) -> tuple[str, ...]:
+    """Of a layout of dates, named by a template or by JSON Schema."""
+    found = format_named(name) if _directives(name) else None
+    return found.samples if found else _SCHEMA_FORMATS.get(name, ())
+
+
+def fixed_text_in(code: str) -> str:
+    """What an f-string always holds, with a letter for each part that varies. Empty for any other code."""
+    found = re.fullmatch(r"""f(["'])((?:[^{}"'\\]|\{[^{}]*\})*)\1""", code)
+    return re.sub(r"\{[^{}]*\}", "x", found[2]) if found else ""

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 LONGEST_PROSE, LONGEST_SENTENCE = 6000, 1000
+_LONGEST_JOINED = 200
 
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<=[.!?])\s+(?=[^\sa-z]|[a-z]+_)|\n\s*(?=[^\sa-z])")
 QUOTED = r"""`?"([^"\n]{1,80})"`?|`?(?<!\w)'([^'\n]{1,80})'`?|`([^`\n]{1,80})`"""
@@ -44,3 +45,13 @@ def list_at(text: str, bare: str | None = None) -> Listed:
             break
         at = separator.end()
     return Listed(items, bool(items and _END.match(text, end)))
+
+
+def parts_listed_in(text: str, task: str) -> list[str]:
+    """The parts of a text with commas, if the task lists just those, as in "a, b and c"."""
+    parts = [part.strip() for part in text.split(",")] if "," in text and len(text) < _LONGEST_JOINED else []
+    if len(parts) < 2 or not all(parts) or text.casefold() in task.casefold():
+        return []
+    *first, last = map(re.escape, parts)
+    pattern = rf"\b{', (?:an? )?'.join(first)},? (?:and|or) (?:an? )?{last}\b"
+    return parts if re.search(pattern, task, re.IGNORECASE) else []

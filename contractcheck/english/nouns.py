@@ -86,3 +86,8 @@ def are_opposed(name: str, other: str) -> bool:
 
 def has_direction(name: str) -> bool:
     return not senses_of(name).isdisjoint(_DIRECTIONS)
+
+
+def names_other_than_id(name: str) -> bool:
+    """Whether it is something that a thing is looked up or made by, and that is not its id."""
+    return bool(stems_of(name) & stems_of("name username title email number phone address"))

@@ -18,8 +18,14 @@ _TYPES = {
     "object": "dict dicts dictionary dictionaries object objects record records mapping map",
 }
 _TYPE_OF = {word: name for name, words in _TYPES.items() for word in words.split()}
-_OPENING = r"(?i)(?:(?:it|this \w+) )?(?:returns?|responds with|the (?:result|response|output) is)\b:? *|(?=JSON\b)|:returns?: *"
-_HEAD = r"(?i)(?:(?:an?|the) )?(?:JSON(?:[- ](?:encoded|formatted))?(?: (?:text|string))?(?::| of| containing)? )?(?:an? )?(\w+)"
+_OPENING = (
+    r"(?i)(?:(?:it|this \w+) )?(?:returns?|responds with|the (?:result|response|output) is)\b:? *"
+    r"|(?=JSON\b)|:returns?: *"
+)
+_HEAD = (
+    r"(?i)(?:(?:an?|the) )?(?:JSON(?:[- ](?:encoded|formatted))?(?: (?:text|string))?(?::| of| containing)? )?"
+    r"(?:an? )?(\w+)"
+)
 _KEYS = (
     r"(?i)\b(?P<verb>with|has|have|having|containing|contains|including|includes) (?:the )?(?:following |these )?"
     r"(?:(?:keys?|fields|properties)\b|(?=[`'\"])|(?<=objects with )|(?=:))"
@@ -47,7 +53,9 @@ def results_told(description: str) -> Iterator[Told]:
         is_heading = re.fullmatch(r"(?i)\s*returns?:\s*", block) is not None
         # A section's first line often has the form of an entry, as in `dict: The order`.
         has_head = is_heading and at + 1 < len(blocks) and not blocks[at + 1].lstrip().startswith(("-", "*", "•"))
-        text = re.sub(r"(?i)^\s*returns?:?\s*(?:\n\s*-{3,})?\s*\n", "Returns: ", block + (blocks[at + 1] if has_head else ""))
+        text = re.sub(
+            r"(?i)^\s*returns?:?\s*(?:\n\s*-{3,})?\s*\n", "Returns: ", block + (blocks[at + 1] if has_head else "")
+        )
         sentences = sentences_of(re.sub(r"(?i)^\s*(returns?:)\s+", r"\1 ", text))
         for number, sentence in enumerate(sentences):
             if opening := re.match(_OPENING, sentence):
@@ -99,7 +107,12 @@ def _shape(said: str, entries: list[re.Match[str]], depth: int) -> Json:
         return {"type": kind}
     # "The total (float)", or "the name (str) with its count (int)".
     glosses = [_TYPE_OF.get(each) for each in re.findall(r"\(([^()]*)\)", said)]
-    if not glosses or not all(glosses) or not re.search(r"\)\.?$", said) or re.search(r"\b(?:or|each|all|list)\b", said):
+    if (
+        not glosses
+        or not all(glosses)
+        or not re.search(r"\)\.?$", said)
+        or re.search(r"\b(?:or|each|all|list)\b", said)
+    ):
         return {}
     parts = [{"type": each} for each in glosses]
     pair = {"type": "array", "prefixItems": parts, "minItems": len(parts), "maxItems": len(parts)}
@@ -118,9 +131,11 @@ def _record(said: str, entries: list[re.Match[str]], depth: int) -> Json:
         for start, end in zip(starts, [*starts[1:], len(entries)], strict=True):
             _, key, gloss, prose = entries[start].groups("")
             inner = entries[start + 1 : end]
-            fields[key] = _shape(f"{gloss}: {prose}" if gloss else prose if inner else "", inner, depth + 1) if (
-                gloss or inner
-            ) else {}
+            fields[key] = (
+                _shape(f"{gloss}: {prose}" if gloss else prose if inner else "", inner, depth + 1)
+                if (gloss or inner)
+                else {}
+            )
             optional |= {key} if _SOMETIMES.search(f"{gloss} {prose}") else set()
         # A list of capitalised words tells of a text's parts, and names no keys.
         fields = {} if all(key.istitle() for key in fields) or (not said and len(fields) < 2) else fields

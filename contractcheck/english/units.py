@@ -10,8 +10,8 @@ PERCENT, FRACTION, CENTS = "percent", "fraction", "cents"
 _MOST_QUANTITIES = 20
 # By what they measure. The first spelling is a unit's name.
 _UNITS = {
-    "time": "milliseconds millisecond millis ms, seconds second secs sec, minutes minute mins, hours hour hrs, days day, "
-    "weeks week",
+    "time": "milliseconds millisecond millis ms, seconds second secs sec, minutes minute mins, hours hour hrs, "
+    "days day, weeks week",
     "length": "millimetres millimeters mm, centimetres centimeters cm, metres meters metre meter, "
     "kilometres kilometers kilometre kilometer km, inches inch, feet ft, miles mile",
     "mass": "grams gram, kilograms kilogram kilos kg, ounces oz, lbs lb, tonnes tonne",
@@ -29,7 +29,9 @@ _UNSURE_IN_NAMES = frozenset("second minute hour day week meter metre mile gram 
 _IN_PERCENT = re.compile(r"%|percent|\bpct\b", re.IGNORECASE)
 _IS_FRACTION = re.compile(r"fraction|decimal|\b0\.\d|\b0 (?:to|and) 1\b", re.IGNORECASE)
 _CHOICE = re.compile(r"\b(?:or|default|per|units? of|depending|square|cubic)\b|\w/\w", re.IGNORECASE)
-_QUANTITY = re.compile(r"(?<![\w.,-])(\d[\d,.]{0,18}|[a-z-]{3,20})[ -]?(?<![a-z])(?:degrees |°)?(?=([a-z]+)\b(?!/| per))")
+_QUANTITY = re.compile(
+    r"(?<![\w.,-])(\d[\d,.]{0,18}|[a-z-]{3,20})[ -]?(?<![a-z])(?:degrees |°)?(?=([a-z]+)\b(?!/| per))"
+)
 
 
 def unit_of(name: str, description: str) -> str | None:
@@ -48,11 +50,27 @@ def unit_of(name: str, description: str) -> str | None:
 @lru_cache(maxsize=64)
 def quantities_in(task: str) -> dict[float, str]:
     """The numbers that a task gives only once, and with a unit."""
-    text = re.sub(r"([$€])(\d[\d,]*(?:\.\d+)?)", lambda found: f"{found[2]} {'usd' if found[1] == '$' else 'eur'}", task)
-    text, found = text.lower(), {}
+    text = re.sub(
+        r"([$€])(\d[\d,]*(?:\.\d+)?)", lambda found: f"{found[2]} {'usd' if found[1] == '$' else 'eur'}", task
+    )
+    text = text.lower()
+    found: dict[float, str] = {}
     for quantity in _QUANTITY.finditer(text):
         if quantity[2] in _NAMES and (numbers := numbers_in(quantity[1])) and len(found) < _MOST_QUANTITIES:
             number = float(quantity[1]) if re.fullmatch(r"\d+\.\d+", quantity[1]) else max(numbers)
             if number not in numbers_in(text[: quantity.start()] + text[quantity.end() + len(quantity[2]) :]):
                 found[number] = _NAMES[quantity[2]]
     return found
+
+
+def is_taken_as(unit: str, task: str) -> bool:
+    """As in "count the distance as miles"."""
+    return any(
+        _NAMES.get(word) == unit for word in re.findall(r"\bas (?:if (?:it were )?)?(?:in )?(\w+)", task.lower())
+    )
+
+
+def is_converter(name: str) -> bool:
+    """By a tool's name, as `convert_price` or `to_kilograms`."""
+    words = words_of(name)
+    return "convert" in words or ("to" in words and words[-1] in _NAMES)

@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 
 from contractcheck.english.failure import ERROR_TEXT
-from contractcheck.shapes.inferring.values import json_in, schema_of
-from contractcheck.shapes.inferring.merging import merged, without_plain_text
 from contractcheck.registry.contracts import Returns
 from contractcheck.registry.declarations import with_returns
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
+from contractcheck.shapes.inferring.merging import merged, without_plain_text
+from contractcheck.shapes.inferring.values import json_in, schema_of
 
 _FENCED = re.compile(r"\s*```(?:json)?\s*\n(.*)\n\s*```\s*", re.DOTALL)
 

@@ -11,10 +11,10 @@ from typing import Any
 from contractcheck.english.words import counted, names
 from contractcheck.errors import InputError
 from contractcheck.files import has_comments, parse_json, read_text
-from contractcheck.registry.prose.examples import examples_in
 from contractcheck.learning.learner import Learner, can_learn, is_failure, widened
 from contractcheck.learning.recordings import RecordedResult
 from contractcheck.registry.contracts import OVERLAY_VERSION
+from contractcheck.registry.prose.examples import examples_in
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 

@@ -5,6 +5,7 @@ The report itself is made without those shapes, so they can neither create an er
 
 from dataclasses import replace
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import Invocation
@@ -12,13 +13,12 @@ from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.interpreter import Interpreter
 from contractcheck.program.nodes import Module
 from contractcheck.program.parsing import Refusal
-from contractcheck.registry.registry import Registry
-from weakref import WeakKeyDictionary
-from contractcheck.report import Finding, Report
 from contractcheck.registry.clauses import Clause, Clauses, nested
 from contractcheck.registry.contracts import read_contract
 from contractcheck.registry.origins import Basis, Origin
+from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
+from contractcheck.report import Finding, Report
 from contractcheck.rule import Facts
 
 _OF_TOOL = ("effect", "idempotent", "paging")
@@ -76,7 +76,9 @@ def _presumed(tool: Tool) -> list[Clause]:
     shape = [tool.presumed_result] if tool.presumed_result and tool.presumed_output else []
     if not tool.contract.clauses:
         return shape
-    return shape + [each for each in Clauses(tool.contract.all_clauses()).of("", _OF_TOOL) if not each.basis.is_declared]
+    return shape + [
+        each for each in Clauses(tool.contract.all_clauses()).of("", _OF_TOOL) if not each.basis.is_declared
+    ]
 
 
 @lru_cache(maxsize=8)
@@ -96,7 +98,9 @@ def _note(facts: Facts, finding: Finding) -> str:
     """What the finding rests on: something presumed of a call that its trace leads through, or else of any."""
     lines = {step.line for step in finding.trace}
     calls = sorted(facts.calls, key=lambda call: call.site.span.line not in lines)
-    clauses = [each for tool in (*(call.tool for call in calls), *facts.tools_called) for each in _RESTS_ON.get(tool, ())]
+    clauses = [
+        each for tool in (*(call.tool for call in calls), *facts.tools_called) for each in _RESTS_ON.get(tool, ())
+    ]
     clauses.sort(key=lambda each: (each.key == "returns") == (finding.category == "routing"))
     return (clauses[0].basis if clauses else Basis(Origin.LEARNED)).note
 
@@ -110,7 +114,11 @@ def with_warnings(report: Report, second: Report, facts: Facts) -> Report:
     ]
     items = {item.id: item for item in report.items}
     for item in second.items:
-        reasons = [f"line {finding.line}: {finding.message} ({finding.notes[-1]})" for finding in added if finding.rule == item.id]
+        reasons = [
+            f"line {finding.line}: {finding.message} ({finding.notes[-1]})"
+            for finding in added
+            if finding.rule == item.id
+        ]
         own = items.get(item.id, replace(item, verdict="pass", reasons=[]))
         if reasons and own.verdict != "fail":
             items[item.id] = replace(own, verdict="undecided", decided_by=None, reasons=[*own.reasons, *reasons])

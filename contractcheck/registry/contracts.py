@@ -7,13 +7,13 @@ from typing import Any
 
 from contractcheck.errors import InputError
 from contractcheck.forms import form_faults
-from contractcheck.registry.effects import Effect
 from contractcheck.registry.clauses import Clause, clauses_in, nested
 from contractcheck.registry.clauses import general as general
 from contractcheck.registry.clauses import parse_path as parse_path
+from contractcheck.registry.effects import Effect
 from contractcheck.registry.origins import Basis, Origin
-from contractcheck.shapes.paths import dotted
 from contractcheck.shapes.paths import Path as Path
+from contractcheck.shapes.paths import dotted
 
 KEYWORD = "x-contract"
 OVERLAY_VERSION = 2
@@ -137,7 +137,10 @@ def _check_form(data: object, definition: str | None, place: str) -> None:
 
 
 def _contract(written: Mapping[str, Any], place: str) -> Contract:
-    clauses = [*(each for entry in written.get("inferred", ()) for each in _inferred(entry)), *clauses_in(written, Basis())]
+    clauses = [
+        *(each for entry in written.get("inferred", ()) for each in _inferred(entry)),
+        *clauses_in(written, Basis()),
+    ]
     own = [each for each in clauses if each.key in _FIRST_KEYS and each.basis.is_declared and each.value is not None]
     keys = nested(own)
     parameters, outputs = (

@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from contractcheck.english.words import names
-from contractcheck.registry.clauses import OUTPUTS, PARAMETERS, RELATIONS, Clause
-from contractcheck.registry.paging import PAGING_PLACES
 from contractcheck.errors import InputError
 from contractcheck.forms import did_you_mean
+from contractcheck.registry.clauses import OUTPUTS, PARAMETERS, RELATIONS, Clause
 from contractcheck.registry.contracts import (
     FROM_TASK,
     KEYWORD,
@@ -18,6 +17,7 @@ from contractcheck.registry.contracts import (
     parse_path,
     read_value_contract,
 )
+from contractcheck.registry.paging import PAGING_PLACES
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.schema_faults import schema_faults
 from contractcheck.registry.tool import Tool

@@ -5,10 +5,16 @@ from enum import StrEnum
 from typing import Any
 
 from contractcheck.english.descriptions import ASKS_WHETHER, GIVES_BACK, RETURNS_LIST, SAYS_IRREVERSIBLE, SAYS_READ_ONLY
-from contractcheck.english.verbs import GIVING_BACK, PHRASAL_WRITES
-from contractcheck.english.words import words_of
-from contractcheck.english.verbs import MAY_COMPUTE, READ_VERBS, WRITE_VERBS, described_verb, named_verb
-from contractcheck.english.words import stems_of
+from contractcheck.english.verbs import (
+    GIVING_BACK,
+    MAY_COMPUTE,
+    PHRASAL_WRITES,
+    READ_VERBS,
+    WRITE_VERBS,
+    described_verb,
+    named_verb,
+)
+from contractcheck.english.words import stems_of, words_of
 
 
 class Effect(StrEnum):

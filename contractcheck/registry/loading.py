@@ -130,7 +130,9 @@ def _prefixed(tools: list[Tool], prefix: str) -> list[Tool]:
             for path, value in contract.parameters.items()
         }
         clauses = tuple(
-            replace(each, value=list(map(renamed, each.listed))) if each.key in ("requires", "from") and each.value else each
+            replace(each, value=list(map(renamed, each.listed)))
+            if each.key in ("requires", "from") and each.value
+            else each
             for each in contract.clauses
         )
         return replace(contract, requires=tuple(map(renamed, contract.requires)), parameters=values, clauses=clauses)

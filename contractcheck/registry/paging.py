@@ -1,12 +1,11 @@
 """How a tool that lists things gives them a page at a time, read from its schemas and its description."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from collections.abc import Mapping
-from contractcheck.registry.clauses import parse_path
 from typing import TYPE_CHECKING, Any, Literal
 
 from contractcheck.english import paging as words
+from contractcheck.registry.clauses import parse_path
 from contractcheck.registry.effects import Effect
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY, Path, descendants
 from contractcheck.shapes.shape import Array, Scalar, Shapes, Unknown

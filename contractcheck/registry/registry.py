@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from contractcheck.english.words import listing, stems_of, words_of
 from contractcheck.english.descriptions import needed_by
+from contractcheck.english.words import listing, stems_of, words_of
 from contractcheck.registry.clauses import Clauses
 from contractcheck.registry.problems import Problem, Reporter, refuse_if_fatal
 from contractcheck.registry.tool import Parameter, Tool, identifier
@@ -57,7 +57,9 @@ class Registry:
             from contractcheck.registry.declarations import contract_faults
             from contractcheck.registry.prose.reader import described_clauses
 
-            written = [c for c in tool.contract.all_clauses() if not any(contract_faults(self, tool, [c], strictly=True))]
+            written = [
+                c for c in tool.contract.all_clauses() if not any(contract_faults(self, tool, [c], strictly=True))
+            ]
             self._clauses[tool] = Clauses([*written, *described_clauses(tool, self)])
         return self._clauses[tool]
 

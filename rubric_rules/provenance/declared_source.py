@@ -1,7 +1,8 @@
 """An argument is not of the kind, or not from the place, that the registry's contracts declare.
 
-Why it matters: the registry's owner has said what JSON Schema cannot, so this is no guess.
-Stays quiet: where no contract is declared. A value that passed through unmodelled code leaves the item undecided, and
+Why it matters: an id of the wrong thing finds nothing, or changes the wrong thing. A declared contract gives an error.
+One that was inferred gives a warning, and only for an id of another kind or for a text that is made up.
+Stays quiet: where there is no contract. A value that passed through unmodelled code leaves the item undecided, and
 a literal counts as a tool's output once an earlier step has called that tool and printed it. Two arguments that
 meet each other's contracts are one finding, a swap.
 
@@ -11,6 +12,11 @@ Caught:
 patient = find_patient("Ada")
 cancel_visit(patient["id"])  # fail: [declared-source] "patient-id"
 book_visit(patient["id"], "S-12")  # fail: [declared-source] "free_slots"
+```
+```py
+# registry: studio.json
+open_studio()
+print(get_take(book_room("loft", "2031-05-02 09:00", "2031-05-02 10:00")["id"]))  # warn: [declared-source] "room-id"
 ```
 
 Quiet:
@@ -23,7 +29,9 @@ cancel_visit(visit["id"])
 
 from collections.abc import Iterator
 
-from contractcheck.advice import contracts, dotted, fit_crosswise, producer_of, swap
+from contractcheck import advice
+from contractcheck.advice import PARAMETERS, Clause, contracts, dotted, fit_crosswise, producer_of, swap
+from contractcheck.english.value_kinds import kind_named, looks_generated
 from contractcheck.english.words import names
 from contractcheck.grounding.evidence import Ground
 from contractcheck.rule import (
@@ -68,13 +76,33 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 first, message, help=swap(call, first, second), label=error.label, before=error.before, after=after
             )
         yield from (outcome for each in outcomes.values() for outcome in each)
+        for clause in facts.registry.clauses(call.tool).of(PARAMETERS, ("kind", "from")):
+            for _, value in () if clause.basis.is_declared else advice.values_for(call, clause):
+                yield from _judge_unconfirmed(facts, f"`{clause.subject}` of `{call.name}`", clause, value)
+
+
+def _judge_unconfirmed(facts: Facts, place: str, clause: Clause, value: Snapshot) -> Iterator[Outcome]:
+    """Prose names one source of many, so any tool's output will do."""
+    if clause.key == "kind":
+        given = advice.said_of(facts, value, "kind")
+        # Kinds that were named apart, one by a person and one by a reader, may be one kind.
+        if given and given.value != clause.value and given.basis.origin is clause.basis.origin:
+            message = f"{place} takes a `{clause.value}`, but `{value.label}` is a `{given.value}`"
+            yield advice.broken(clause, value, message, help=f"pass a `{clause.value}`", before=value.trail)
+    elif value.constant and isinstance(text := value.constant.value, str):
+        tools = [each for each in clause.listed if each != contracts.FROM_TASK]
+        # What looks like an id is `ungrounded-identifier`'s to find.
+        is_id = kind_named(str(clause.path[-1])) or looks_generated(text)
+        if text and tools and not is_id and facts.evidence.source_of(text) is Ground.NOWHERE:
+            message = f"{place} should come from {names(tools, 'or')}, but `{value.label}` is made up"
+            yield advice.broken(clause, value, message, help=f"take it from {names(tools, 'or')}")
 
 
 def _judge_as(facts: Facts, call: ToolCall, argument: Argument, given: Snapshot) -> Iterator[Outcome]:
     """What the contracts say of `given`, in the place of the argument."""
     assert argument.parameter
     for path, contract in call.tool.contract.parameters.items():
-        for value in _values_at(given, path[1:]) if path[0] == argument.parameter.name else ():
+        for value in advice.values_at(given, path[1:]) if path[0] == argument.parameter.name else ():
             yield _judge(facts, f"`{dotted(path).lstrip('.')}` of `{call.name}`", contract, value)
 
 
@@ -85,15 +113,6 @@ def _are_swapped(facts: Facts, call: ToolCall, first: Argument, second: Argument
     there = {outcome.strength for outcome in _judge_as(facts, call, first, second.value)}
     back = {outcome.strength for outcome in _judge_as(facts, call, second, first.value)}
     return there == {"pass"} and (back == {"pass"} or not (back or second.value.constant))
-
-
-def _values_at(value: Snapshot, path: contracts.Path) -> Iterator[Snapshot]:
-    """A part that came whole from a tool is followed into by its provenance."""
-    for at, part in value.parts():
-        if contracts.general(at)[: len(path)] == path[: len(at)] and any(
-            shape.python_type is not type(None) for shape in part.shapes
-        ):
-            yield part.below(path[len(at) :])
 
 
 def _judge(facts: Facts, place: str, contract: contracts.ValueContract, value: Snapshot) -> Outcome:

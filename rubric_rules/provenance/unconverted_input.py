@@ -1,8 +1,9 @@
-"""Two calls of one calculation get the same parameter, once before and once after a conversion.
+"""A value is used on the wrong side of a conversion: before it where its result is wanted, or converted once more.
 
 Why it matters: a fee worked out on the converted price is added to the unconverted one, and the sum means nothing.
 Stays quiet: unless one call feeds the other, both have a numeric parameter of that name, and one of its two values is
-a tool's result for the other.
+a tool's result for the other; or a parameter is named for the field that an earlier call gave for this very value; or
+a converter gets its own result, with the same other arguments.
 
 Caught:
 ```py
@@ -10,6 +11,15 @@ Caught:
 pounds = 120
 kilos = to_kilograms(pounds)
 print(shipping_cost(pounds, surcharge(kilos, 4)))  # warn: [unconverted-input] "`to_kilograms`"
+```
+```py
+# registry: freight.pyi
+print(to_kilograms(to_kilograms(120) * 3))  # warn: [unconverted-input] "twice"
+```
+```py
+# registry: studio.json
+# task: Show the bookings of the band Low Tide.
+print(find_band("Low Tide"), list_bookings("Low Tide"))  # warn: [unconverted-input] "`find_band().band_id`"
 ```
 
 Quiet:
@@ -23,9 +33,10 @@ print(shipping_cost(kilos, surcharge(kilos, 4)))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.english.nouns import INPUT, is_placeholder
+from contractcheck.english.nouns import ID, INPUT, is_placeholder, names_other_than_id
+from contractcheck.english.units import is_converter
 from contractcheck.english.words import stems_of
-from contractcheck.rule import Facts, Outcome, Step, rule, warned
+from contractcheck.rule import Argument, Facts, Outcome, Step, ToolCall, rule, warned
 
 
 @rule(
@@ -34,6 +45,55 @@ from contractcheck.rule import Facts, Outcome, Step, rule, warned
     item="A calculation does not mix a converted value with the unconverted one.",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
+    yield from _mixed(facts)
+    for call, argument in facts.arguments if len(facts.calls) > 1 else ():
+        if call.is_reached and argument.parameter:
+            yield from _converted_twice(facts, call, argument)
+            yield from _in_place_of_its_id(facts, call, argument)
+
+
+def _converted_twice(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:
+    """With arithmetic in between; a result that is passed straight back is `repeated-step`'s."""
+    value = argument.value
+    if argument is not call.arguments[0] or call.invocation.repeats or not value.is_number or value.provenance.copied:
+        return
+    for first in facts.graph.sources_of(argument.value) if is_converter(call.tool.name) else ():
+        if first.tool is call.tool and first.site is not call.site and len(first.arguments) == len(call.arguments):
+            pairs = zip(first.arguments[1:], call.arguments[1:], strict=True)
+            if all(one.parameter is other.parameter and one.value.is_same_as(other.value) for one, other in pairs):
+                message, before = (
+                    f"`{argument.value.code}` is converted twice by `{call.name}`",
+                    [Step(first.site, "converted here")],
+                )
+                yield warned(argument, message, help="convert it only once", label="and again here", before=before)
+
+
+def _in_place_of_its_id(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:
+    wanted = stems_of(argument.name)
+    if not (wanted > ID and argument.value.constant and isinstance(argument.value.constant.value, str)):
+        return
+    assert argument.parameter
+    # An address or a date in place of an id is `mismatched-look`'s.
+    for first in () if advice.look_of(argument.value) else facts.reached_calls:
+        if not (
+            call.surely_follows(first)
+            and first.tool.output
+            and argument.name in advice.fields_of(first.tool.output.shapes)
+        ):
+            continue
+        given = [each for each in first.arguments if each.value.is_same_as(argument.value)]
+        said = stems_of(call.tool.description_of(argument.parameter))
+        # A name that may well hold the id itself, or that the parameter offers to take too.
+        if given and not any(
+            stems_of(each.name) & (ID | said) - (wanted - ID) or not names_other_than_id(each.name) for each in given
+        ):
+            field = f"{first.name}().{argument.name}"
+            message = f"`{argument.name}` of `{call.name}` gets the `{given[0].name}`, for which `{field}` is the id"
+            yield warned(argument, message, help=f"pass `{field}`", before=[Step(first.site, "the id is given here")])
+            return
+
+
+def _mixed(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         parameter = argument.parameter
         if parameter is None or not call.is_reached or not argument.value.is_number or parameter.is_variadic:

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from contractcheck import Checker, load_registry
-from contractcheck.registry.prose.examples import examples_in
-from contractcheck.shapes.inferring.values import schema_of
 from contractcheck.learning.learner import Learner
-from contractcheck.shapes.inferring.merging import merged, merged_all
+from contractcheck.registry.prose.examples import examples_in
 from contractcheck.registry.stub_types import Types
+from contractcheck.shapes.inferring.merging import merged, merged_all
+from contractcheck.shapes.inferring.values import schema_of
 from contractcheck.shapes.schema import Schema
 from tests.support import one_tool
 

@@ -103,11 +103,13 @@ def _about_value(side: str, path: Path, slot: Slot, prose: str, tool: Tool, regi
     if not sentences or not types <= {str, int, None}:
         return
     # Where the name says whose id it is, the rules on names have it in hand.
-    if stems_of(name) == ID and (thing := descriptions.identified_in(sentences[0])):
-        if registry.is_named_for(stem(thing)) and stem(thing) not in ROLES:
-            yield "kind", f"{thing}-id", sentences[0]
+    thing = descriptions.identified_in(sentences[0]) if stems_of(name) == ID else None
+    if thing and registry.is_named_for(stem(thing)) and stem(thing) not in ROLES:
+        yield "kind", f"{thing}-id", sentences[0]
     for sentence in sentences if side == PARAMETERS else ():
-        if givers := [each.name for word in descriptions.sources_in(sentence) if (each := _named(registry, word, tool))]:
+        if givers := [
+            each.name for word in descriptions.sources_in(sentence) if (each := _named(registry, word, tool))
+        ]:
             yield "from", ["task", *givers], sentence
 
 
@@ -155,6 +157,8 @@ def _keyed(tool: Tool, path: Path, sentences: list[str]) -> Iterator[Clause]:
         told = frozenset(map(stem, descriptions.keys_told(sentence))) if not re.match(r"\w+ ?\(", sentence) else None
         for parameter in lists if told else ():
             own, said = stems_of(parameter.name), stems_of(tool.description_of(parameter))
-            is_named = told and (own <= told or (words_of(parameter.name)[-1:] == ("names",) and own - _NAME_WORDS == told))
+            is_named = told and (
+                own <= told or (words_of(parameter.name)[-1:] == ("names",) and own - _NAME_WORDS == told)
+            )
             if told and is_named and told - own <= (said or _NAME_WORDS):
                 yield Clause("keyed_by", parameter.name, OUTPUTS, path, _basis(sentence))

@@ -65,7 +65,7 @@ def _completed(shown: Json, worded: Json) -> Json:
     if "properties" in shown:
         fields, named = shown["properties"], worded.get("properties", {})
         result["properties"] = named | {key: _completed(part, named.get(key, {})) for key, part in fields.items()}
-        result["required"] = worded.get("required", shown["required"] if "required" in shown else [])
+        result["required"] = worded.get("required", shown.get("required", []))
     return result
 
 
