@@ -39,13 +39,11 @@ _ORDER = (
 )
 _CONDITIONS = {
     "required_when": r"(?i)(?:^|[;(] ?)(?:it is |this is )?required (?:only )?(?:when|if|for) ([^;()]+)",
-    "only_when": r"(?i)\b(?:only (?:used|valid|allowed|applies|applicable|relevant)|(?:used|valid|allowed|applies) only)"
-    r" (?:when|if|for|with) ([^;()]+)|\bignored unless ([^;()]+)",
+    "only_when": r"(?i)\b(?:only (?:used|valid|allowed|applies|applicable|relevant)"
+    r"|(?:used|valid|allowed|applies) only) (?:when|if|for|with) ([^;()]+)|\bignored unless ([^;()]+)",
 }
 _NEGATION = whole_words(r"not|no|except|unless|other|without|\w+n't")
-_EXCLUDES = (
-    r"(?i)\b(?:mutually exclusive with|(?:cannot|must not|can't) be (?:used|combined)(?: together)? with) (.+)"
-)
+_EXCLUDES = r"(?i)\b(?:mutually exclusive with|(?:cannot|must not|can't) be (?:used|combined)(?: together)? with) (.+)"
 _EITHER = r"(?i)\b(?:either|one of) `?(\w+)`? or `?(\w+)`? (?:must be (?:provided|given|specified|set)|is required)\.?$"
 _FREE_ORDER = frozenset(map(stem, "lon lng longitude hue angle".split()))
 # The names of the two ends of a span, and whether they are so for numbers as well as for dates.

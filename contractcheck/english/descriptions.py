@@ -68,7 +68,6 @@ _KEYED = (
     r"|\b(?:mapping|maps?) (?:of |from )?(?:each |the |every )?([\w` ]{1,40}?) to\b"
     r"|\bwith (?:the )?([\w` ]{1,40}?) as (?:the )?keys?\b|\bkeys are (?:the )?([\w` ]{1,40}?)(?:[.,;)]|$| and\b)"
 )
-_IMPLYING = {"boolean": r"(?:returns )?whether\b"}
 _GIVEN = frozenset(("given", "requested", "provided", "input", "specified"))
 
 
@@ -108,7 +107,7 @@ def identified_in(sentence: str) -> str | None:
     return (found[1] or found[2]).lower() if found else None
 
 
-def scalar_implied(description: str) -> tuple[str, str] | None:
-    """The type that a function's opening words imply for its result, and those words."""
-    opening = description.strip().partition(". ")[0][:_CUE_REACH]
-    return next(((kind, opening) for kind, words in _IMPLYING.items() if re.match(words, opening, re.IGNORECASE)), None)
+def is_a_test(name: str, description: str) -> bool:
+    """Whether both say that a function answers yes or no."""
+    says_so = re.match(r"(?i)\s*(?:(?:checks?|tells?|tests?|returns?) (?:if|whether)|whether)\b", description)
+    return bool(says_so) and words_of(name)[:1] in (("is",), ("has",), ("can",))

@@ -222,7 +222,7 @@ def test_many_warnings_are_counted(caplog):
 @pytest.mark.parametrize(
     ("overlay", "expected"),
     [
-        ({"version": 2, "tools": {}}, "/version: expected 1"),
+        ({"version": 3, "tools": {}}, "/version: expected `1` or `2`"),
         ({"version": 1, "tools": {"get_ordr": {}}}, "did you mean `get_order`?"),
         ({"version": 1, "tools": {"get_order": {"effect": "reads"}}}, "/tools/get_order/effect"),
         ({"version": 1, "tools": {"get_order": {"parameters": {"id": {"kind": "k"}}}}}, "has no parameter `id`"),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from contractcheck.english.descriptions import MENTIONS_RESULT, SAYS_JSON, scalar_implied
+from contractcheck.english.descriptions import MENTIONS_RESULT, SAYS_JSON, is_a_test
 from contractcheck.english.results import Told, results_told
 from contractcheck.english.words import shortened
 from contractcheck.registry.clauses import Clause
@@ -48,8 +48,7 @@ def _told(tool: Tool, prose: str) -> Told | None:
     if not all(each.schema for each in passages):
         return None
     if not passages and not examples:
-        implied = scalar_implied(prose)
-        return Told({"type": implied[0]}, implied[1]) if implied else None
+        return Told({"type": "boolean"}, tool.name) if is_a_test(tool.name, prose) else None
     worded = merged_all(each.schema for each in passages) if passages else {}
     sentence = passages[0].sentence if passages else shortened(str(examples[0]), _LONGEST_EXAMPLE)
     return Told(_completed(merged_all(map(schema_of, examples)), worded) if examples else worded, sentence)
