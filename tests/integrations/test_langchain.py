@@ -146,6 +146,9 @@ STOCK = {
     "summary": lambda: stock.SummarizationMiddleware(
         Scripted(replies=[]), trigger=("messages", 3), keep=("messages", 2)
     ),
+    "model refusal": stock.ModelRefusalMiddleware,
+    "selector": lambda: stock.LLMToolSelectorMiddleware(always_include=["run_python"]),
+    "search": stock.ToolSearchMiddleware,
     "todo": stock.TodoListMiddleware,
     "emulator": lambda: stock.LLMToolEmulator(tools=["other"], model=Scripted(replies=[])),
     "person": lambda: stock.HumanInTheLoopMiddleware({"other": True}),
@@ -165,6 +168,16 @@ def test_beside_stock_middleware_faulty_code_never_runs_and_the_limit_holds(name
     with pytest.raises(GateStopped):
         run(agent)
     assert (refunded, len(model.replies), model.seen[3]) == ([], 6, "12.5\n")
+
+
+def test_a_step_that_tool_search_dispatches_is_checked(side):
+    from langchain.agents.middleware.tool_search import DISPATCH_TOOL_NAME
+
+    search = stock.ToolSearchMiddleware(searchable_tools=["run_python"], loading="dispatch")
+    steps = [(DISPATCH_TOOL_NAME, {"name": "run_python", "arguments": {"code": code}}) for code in (FAULTY, MENDED)]
+    agent, model, refunded = agent_for(*steps, **{side: [search]})
+    agent.invoke(ASK)
+    assert ("`amount`" in model.seen[1], refunded) == (True, ["A-17"])
 
 
 def test_the_limit_holds_beside_other_calls(run):
