@@ -24,6 +24,9 @@ PROSE = stems_of("message subject comment prompt question description summary re
 KEYS = stems_of("field column attribute property")
 STRUCTURE = stems_of("key field char character length len size byte")
 
+# An argument that picks out a few rows, which one page is likely to hold.
+SEARCH_TERMS = ID | stems_of("query q search term keyword text name title email phone")
+
 MONEY = stems_of("amount price cost total fee")
 QUANTITIES = MONEY | stems_of("balance salary payment cent quantity qty rate budget fare tip share unit")
 RATIOS = stems_of("rate ratio percent percentage pct discount share level factor")
@@ -31,10 +34,6 @@ RATIOS = stems_of("rate ratio percent percentage pct discount share level factor
 UNIT_CHOICES = stems_of("unit type kind mode")
 BOUNDS = stems_of("start end from to since until before after min max begin")
 
-PAGE_SIZE = stems_of("limit size per max count first top")
-# The fields of a page that tell whether there is more.
-MORE_PAGES = stems_of("next cursor more total page count")
-_PAGE_POSITIONS = set(map(stems_of, ("page", "page number", "page token", "next token", "offset", "starting after")))
 # Numbers that say how to fetch or show something, and which a program is free to choose.
 _SETTINGS = stems_of("""
     page limit offset size max maximum min minimum top per timeout retry retries precision decimal digit place depth
@@ -60,10 +59,6 @@ _SHORTEST_MEANINGFUL = 4
 def is_setting(name: str) -> bool:
     stems = stems_of(name)
     return bool(stems & _SETTINGS) and not stems & QUANTITIES
-
-
-def is_page_position(name: str) -> bool:
-    return stem("cursor") in stems_of(name) or stems_of(name) in _PAGE_POSITIONS
 
 
 def is_placeholder(name: str) -> bool:

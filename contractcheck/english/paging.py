@@ -26,7 +26,8 @@ _WEAK_POSITIONS: dict[Position, frozenset[frozenset[str]]] = {
 _SIZES = _names("limit page_limit page_size per_page results_per_page items_per_page max_results max_items max_rows")
 _WEAK_SIZES = _names("size count first top take")
 _FOLLOWING = _names("continuation_token pagination_token page_token last_id after marker")
-_MORE = _names("has_more more more_available has_next has_next_page truncated is_truncated is_last is_last_page")
+_MORE = _names("has_more more more_available has_next has_next_page truncated is_truncated")
+_END = _names("is_last is_last_page")
 _TOTAL, _OF_ROWS = stems_of("total"), stems_of("count result item row record match size hit entry page")
 _PAGE_COUNTS = _names("page_count num_pages last_page")
 
@@ -64,7 +65,11 @@ def names_next(key: str) -> bool:
 
 
 def names_more(key: str) -> bool:
-    return stems_of(key) in _MORE
+    return stems_of(key) in _MORE or names_end(key)
+
+
+def names_end(key: str) -> bool:
+    return stems_of(key) in _END
 
 
 def names_total(key: str, rows: str = "") -> bool:

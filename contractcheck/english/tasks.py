@@ -8,8 +8,10 @@ from contractcheck.english.verbs import KNOWN_VERBS
 from contractcheck.english.words import content_stems, stem, stems_of, whole_words, words_of
 from contractcheck.lazy import lazy
 
-WANTS_ALL = whole_words("all|every|how many|total|altogether|entire|sum|count")
-WANTS_ONE_PAGE = whole_words("(?:first|one|single) page")
+WANTS_ALL = whole_words("all|every|how many|total|altogether|entire|sum|count|average|together|combined")
+WANTS_ONE_PAGE = whole_words(r"(?:first|second|third|one|single|that|this) page|page \d+")
+# What a list in its own order may well start with.
+WANTS_FIRST = whole_words("first|top|latest|newest|last|recent|recently|next")
 WANTS_LAST = whole_words("last(?! line)|latest|most recent|oldest|newest")
 WANTS_END_STATE = whole_words(
     "(?:last|final)(?! line)|latest|afterwards|resulting|remaining|new balance|left|ends? up|end"
@@ -79,6 +81,11 @@ class TaskText:
 
     def says(self, stems: frozenset[str]) -> bool:
         return not self.stems.isdisjoint(stems)
+
+    @lazy
+    def proper_names(self) -> list[str]:
+        """What it calls things by: capitalised words within a sentence."""
+        return re.findall(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b", _CALENDAR.sub("", self._task))
 
     def prefers(self, wanted: frozenset[str], other: frozenset[str]) -> bool:
         """Whether the words name opposite extremes, and the task speaks of the wanted one alone."""

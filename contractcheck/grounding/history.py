@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
 from contractcheck.dataflow.analysis import Analysis
-from contractcheck.dataflow.domain.provenance import Invocation
+from contractcheck.dataflow.domain.provenance import Invocation, Output
 from contractcheck.dataflow.facts import Emission, Gap, ToolCall
 from contractcheck.english.failure import EXCEPTION, REFUSAL
 from contractcheck.english.text import Text
@@ -48,7 +48,19 @@ class Shown:
     emissions: tuple[Emission, ...]
     calls: tuple[ToolCall, ...]
     has_gaps: bool
-    has_raised: bool
+    failure: StepFailure | None
+
+    @property
+    def has_raised(self) -> bool:
+        return self.failure is not None
+
+    @property
+    def output(self) -> str:
+        return self.text.text if self.text else ""
+
+    def outputs_of(self, call: ToolCall) -> list[Output]:
+        """The parts of the call's result that the step shows."""
+        return [o for each in self.emissions for o in each.value.provenance.outputs if o.call is call.invocation]
 
 
 @dataclass(frozen=True)
@@ -82,9 +94,13 @@ class History:
             self.own_names | _names_bound_by(analysis),
             (
                 *self.shown,
-                Shown(analysis.source.step, text, analysis.emissions, tuple(analysis.calls), has_gaps, bool(failure)),
+                Shown(analysis.source.step, text, analysis.emissions, tuple(analysis.calls), has_gaps, failure),
             ),
         )
+
+    @property
+    def shown_in_task(self) -> tuple[Shown, ...]:
+        return self.shown[len(self.shown) - len(self.steps) :]
 
     def after_task(self, task: str | None) -> "History":
         """Values may still be taken from the finished task, and the next may ask for the same write again."""

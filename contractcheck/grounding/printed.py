@@ -1,5 +1,7 @@
 """Tells the data in a step's output from the step's own code, which tracebacks and shells quote back."""
 
+import ast
+import json
 import re
 from collections.abc import Iterator
 
@@ -22,7 +24,7 @@ _QUOTATIONS = (
 _QUOTED_CODE = re.compile("|".join(_QUOTATIONS), re.MULTILINE)
 # A line without one of these, or a shorter one, may equal a line of data by chance.
 _IS_CODE = re.compile(r"\w[(\[]|=")
-_SHORTEST_CODE, _MOST_LINES = 6, 300
+_SHORTEST_CODE, _MOST_LINES, _LONGEST_LITERAL = 6, 300, 100_000
 
 _KEY = re.compile(r"""(?:[{,]|^)[ \t]*['"]([^'"\n]{1,80})['"]\s*:|\b(\w{1,80})=(?!=)""", re.MULTILINE)
 # A list of nothing but names is how a program prints a record's keys. Right after a value, it is a subscript.
@@ -55,3 +57,22 @@ def keys_in(data: str, code: str) -> set[str]:
 def _keys(text: str) -> Iterator[str]:
     yield from (quoted or bare for quoted, bare in _KEY.findall(text))
     yield from (key for keys in _KEY_LIST.findall(text) for key in re.findall(r"\w+", keys))
+
+
+def values_of(key: str, output: str) -> list[str]:
+    """How each value starts that is printed under this key, in Python's notation or as JSON."""
+    return re.findall(rf"""\b{re.escape(key)}\\?['"]?\s*[:=]\s*\\?(['"]{{2}}|['"]?[^\s,}})]+)""", output)
+
+
+def is_truthy(shown: str) -> bool:
+    return shown.lower() not in ("none", "null", "false", "0", "''", '""', "[]", "{")
+
+
+def literal_in(output: str) -> object:
+    """The value that a step printed, if it printed just one."""
+    for parse in (json.loads, ast.literal_eval) if len(output) <= _LONGEST_LITERAL else ():
+        try:
+            return parse(output.strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None

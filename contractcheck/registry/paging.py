@@ -35,6 +35,10 @@ class Paging:
     # Every place that tells whether there is more.
     signals: tuple[Path, ...]
 
+    def marks_end(self, signal: Path) -> bool:
+        """Whether a flag is set on the last page, as `is_last` is, and not on the others."""
+        return signal == self.more and words.names_end(str(signal[-1]))
+
     def is_row(self, path: Path) -> bool:
         """Whether a place in the result is the list of rows, or lies in it."""
         if self.rows is None:

@@ -1,8 +1,8 @@
-"""A paged tool is read once, although the task wants all of what it lists.
+"""A paged tool is read once, although the program counts, adds up, ranks or searches what it lists.
 
-Why it matters: counts and totals come out right on small data, and silently short on real data.
-Stays quiet: when the program looks at the cursor or total, asks for a page size, or calls the tool again; and when
-the task does not ask for all. With a narrowing argument of its own choice, this is only a hint.
+Why it matters: the answer comes out right on small data, and is silently short on real data.
+Stays quiet: when the program asks for another page, or reads the field that tells of more; and when the task wants
+one page, or what an ordered list starts with. With a page size or a search term of its own, this is only a hint.
 
 Caught:
 ```py
@@ -24,59 +24,59 @@ print(count)
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from contractcheck.english.nouns import MORE_PAGES, PAGE_SIZE, is_page_position
-from contractcheck.english.tasks import WANTS_ALL, WANTS_ONE_PAGE
-from contractcheck.english.verbs import LISTING
+from contractcheck.advice import nodes, pages
+from contractcheck.english.nouns import SEARCH_TERMS
+from contractcheck.english.paging import ORDERED, ORDERING
+from contractcheck.english.tasks import WANTS_FIRST, WANTS_ONE_PAGE
 from contractcheck.english.words import stems_of
-from contractcheck.rule import Effect, Facts, Outcome, Parameter, Tool, ToolCall, hinted, passed, rule, warned
+from contractcheck.registry.paging import Paging
+from contractcheck.rule import Facts, Outcome, ToolCall, hinted, passed, rule, warned
 
 
 @rule("unpaged-read", category="routing", item="A paged tool is read to its end where the task wants everything.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    paged = [(call, position) for call in facts.reached_calls if (position := _position_of(call.tool))]
-    task = facts.task or ""
-    if not paged or not facts.is_finished or not WANTS_ALL.search(task) or WANTS_ONE_PAGE.search(task):
+    if not facts.task or not facts.is_finished:
         return
-    for call, position in paged:
-        if call.tool.effect is Effect.WRITE or call.open_reason or call.invocation not in facts.results_used:
+    for call, paging in pages.paged(facts.reached_calls):
+        if call.invocation not in facts.results_used or WANTS_ONE_PAGE.search(facts.task):
             continue
-        given = {each.parameter: each for each in call.arguments if each.parameter}
-        goes_on = any(
-            other.tool is call.tool
-            and any(
-                each.parameter is position and (other is not call or not each.value.constant or call.loops)
-                for each in other.arguments
-            )
-            for other in facts.calls
-        )
-        looks_ahead = any(
-            o.call is call.invocation and o.path and stems_of(str(o.path[-1])) & MORE_PAGES for o in facts.outputs_used
-        )
-        sets_size = any(stems_of(parameter.name) & PAGE_SIZE for parameter in given)
-        if goes_on or looks_ahead or sets_size or call.tool in facts.history.tools:
+        wants_all = pages.wants_all(facts, call, paging)
+        if not wants_all and not _picks_from_rows(facts, call, paging):
+            continue
+        goes_on = any(pages.goes_further(other, paging) for other in facts.graph.calls_of([call.tool]))
+        if goes_on or pages.signals_of(call, paging) & facts.outputs_used or call.tool in facts.history.tools:
             yield passed(call)
             continue
-        message = f"`{call.name}` returns one page, and the program never asks for the next"
-        is_narrowed = any(not parameter.required and parameter is not position for parameter in given)
-        if is_narrowed or not _is_used_whole(facts, call):
+        message = f"`{call.name}` returns one page, and the program never asks for the rest"
+        if _may_fit(facts, call, paging, wants_all):
             yield hinted(call, message)
         else:
-            yield warned(
-                call,
-                message,
-                help=f"call it in a loop, passing `{position.name}`, until no page is left",
-                label="reads one page",
-            )
+            yield warned(call, message, help=pages.to_the_end(paging), label="reads one page")
 
 
-@lru_cache(maxsize=256)
-def _position_of(tool: Tool) -> Parameter | None:
-    return next((p for p in tool.parameters if is_page_position(p.name)), None)
+def _picks_from_rows(facts: Facts, call: ToolCall, paging: Paging) -> bool:
+    """Whether it goes through the rows for a match or an extreme, which the list's own order does not put first."""
+    is_ordered = ORDERED.search(call.tool.description) and WANTS_FIRST.search(facts.task or "")
+    if is_ordered or any(stems_of(each.name) & ORDERING for each in call.arguments):
+        return False
+    parts = list(nodes.walk(facts.analysis.program.body if facts.analysis.program else ()))
+    ranks = any(isinstance(each, nodes.Name) and each.name in ("min", "max", "sorted") for each in parts)
+    if not ranks and not any(isinstance(each, nodes.For | nodes.CompFor) for each in parts):
+        return False
+    rows = pages.rows_among(facts.outputs_used if ranks else facts.analysis.tested, call, paging)
+    return any(... in each.path[:-1] for each in rows)
 
 
-def _is_used_whole(facts: Facts, call: ToolCall) -> bool:
-    """Whether what the task counts or wants all of is what this tool lists, and not something looked up on the way."""
-    assert facts.wording
-    return bool((stems_of(call.tool.name) - LISTING) & facts.wording.stems)
+def _may_fit(facts: Facts, call: ToolCall, paging: Paging, wants_all: bool) -> bool:
+    """Whether the program has a reason to think that one page holds what it needs."""
+    if pages.given(call, paging.size):
+        size = pages.size_of(call, paging)
+        is_small = size is not None and size <= (paging.default_size or 0) and str(size) not in (facts.task or "")
+        if not is_small:
+            return True
+    own = [each for each in call.arguments if each.parameter and each.parameter not in (paging.position, paging.size)]
+    optional = [each for each in own if each.parameter and not each.parameter.required]
+    if wants_all:
+        return any(stems_of(each.name) & SEARCH_TERMS for each in optional)
+    return bool(optional) or any(stems_of(each.name) & SEARCH_TERMS for each in own)
