@@ -1,5 +1,7 @@
 """What the built-in rules share: how to judge a fact, and what to write instead. It is not public."""
 
+from contractcheck.advice import claims as claims
+from contractcheck.advice import pages as pages
 from contractcheck.advice.answers import for_unserialisable as for_unserialisable
 from contractcheck.advice.answers import unserialisable_parts as unserialisable_parts
 from contractcheck.advice.arguments import for_unspread as for_unspread
@@ -61,7 +63,9 @@ from contractcheck.advice.wrappers import for_wrapper as for_wrapper
 from contractcheck.advice.wrappers import text_behind as text_behind
 from contractcheck.advice.wrappers import wants_an_address as wants_an_address
 from contractcheck.advice.wrappers import wrapped_value as wrapped_value
+from contractcheck.dataflow.domain.provenance import Caught as Caught
 from contractcheck.dataflow.domain.provenance import LeakedVariable as LeakedVariable
+from contractcheck.dataflow.facts import BROAD as BROAD
 from contractcheck.dataflow.python import syntax as syntax
 from contractcheck.program import nodes as nodes
 from contractcheck.program.constructs import constructs_in as constructs_in
@@ -71,6 +75,7 @@ from contractcheck.registry.clauses import OUTPUTS as OUTPUTS
 from contractcheck.registry.clauses import PARAMETERS as PARAMETERS
 from contractcheck.registry.clauses import Clause as Clause
 from contractcheck.registry.declarations import producer_of as producer_of
+from contractcheck.registry.paging import Paging as Paging
 from contractcheck.rule.remedies import Help as Help
 from contractcheck.shapes.paths import dotted as dotted
 from contractcheck.shapes.shape import literal_text as literal_text

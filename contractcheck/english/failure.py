@@ -2,6 +2,7 @@
 
 import re
 
+from contractcheck.english.verbs import related
 from contractcheck.english.words import stem, stems_of, whole_words, words_of
 
 _ERROR = ("error", "fail")
@@ -27,6 +28,23 @@ _TROUBLE = re.compile(
     r"|already|unknown|unavailable|reject|refus|declin|retry",
     re.IGNORECASE,
 )
+# The call may have gone through, though no reply came.
+NO_REPLY = re.compile(r"time[d ]{0,2}out|deadline ?exceeded|connection ?(?:reset|aborted)|disconnect", re.IGNORECASE)
+# A description which says that failure comes back as a result.
+RETURNS_FAILURE = re.compile(
+    r"\b(?:(?:does not|doesn't|never) (?:raise|throw)|(?:instead of|rather than|without) (?:rais|throw)ing"
+    r"|on (?:failure|error)\b[^.]{0,60}\b(?:false|error)|(?:ok|success)\W{1,3}(?:is |will be )?false)",
+    re.IGNORECASE,
+)
+# A task that makes one thing depend on another's success.
+IF_IT_WORKS = re.compile(
+    r"\b(?:if|once|when|unless|provided|whether) (?:[\w']+ ){0,3}?"
+    r"(?:work(?:s|ed)|succe\w+|fail(?:s|ed)|(?:go(?:es)?|went) through)\b|\bon success\b",
+    re.IGNORECASE,
+)
+# The name of a parameter by which a tool knows a repeated call.
+REPEAT_KEYS = tuple(map(stems_of, ("idempotency", "dedup", "deduplication", "request id", "client token", "nonce")))
+_ALL_DONE = whole_words(r"done|ok|success\w*|complete\w*|all set|sent|paid|made|written|confirmed")
 _SUCCESS = whole_words(r"done|ok|success\w*|sent|paid|set|made|complete|\w{3,}ed")
 
 
@@ -52,3 +70,8 @@ def may_explain_failure(key: object) -> bool:
 
 def claims_success(*texts: str) -> bool:
     return any(map(_SUCCESS.search, texts)) and not any(map(_TROUBLE.search, texts))
+
+
+def claims_outcome(text: str, verbs: frozenset[str]) -> bool:
+    """Whether a claim of success is about all the work or about these verbs, as "the order is locked" is not."""
+    return _ALL_DONE.search(text) is not None or not related(verbs).isdisjoint(stems_of(text))

@@ -44,6 +44,7 @@ def _writes(trait: str) -> frozenset[str]:
 
 WRITE_VERBS = stems_of(" ".join(_WRITES.values()))
 ADDING, EDITING, UNDOING = _writes("adds"), _writes("edits"), _writes("undoes")
+PAYING = stems_of("buy charge deposit fund order pay purchase refund transfer withdraw")
 LIGHT_WRITES = _writes("light")
 STRONG_WRITES = _writes("strong") | stems_of("erase email")
 SESSION = _writes("signs in") | stems_of("auth connect disconnect session navigate select cd chdir")

@@ -30,9 +30,8 @@ print(len(reviews))
 
 from collections.abc import Iterator
 
-from contractcheck.advice import nodes, pages, syntax
+from contractcheck.advice import Paging, nodes, pages, syntax
 from contractcheck.english.tasks import WANTS_LAST, WANTS_ONE_PAGE
-from contractcheck.registry.paging import Paging
 from contractcheck.rule import Facts, Outcome, Output, ToolCall, passed, rule, warned
 
 

@@ -28,8 +28,7 @@ print(len(reviews))
 
 from collections.abc import Iterator
 
-from contractcheck.advice import nodes, pages
-from contractcheck.registry.paging import Paging
+from contractcheck.advice import Paging, nodes, pages
 from contractcheck.rule import Argument, Effect, Facts, Opaque, Outcome, Output, Step, ToolCall, passed, rule, warned
 
 

@@ -10,7 +10,7 @@ Caught:
 # task: Refund 5 on order A-1 and tell ada@example.com.
 refund_order("A-1", 5)
 send_email("ada@example.com", "Refund", "Done.")
-# --- printed: TimeoutError on line 3
+# --- printed: PermissionError on line 3
 refund_order("A-1", 5)  # warn: [repeated-write] "step 1"
 send_email("ada@example.com", "Refund", "Done.")
 ```
@@ -20,7 +20,7 @@ Quiet:
 # task: Refund 5 on order A-1.
 try:
     refund_order("A-1", 5)
-except TimeoutError:
+except PermissionError:
     refund_order("A-1", 5)
 ```
 """

@@ -25,9 +25,9 @@ except Exception as error:
 
 from collections.abc import Iterator
 
-from contractcheck.advice import nodes, syntax
+from contractcheck.advice import claims, nodes, syntax
 from contractcheck.english.failure import claims_success
-from contractcheck.rule import Emission, Facts, Outcome, Output, ProgramLiteral, Step, ToolCall, passed, rule, warned
+from contractcheck.rule import Emission, Facts, Outcome, Output, Step, ToolCall, passed, rule, warned
 
 
 @rule("swallowed-write-failure", category="routing", item="A failed write is not reported as a success.")
@@ -75,7 +75,6 @@ def _claim_of_success(facts: Facts, call: ToolCall, handler: nodes.ExceptHandler
             answer.site.source is call.site.source
             and body[0].site.span.line <= answer.site.span.line <= body[-1].site.span.end_line
         )
-        texts = [each.value for each in answer.value.provenance.of_kind(ProgramLiteral) if isinstance(each.value, str)]
         depends = any(
             isinstance(o, Output) and o.call is call.invocation
             for o in answer.value.provenance.influences | answer.control
@@ -83,6 +82,6 @@ def _claim_of_success(facts: Facts, call: ToolCall, handler: nodes.ExceptHandler
         is_fixed = not depends or (
             bool(handler.body) and not any(isinstance(each, nodes.Jump) for each in handler.body)
         )
-        if not is_in_body and is_fixed and claims_success(*texts):
+        if not is_in_body and is_fixed and claims.is_claim(answer):
             return answer
     return None

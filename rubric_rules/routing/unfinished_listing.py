@@ -23,10 +23,9 @@ final_answer(1)
 
 from collections.abc import Iterator
 
-from contractcheck.advice import pages
+from contractcheck.advice import Paging, pages
 from contractcheck.english.text import is_mentioned
 from contractcheck.grounding import printed
-from contractcheck.registry.paging import Paging
 from contractcheck.rule import Facts, Outcome, ProgramLiteral, Step, ToolCall, hinted, rule, warned
 
 

@@ -25,12 +25,11 @@ print(count)
 
 from collections.abc import Iterator
 
-from contractcheck.advice import nodes, pages
+from contractcheck.advice import Paging, nodes, pages
 from contractcheck.english.nouns import SEARCH_TERMS
 from contractcheck.english.paging import ORDERED, ORDERING
 from contractcheck.english.tasks import WANTS_FIRST, WANTS_ONE_PAGE
 from contractcheck.english.words import stems_of
-from contractcheck.registry.paging import Paging
 from contractcheck.rule import Facts, Outcome, ToolCall, hinted, passed, rule, warned
 
 
