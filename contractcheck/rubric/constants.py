@@ -19,18 +19,25 @@ def is_among(wanted: object, literals: list[object]) -> bool:
 
 
 def has_equal_form(wanted: object, literals: list[object], task: str | None) -> bool:
-    """A rate of 20% is also `0.2`, `20 / 100`, `/ 5`, and the `0.8` or `1.2` that it leaves or makes."""
+    """A rate of 20% is also `0.2`, `20 / 100`, `/ 5`, and the `0.8` or `1.2` that it leaves or makes.
+
+    A number may also be multiplied out with another of the task.
+    """
     written = _numbers(literals)
     if isinstance(wanted, str):
         parts = [[part for part in each[:3] if part] for each in readings_of(wanted)]
         return any(each and written.issuperset(each) for each in parts)
     if isinstance(wanted, bool) or not isinstance(wanted, int | float) or not wanted:
         return False
+    stated = numbers_in(task or "")
+    factors = sorted(stated - {0, 1, abs(wanted)})[:MAX_COMBINED]
+    if any(math.isclose(number, abs(wanted) * factor) for number in written - stated - {100} for factor in factors):
+        return True
     rate = abs(wanted) if abs(wanted) < 1 else abs(wanted) / 100
     if rate >= 1 or not (abs(wanted) < 1 or f"{abs(wanted):g}%" in (task or "").replace(" %", "%")):
         return False
     # Another number of the task stands for itself.
-    others = numbers_in(task or "") - {rate * 100, 100}
+    others = stated - {rate * 100, 100}
     forms = (rate, rate * 100, 1 / rate, 1 - rate, 1 + rate, 100 - rate * 100, 100 + rate * 100)
     return any(math.isclose(form, number) for form in forms for number in written - others)
 
@@ -46,7 +53,7 @@ def may_be_folded(wanted: object, literals: list[object], task: str | None) -> b
     if isinstance(wanted, int) and wanted in (0, 1, 2):  # These hide in `len`, `+` and `a + a`.
         return True
     stated, written = numbers_in(task or ""), _numbers(literals)
-    if {wanted / 100, wanted * 100} & written or has_equal_form(wanted, literals, task):
+    if {wanted / 100, wanted * 100} & (written - stated) or has_equal_form(wanted, literals, task):
         return True
     return any(_holds(number, wanted, stated) for number in written - stated - {0, 1, 100})
 

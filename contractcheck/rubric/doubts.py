@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
-from contractcheck.dataflow.domain.provenance import Opaque, Taint
+from contractcheck import advice
+from contractcheck.dataflow.domain.provenance import Opaque, Output, Taint
+from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.graph import Lineage
+from contractcheck.registry.tool import Tool
 from contractcheck.rule import Facts, Outcome, passed, undecided
 
 
@@ -20,6 +23,21 @@ def all_seen(facts: Facts) -> Outcome:
     for tool in facts.replaced_tools:
         return undecided(tool, f"not all of the program's calls are known: it redefines `{tool.name}`")
     return passed()
+
+
+def may_do_it_itself(facts: Facts, tool: Tool, value: Snapshot | None = None) -> bool:
+    """Whether plain Python may stand in for the tool: on the way to `value`, or anywhere."""
+    behind = (
+        {each.call for each in facts.graph.upstream(value.provenance.origins) if type(each) is Output} if value else ()
+    )
+    calls = [call for call in facts.graph.all_calls if value is None or call.invocation in behind]
+    values = [each.value for call in calls for each in call.arguments] + (
+        [value] if value else [a.value for a in facts.answers]
+    )
+    computes = any(
+        not each.provenance.copied or each.provenance.control or each.provenance.has(Opaque) for each in values
+    )
+    return computes and advice.may_do_it_itself(facts, tool)
 
 
 def doubted(outcome: Outcome) -> Outcome:

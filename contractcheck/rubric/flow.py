@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from contractcheck import advice
 from contractcheck.dataflow.domain.provenance import Opaque, Origin, Output, ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.dataflow.graph import Lineage
 from contractcheck.english.words import names
+from contractcheck.registry.effects import Effect
 from contractcheck.rubric.choices import Choice
 from contractcheck.rubric.constants import has_equal_form, is_among, may_be_folded
-from contractcheck.rubric.doubts import missing_from
+from contractcheck.rubric.doubts import may_do_it_itself, missing_from
 from contractcheck.rubric.references import References
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.shape import literal_text
@@ -61,14 +61,25 @@ class Flow:
             doubt = doubt or "that result only decides which value it is"
         for tool in (place.call.tool for place in places.paths):
             is_own_work = tool not in facts.tools_called or not provenance.copied
-            if tool in self._replaceable and is_own_work and advice.may_do_it_itself(facts, tool):
+            if tool in self._replaceable and is_own_work and may_do_it_itself(facts, tool, value):
                 doubt = doubt or f"the program may do the work of `{tool.python_name}` itself"
+        doubt = doubt or self._read_back(facts, value)
         message = f"{what} does not come from {places}"
         if doubt:
             return undecided(value, f"{message} as far as can be seen, but {doubt}")
         return failed(
             value, message, help=f"take it from {places}", label=f"comes from {_origin_of(value)}", before=value.trail
         )
+
+    def _read_back(self, facts: Facts, value: Snapshot) -> str | None:
+        """What a write returns can often be read afterwards too."""
+        for place in (each for each in self._sources.paths if each.path and each.call.tool.effect is Effect.WRITE):
+            writes = facts.graph.calls_of([place.call.tool])
+            for output in (each for each in value.provenance.outputs if each.path[-1:] == place.path[-1:]):
+                reads = (each for each in facts.graph.calls_at(output.call) if each.tool.effect is not Effect.WRITE)
+                if any(read.may_follow(write) for read in reads for write in writes):
+                    return f"`{output}` may show the same"
+        return None
 
     def _avoids(self, facts: Facts, what: str, value: Snapshot) -> Outcome:
         outputs = value.provenance.outputs
@@ -81,6 +92,9 @@ class Flow:
             )
         if len(wrong) < len(outputs) or not all(matches.values()):
             return undecided(value, f"{what} draws on `{wrong[0]}`, among other results")
+        numbers = {each.value for each in value.provenance.of_kind(ProgramLiteral) if type(each.value) in (int, float)}
+        if self._takes_any_form and numbers - {0, 1, 2}:
+            return undecided(value, f"{what} draws on `{wrong[0]}`, and on the program's own numbers")
         return failed(
             value,
             f"{what} comes from `{wrong[0]}`",

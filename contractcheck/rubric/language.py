@@ -158,11 +158,12 @@ def read_rubric(path: Path) -> Any:
 def compile_rubric(data: Any, registry: Registry) -> Rubric:
     """Raises `BadCheck`, with the path of the first fault."""
     _check_form(data)
-    everywhere = References(registry, version=data["version"], standing=data.get("standing", False))
+    everywhere = References(
+        registry, version=data["version"], standing=data.get("standing", False), by_model="written_by" in data
+    )
     replaceable = frozenset(everywhere.at("replaceable").tools(data.get("replaceable", [])))
     built_in = {rule.id: rule for rule in load_rules()}
     rules: dict[str, Rule] = {}
-    by_model = "written_by" in data
     for index, item in enumerate(data["items"]):
         references = replace(everywhere, replaceable=replaceable, path=("items", index))
         named_rule = item.get("check", {}).get("rule")
@@ -172,20 +173,22 @@ def compile_rubric(data: Any, registry: Registry) -> Rubric:
         if id in rules or (named_rule is None and id in built_in):
             raise BadCheck((*references.path, "id"), f"the id `{id}` is taken")
         category = cast(Category, item.get("category", "routing"))
-        rule = built_in[id] if named_rule else Rule(id, category, text, text, _decider(item, references, by_model))
+        rule = built_in[id] if named_rule else Rule(id, category, text, text, _decider(item, references))
         rule = replace(rule, item=text, weight=item.get("weight", 1), strict=item.get("strict", False))
-        rules[id] = replace(rule, written_by="model") if by_model and not named_rule else rule
+        rules[id] = replace(rule, written_by="model") if references.by_model and not named_rule else rule
     own = tuple(rule for rule in rules.values() if rule.id not in built_in)
     return Rubric(data, own, tuple(rule for rule in rules.values() if rule.id in built_in))
 
 
-def _decider(item: Mapping[str, Any], references: References, by_model: bool) -> Any:
+def _decider(item: Mapping[str, Any], references: References) -> Any:
     if "check" not in item:
         return _for_the_grader
     ((kind, settings),) = item["check"].items()
     module = modules_by_name("contractcheck.rubric.checks")[kind]
     check = getattr(module, kind.title().replace("_", "") + "Check")(settings, references.at("check", kind))
-    source = "a rubric that a model wrote" if by_model else "the policy" if references.standing else "the rubric"
+    source = (
+        "a rubric that a model wrote" if references.by_model else "the policy" if references.standing else "the rubric"
+    )
     return _Decider(check, f"{source} says: {item['text']}", item, references)
 
 

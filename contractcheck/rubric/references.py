@@ -39,6 +39,7 @@ class References:
     version: int = 1
     # A policy serves many registries, so it may name tools that this one lacks.
     standing: bool = False
+    by_model: bool = False
 
     def at(self, *steps: str | int) -> "References":
         return replace(self, path=(*self.path, *steps))

@@ -1,9 +1,10 @@
 """The answer derives from a place, is no older than a write, or has a schema."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from contractcheck.dataflow.domain.provenance import Step
+from contractcheck.dataflow.domain.provenance import Caught, Output, Step
 from contractcheck.dataflow.facts import Emission
 from contractcheck.rubric.doubts import all_seen, badness, doubted, still_to_come
 from contractcheck.rubric.flow import Flow
@@ -21,7 +22,7 @@ class AnswerCheck:
         self._schema = references.at("schema").schema(settings["schema"]) if "schema" in settings else None
         self._never_from = references.at("never_from").places(settings.get("never_from", []))
         self._is_last = settings.get("last", references.version == 1)
-        self._is_version_1 = references.version == 1
+        self._is_version_1, self._is_by_model = references.version == 1, references.by_model
         self._only_forbids = list(settings) == ["never_from"]
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
@@ -33,13 +34,22 @@ class AnswerCheck:
             yield undecided(facts.last_site, f"the answer is not known yet: {doubt}")
         elif not facts.answers:
             yield failed(facts.last_site, "the program gives no answer", help="end by giving the answer")
-        elif not self._is_last and all(each.channel == "print" for each in facts.answers):
+        elif not self._is_last and _is_printed(facts):
             yield from self._in_some_print(facts)
         else:
             # One of several ways to end may be for when nothing is found, so the check fails only if it fails for all.
             judged = [list(self._judge(facts, answer)) for answer in self._main_answers(facts)]
             failing = [outcomes for outcomes in judged if any(each.strength == "error" for each in outcomes)]
             yield passed()
+            # That only the last print answers is then a model's reading of the task.
+            if (
+                self._is_by_model
+                and len(failing) == len(judged)
+                and _is_printed(facts)
+                and not badness(self._in_some_print(facts))
+            ):
+                yield from (replace(each, strength="warning") for each in failing[-1] if each.strength == "error")
+                return
             for outcomes in judged if len(failing) < len(judged) else failing[-1:]:
                 is_partial = len(failing) < len(judged) and outcomes in failing
                 yield from map(doubted, outcomes) if is_partial else outcomes
@@ -49,11 +59,16 @@ class AnswerCheck:
         prints = [each for each in facts.analysis.emissions if each.channel == "print" and each.is_reached]
         # A result that is shown raw on the way, as when debugging, is no part of the answer.
         parts = [each for each in prints if each in facts.conclusions or not _is_raw(each)]
-        return [passed(), *min((list(self._judge(facts, each)) for each in reversed(_with_data(parts))), key=badness)]
+        return [passed(), *min((list(self._judge(facts, each)) for each in reversed(parts)), key=badness)]
 
     def _main_answers(self, facts: Facts) -> list[Emission]:
         last = [each for each in facts.conclusions if each.value.provenance.outputs]
-        return _with_data(facts.answers) if self._is_version_1 or not last else last
+        if self._is_version_1:
+            return _with_data(facts.answers)
+        # What a handler prints is a report of the failure.
+        usual = [each for each in last or facts.conclusions if not any(type(o) is Caught for o in each.control)]
+        has_answered = any(map(_is_decided, usual))
+        return usual if has_answered else last or _with_data(facts.answers)
 
     def _judge(self, facts: Facts, answer: Emission) -> Iterator[Outcome]:
         yield from self._flow.judge(facts, "the answer", answer.value, answer.control)
@@ -75,6 +90,15 @@ class AnswerCheck:
                         before=[Step(reads[0].site, "read here"), Step(write.site, "changed here")],
                     )
                 return
+
+
+def _is_printed(facts: Facts) -> bool:
+    return all(each.channel == "print" for each in facts.answers)
+
+
+def _is_decided(shown: Emission) -> bool:
+    """Unlike a closing "done", a count or a yes is an answer, though it holds no result."""
+    return not shown.value.constant or any(type(each) is Output for each in shown.control)
 
 
 def _is_raw(shown: Emission) -> bool:

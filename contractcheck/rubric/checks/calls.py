@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from contractcheck import advice
-from contractcheck.dataflow.domain.provenance import Step
+from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral, Step
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.english.words import counted, listing
 from contractcheck.registry.tool import Tool
 from contractcheck.rubric.choices import Choice, deciders_of
-from contractcheck.rubric.doubts import all_seen, doubted, still_to_come
+from contractcheck.rubric.constants import is_among
+from contractcheck.rubric.doubts import all_seen, doubted, may_do_it_itself, still_to_come
 from contractcheck.rubric.references import References
-from contractcheck.rubric.values import has_value, values_passed
+from contractcheck.rubric.values import Wanted, has_value, values_passed
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.paths import dotted
 from contractcheck.shapes.shape import Array
@@ -65,14 +65,14 @@ class CallsCheck:
         ):
             return undecided(facts.last_site, f"{message}, but {doubt}")
         if of_tool and not matches:
-            return self._nearest_miss(of_tool)
+            return self._nearest_miss(facts, of_tool)
         others = [Step(call.site, "another call of it") for call in of_tool[:-1][:3]]
         place, label = (
             (of_tool[-1].site, "the last call of it") if of_tool else (facts.last_site, "the program ends here")
         )
         return failed(place, message, help=f"call {self.calls}", label=label, before=others)
 
-    def _nearest_miss(self, calls: list[ToolCall]) -> Outcome:
+    def _nearest_miss(self, facts: Facts, calls: list[ToolCall]) -> Outcome:
         """The tool is called, so say which of the arguments differ."""
         misses = [
             (call, [each for each in pattern.arguments if has_value(call, each[0], each[1], [each[2]]) is False])
@@ -80,6 +80,8 @@ class CallsCheck:
             for pattern in self.calls.by_tool[call.tool]
         ]
         call, wrong = min(misses, key=lambda miss: len(miss[1]))
+        if all(not values_passed(call, *each[:2]) and _is_filtered_by_hand(facts, call, each[2]) for each in wrong):
+            return undecided(call, f"this is no call of {self.calls}, but the program may filter its result instead")
         parts, wishes, place = [], [], None
         for parameter, path, wanted in wrong:
             name, given = f"`{parameter.name}{dotted(path)}`", values_passed(call, parameter, path)
@@ -92,7 +94,7 @@ class CallsCheck:
         )
 
     def _is_done_by_hand(self, facts: Facts, tool: Tool, of_tool: list[ToolCall]) -> bool:
-        return not (of_tool and self.calls.has_arguments) and advice.may_do_it_itself(facts, tool)
+        return not (of_tool and self.calls.has_arguments) and may_do_it_itself(facts, tool)
 
     def _not_too_many(self, facts: Facts, matches: Mapping[ToolCall, bool | None], most: int) -> Outcome:
         """Earlier steps count, but only a step that adds a call can be at fault."""
@@ -156,3 +158,10 @@ class CallsCheck:
         if len(calls) > 1 or calls[0].loops or takes_many or still_to_come(facts) or not calls[0].is_reached:
             return undecided(calls[0], f"{message}, as far as can be seen")
         return failed(calls[0], message, help=f"call it in a loop over {place}", label="called once")
+
+
+def _is_filtered_by_hand(facts: Facts, call: ToolCall, wanted: Wanted) -> bool:
+    tested = facts.analysis.tested
+    literals = [each.value for each in tested if isinstance(each, ProgramLiteral)]
+    is_tested = any(type(each) is Output and each.call is call.invocation for each in tested)
+    return is_tested and all(is_among(part, literals) for part in wanted.parts)
