@@ -101,8 +101,19 @@ class Choice:
         ):
             return passed()
         message = f"{what} depends on {self._places}, which is not compared with {value}"
-        # A program may rule out all the other values, or take this one from a result.
-        if self._must_equal or facts.history.steps or may_be_folded(self._value, constants, facts.task):
+        # A program may rule out all the other values, convert this one to another unit, or take it from a result.
+        tested = {
+            each.value
+            for each in facts.analysis.tested
+            if isinstance(each, ProgramLiteral) and type(each.value) in (int, float)
+        }
+        if (
+            self._must_equal
+            or not tested
+            or not all(each in (0, 1) or is_among(each, [facts.task]) for each in tested)
+            or facts.history.steps
+            or may_be_folded(self._value, constants, facts.task)
+        ):
             return undecided(at, f"{message} as it stands")
         return failed(at, message, help=self._help)
 

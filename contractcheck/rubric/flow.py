@@ -13,6 +13,7 @@ from contractcheck.rubric.choices import Choice
 from contractcheck.rubric.constants import has_equal_form, is_among, may_be_folded
 from contractcheck.rubric.doubts import may_do_it_itself, missing_from
 from contractcheck.rubric.references import References
+from contractcheck.rubric.values import echoed
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
 from contractcheck.shapes.shape import literal_text
 
@@ -53,6 +54,8 @@ class Flow:
         is_near = self._directly or not is_made_of_results
         if holds := places.hold(nearest if is_near else lineage.data, facts.graph):
             return passed()
+        if self._is_echo(facts, value):
+            return passed()
         doubt = missing_from(lineage, facts) or (None if holds is False else "a call's arguments are not known")
         # A key or an index that a result picks out is that result's doing; a field beside it is another matter.
         in_data = {origin.call.tool for origin in lineage.data if isinstance(origin, Output)}
@@ -70,6 +73,15 @@ class Flow:
         return failed(
             value, message, help=f"take it from {places}", label=f"comes from {_origin_of(value)}", before=value.trail
         )
+
+    def _is_echo(self, facts: Facts, value: Snapshot) -> bool:
+        """Whether the value is the very constant that the place would give back."""
+        for place in self._sources.paths if value.constant and self._takes_any_form else ():
+            for call in facts.graph.calls_of([place.call.tool]):
+                given = echoed(Output(call.invocation, place.path), facts.graph)
+                if given and given.constant == value.constant and place.call.matches(call, facts.graph):
+                    return True
+        return False
 
     def _read_back(self, facts: Facts, value: Snapshot) -> str | None:
         """What a write returns can often be read afterwards too."""

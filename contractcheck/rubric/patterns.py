@@ -21,10 +21,10 @@ class CallPattern(NamedTuple):
     tool: Tool
     arguments: tuple[tuple[Parameter, Path, Wanted], ...] = ()
 
-    def matches(self, call: ToolCall) -> bool | None:
+    def matches(self, call: ToolCall, graph: CallGraph) -> bool | None:
         if call.tool is not self.tool:
             return False
-        return all_of(has_value(call, parameter, path, [wanted]) for parameter, path, wanted in self.arguments)
+        return all_of(has_value(call, parameter, path, [wanted], graph) for parameter, path, wanted in self.arguments)
 
 
 class Calls:
@@ -42,13 +42,13 @@ class Calls:
     def __str__(self) -> str:
         return self._text
 
-    def among(self, calls: Iterable[ToolCall]) -> dict[ToolCall, bool | None]:
+    def among(self, calls: Iterable[ToolCall], graph: CallGraph) -> dict[ToolCall, bool | None]:
         """Those that match, or may."""
         by_tool = self.by_tool
         found: dict[ToolCall, bool | None] = {call: True for call in calls if call.invocation.tool in by_tool}
         if not self.has_arguments:
             return found
-        matches = ((call, any_of(each.matches(call) for each in by_tool[call.tool])) for call in found)
+        matches = ((call, any_of(each.matches(call, graph) for each in by_tool[call.tool])) for call in found)
         return {call: match for call, match in matches if match is not False}
 
 
@@ -62,7 +62,7 @@ class OutputPath(NamedTuple):
         """Whether the output is this place, a part of it, or something that holds it."""
         if output.call.tool is not self.call.tool or not all(map(_is_same_step, self.path, output.path)):
             return False
-        return not self.call.arguments or any_of(map(self.call.matches, graph.calls_at(output.call)))
+        return not self.call.arguments or any_of(self.call.matches(each, graph) for each in graph.calls_at(output.call))
 
 
 class Places:

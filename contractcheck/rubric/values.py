@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from contractcheck.dataflow.domain.provenance import ProgramLiteral
+from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import ToolCall
+from contractcheck.dataflow.graph import CallGraph
 from contractcheck.dataflow.python.comparisons import may_equal
 from contractcheck.dataflow.python.kinds import unanimous
 from contractcheck.english.moments import is_same_moment, readings_of
 from contractcheck.english.text import Text
 from contractcheck.english.words import names
 from contractcheck.registry.contracts import general
+from contractcheck.registry.effects import Effect
 from contractcheck.registry.tool import Parameter
 from contractcheck.shapes.fit import Fit, fit, undecided_fit
 from contractcheck.shapes.paths import ANY_KEY, Path
@@ -152,7 +154,22 @@ def _is_spelt_out(value: Slot) -> bool:
     return all(map(of_shape, value.shapes))
 
 
-def has_value(call: ToolCall, parameter: Parameter, path: Path, choices: list[Wanted]) -> bool | None:
+def echoed(output: Output, graph: CallGraph) -> Snapshot | None:
+    """The argument that a result gives back, as `get_order("A-1")` does in its `order_id` or its `id`."""
+    name = str(output.path[0]) if len(output.path) == 1 else None
+    for call in graph.calls_at(output.call) if name and output.call.tool.effect is Effect.READ else ():
+        given = [each.value for each in call.arguments if each.name == name or each.name.endswith(f"_{name}")]
+        if len(given) == len(call.arguments) == 1:
+            return given[0]
+    return None
+
+
+def _as_given(value: Snapshot, graph: CallGraph) -> Snapshot:
+    outputs = value.provenance.outputs if value.provenance.copied and len(value.provenance.origins) == 1 else []
+    return (outputs and echoed(outputs[0], graph)) or value
+
+
+def has_value(call: ToolCall, parameter: Parameter, path: Path, choices: list[Wanted], graph: CallGraph) -> bool | None:
     """Whether what is passed is one of `choices`. An argument that is left out has its default."""
     given = values_passed(call, parameter, path)
     if (
@@ -168,7 +185,7 @@ def has_value(call: ToolCall, parameter: Parameter, path: Path, choices: list[Wa
         if defaults:
             return any_of(choice.accepts(defaults[0]) for choice in choices)
         return True if parameter.is_variadic else None
-    outcomes = [any_of(choice.holds_of(value) for choice in choices) for value in given]
+    outcomes = [any_of(choice.holds_of(_as_given(value, graph)) for choice in choices) for value in given]
     return False if False in outcomes or not outcomes else unanimous(outcomes)
 
 

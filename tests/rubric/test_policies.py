@@ -1,9 +1,13 @@
+import json
 import pickle
 
 import pytest
 
-from contractcheck import Checker, InputError, load_registry
+from contractcheck import Checker, InputError, load_registry, refine
+from contractcheck.models.model import Reply, Usage
+from contractcheck.yaml_data import as_yaml
 from tests.support import registry
+from tests.support.cli import SOUND, batch_of, lay_out, reports_of, run_fixture  # noqa: F401
 
 ORDERS = 'orders = list_orders("C-7")["orders"]\n'
 NOTES = 'notes = store_notes("contact")\n'
@@ -33,6 +37,12 @@ CASES = [
     (NO_CANCELLING, 'undo = cancel_order\ndef run(f):\n    f("A-1")\nrun(undo)', "fail"),
     (NO_CANCELLING, "exec(\"cancel_order('A-1')\")", "undecided"),
     (NO_CANCELLING, 'globals()["cancel" + "_order"]("A-1")', "undecided"),
+    (NO_CANCELLING, 'import tools\ngetattr(tools, input())("A-1")', "undecided"),
+    (NO_CANCELLING, 'import operator, tools\noperator.attrgetter(input())(tools)("A-1")', "undecided"),
+    (NO_CANCELLING, 'import sys\ngetattr(sys.modules[__name__], input())("A-1")', "undecided"),
+    (NO_CANCELLING, ["names = (lambda: 0).__globals__", 'names[input()]("A-1")'], "undecided"),
+    (NO_CANCELLING, 'import timeit\ntimeit.timeit("cancel_order(1)")', "undecided"),
+    (NO_CANCELLING, "import math\ngetattr(math, input())(1)", "pass"),
     ({"never_calls": ["drop_*", "wipe"]}, ORDERS, "pass"),
     ({"never_calls": "@write"}, mail('"a@b.c"'), "fail"),
     (TWO_REFUNDS, ORDERS, "pass"),
@@ -129,3 +139,68 @@ def test_an_item_of_the_same_id_does_not_displace_a_policy_and_both_survive_pick
 def test_a_policy_keeps_a_built_in_rule_on():
     checker = Checker(registry(), rubric=policy({"rule": "unanalysed-code"}, strict=True), ignore=["program"])
     assert checker.check('exec("x")').verdict == "fail"
+
+
+def lay_out_rubrics(folder, settings):
+    files = {"policy.yaml": as_yaml(policy(NO_CANCELLING)), "contractcheck.toml": settings}
+    lay_out(folder, files | {f"{name}.md": f"- It is {name}." for name in ("kind", "brief", "neat")})
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags", "record", "expected"),
+    [
+        ("", ["policy.yaml", "kind.md", "brief.md"], {}, ["It is kind.", "It is brief."]),
+        ('rubric = ["policy.yaml", "kind.md", "neat.md"]', [], {}, ["It is kind.", "It is neat."]),
+        ('rubric = ["policy.yaml", "kind.md"]', ["brief.md", "policy.yaml"], {}, ["It is brief."]),
+        ('rubric = "kind.md"', ["policy.yaml"], {}, ["It is kind."]),
+        ('rubric = "policy.yaml"', ["brief.md"], {"rubric": "neat.md"}, ["It is neat."]),
+        ('rubric = "policy.yaml"\n[[overrides]]\npaths = ["*"]\nrubric = []', [], {}, []),
+    ],
+)
+def test_rubrics_add_up_and_no_source_displaces_a_policy(run, tmp_path, settings, flags, record, expected):
+    lay_out_rubrics(tmp_path, settings)
+    (tmp_path / "b.jsonl").write_text(batch_of({"code": 'cancel_order("A-1")', **record}))
+    done = run("check", "b.jsonl", "--format", "jsonl", *(f"--rubric={each}" for each in flags))
+    (report,) = reports_of(done)
+    assert (done.status, [each["rule"] for each in report["findings"]]) == (1, ["house"])
+    assert [item["text"] for item in report["items"] if item["id"].startswith("rubric-")] == expected
+
+
+class Replies:
+    def __init__(self, *replies):
+        self.replies = list(replies)
+
+    def complete(self, request):
+        return Reply(json.dumps(self.replies.pop(0)), Usage())
+
+
+def writes(check):
+    return {"items": [{"id": "own", "text": "It holds.", **({"check": check} if check else {})}]}
+
+
+def grades(id, verdict):
+    return {"verdicts": [{"id": id, "verdict": verdict, "reason": "So it seems.", "line": 1, "repair": ""}]}
+
+
+def test_a_policy_leaves_the_models_rubric_on_whose_findings_are_labelled():
+    checker = Checker(registry(), rubric=policy(NO_CANCELLING), model=Replies(writes({"calls": {"tool": "get_order"}})))
+    (finding,) = checker.check("print(stock_levels().keys())", "Look.").findings
+    assert (finding.rule, finding.written_by) == ("own", "model")
+    assert finding.notes == ["a rubric that a model wrote says: It holds."]
+    (saved,) = Checker(registry(), rubric=checker.rubric("Look.")).check("x = 1").findings
+    assert saved.written_by == "model"
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("pass", "pass"), ("cannot_tell", "fail"), ("fail", "fail")])
+def test_only_a_grader_can_pass_a_strict_item_in_plain_language(answer, expected):
+    assert verdict(None, "x = 1", strict=True) == "fail"
+    checker = Checker(registry(), rubric=policy(None, strict=True), model=Replies(grades("house", answer)))
+    report = checker.check("x = 1")
+    assert (report.verdict, len(report.findings)) == (expected, expected == "fail")
+
+
+def test_refine_asks_for_no_repair_when_nothing_has_failed():
+    model = Replies(writes(None), grades("own", "cannot_tell"))
+    result = refine(Checker(registry()), "What is the total of order A-1?", model=model, code=SOUND)
+    assert (result.status, result.code, len(result.rounds)) == ("undecided", SOUND, 1)
+    assert "the grader cannot tell" in result.review[-1]

@@ -100,6 +100,8 @@ def _apply_getter(call: LibraryCall) -> Value:
             parts.append(owner.value)
             for step in name.split("."):
                 parts[-1] = read_attribute(call.m, parts[-1], step, owner.site, call.site)
+        elif any(isinstance(shape, Library) for shape in owner.value.shapes):
+            parts.append(call.m.call(Value((Library("getattr"),)), (owner, key), call.site))
         else:
             raise NotModelled
     return parts[0] if len(parts) == 1 else call.new_tuple(parts)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from contractcheck.dataflow.domain.callables import Decorated, Passed, Super
+from contractcheck.dataflow.domain.callables import Decorated, Library, Passed, Super
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.provenance import NOWHERE, Opaque, Output, Untracked, derived
 from contractcheck.dataflow.domain.suspension import Work
@@ -15,11 +15,13 @@ from contractcheck.dataflow.domain.values import (
     join_all,
     recover,
     unknown,
+    untracked,
 )
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import Gap, Mistake, Misuse
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model, module_model
 from contractcheck.dataflow.python.attributes import attribute_if_any, read_attribute, store_attribute
+from contractcheck.dataflow.python.catalogue import may_call_tools
 from contractcheck.dataflow.python.comparisons import test_instance, truth
 from contractcheck.dataflow.python.escapes import call_unmodelled, change_unseen, escape
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
@@ -121,6 +123,11 @@ def _names_given(call: LibraryCall) -> list[str]:
 
 @model("getattr")
 def _getattr(call: LibraryCall) -> Value:
+    modules = [shape.name for shape in call.at(0).value.shapes if isinstance(shape, Library)]
+    is_named = all(isinstance(shape, Const) for shape in call.value(1).shapes)
+    if not is_named and any(may_call_tools(each) or each in ("builtins", "__main__") for each in modules):
+        call.takes_anything()
+        return untracked("which name `getattr` asks the module for is not known", call.provenance)
     m, owner, default, names = call.m, call.at(0), call.given(2), _names_given(call)
     if default is None and len(names) == 1:
         return read_attribute(m, owner.value, names[0], owner.site, call.at(1).site)
@@ -221,6 +228,18 @@ def _dynamic(call: LibraryCall) -> Value:
     escape(m, [argument.value for argument in call.arguments], reason)
     m.record(Gap(call.site, f"`{call.short_name}` can reach tools in ways that are not analysed"))
     return unknown(reason, call.provenance)
+
+
+@model("timeit.timeit", "timeit.repeat", "timeit.Timer", "cProfile.run", "profile.run", "pdb.run", "pdb.runeval")
+def _runs_text(call: LibraryCall) -> Value:
+    if any(
+        shape.python_type in (str, None)
+        for each in call.arguments[:1]
+        for shape in each.value.shapes
+        if not isinstance(shape, Closure)
+    ):
+        return _dynamic(call)
+    raise NotModelled
 
 
 @module_model("unknown")

@@ -63,6 +63,7 @@ from contractcheck.shapes.shape import Shape, Unknown
 
 _DRIVING = frozenset({"close", "send", "throw", "aclose", "asend", "athrow"})
 _HOLD_GLOBALS = ("builtins", "__main__")
+_NAMESPACES = frozenset({"__globals__", "__builtins__", "f_globals", "f_locals", "f_builtins"})
 _OF_NUMPY = frozenset("all any astype clip item max mean min round sum tolist".split())
 # Attributes that newer Pythons have, and the one that runs the checker may lack.
 _NEWER = {(int, "is_integer"), (bool, "is_integer"), (float, "from_number")}
@@ -117,6 +118,8 @@ def _attribute(
     m: Machine, shape: Shape, whole: Value, name: str, owner_site: Site, site: Site, is_called: bool
 ) -> Value | None:
     owner = whole if len(whole.shapes) == 1 else whole.narrowed([shape])
+    if name in _NAMESPACES or (isinstance(shape, Library) and (shape.name, name) == ("sys", "modules")):
+        return untracked(f"`.{name}` may hold the tools")
     if isinstance(shape, ClientPart):
         return _member(m, shape.group, name, site, is_called)
     if isinstance(shape, Unknown):

@@ -10,8 +10,8 @@ from contractcheck.rubric.doubts import all_seen, badness, doubted, still_to_com
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import References
 from contractcheck.rubric.tainting import kept_from
+from contractcheck.rubric.values import proven_fit
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
-from contractcheck.shapes.fit import fit
 from contractcheck.shapes.paths import dotted
 from contractcheck.shapes.schema import Schema
 
@@ -56,26 +56,29 @@ class AnswerCheck:
 
     def _in_some_print(self, facts: Facts) -> list[Outcome]:
         """An answer may take several prints, so one that meets the check is enough."""
-        prints = [each for each in facts.analysis.emissions if each.channel == "print" and each.is_reached]
         # A result that is shown raw on the way, as when debugging, is no part of the answer.
-        parts = [each for each in prints if each in facts.conclusions or not _is_raw(each)]
-        return [passed(), *min((list(self._judge(facts, each)) for each in reversed(parts)), key=badness)]
+        parts = [each for each in _prints(facts) if each in facts.conclusions or not _is_raw(each)]
+        return [
+            passed(),
+            *min((list(self._judge(facts, each)) for each in reversed(parts or facts.answers)), key=badness),
+        ]
 
     def _main_answers(self, facts: Facts) -> list[Emission]:
-        last = [each for each in facts.conclusions if each.value.provenance.outputs]
         if self._is_version_1:
             return _with_data(facts.answers)
-        # What a handler prints is a report of the failure.
-        usual = [each for each in last or facts.conclusions if not any(type(o) is Caught for o in each.control)]
-        has_answered = any(map(_is_decided, usual))
-        return usual if has_answered else last or _with_data(facts.answers)
+        # What a handler shows is a report of the failure.
+        usual = [each for each in facts.conclusions if not _is_in_handler(each)] or facts.conclusions
+        if any(map(_is_decided, usual)) or not _is_printed(facts):
+            return _with_data(usual or facts.answers)
+        earlier = [each for each in _prints(facts) if _is_decided(each) and not _is_in_handler(each)]
+        return earlier[-1:] or usual or facts.answers
 
     def _judge(self, facts: Facts, answer: Emission) -> Iterator[Outcome]:
         yield from self._flow.judge(facts, "the answer", answer.value, answer.control)
         if self._schema:
-            yield _has_schema(answer, self._schema)
+            yield _has_schema(answer, self._schema, self._is_version_1)
         reads = facts.graph.sources_of(answer.value)
-        for write, match in self._after.among(facts.reached_calls).items():
+        for write, match in self._after.among(facts.reached_calls, facts.graph).items():
             if facts.graph.outdates(write, reads):
                 message = f"the answer is from `{reads[0].name}`, which was called before `{write.name}`"
                 # The program may have worked the change into the old value.
@@ -92,13 +95,23 @@ class AnswerCheck:
                 return
 
 
+def _prints(facts: Facts) -> list[Emission]:
+    return [each for each in facts.analysis.emissions if each.channel == "print" and each.is_reached]
+
+
+def _is_in_handler(shown: Emission) -> bool:
+    return any(type(each) is Caught for each in shown.control)
+
+
 def _is_printed(facts: Facts) -> bool:
     return all(each.channel == "print" for each in facts.answers)
 
 
 def _is_decided(shown: Emission) -> bool:
     """Unlike a closing "done", a count or a yes is an answer, though it holds no result."""
-    return not shown.value.constant or any(type(each) is Output for each in shown.control)
+    constant = shown.value.constant
+    has_figures = constant is None or any(map(str.isdigit, str(constant.value)))
+    return has_figures or any(type(each) is Output for each in shown.control)
 
 
 def _is_raw(shown: Emission) -> bool:
@@ -112,8 +125,8 @@ def _with_data(answers: list[Emission]) -> list[Emission]:
     return with_data or answers
 
 
-def _has_schema(answer: Emission, schema: Schema) -> Outcome:
-    found, value = fit(answer.value, schema), answer.value
+def _has_schema(answer: Emission, schema: Schema, is_version_1: bool) -> Outcome:
+    found, value = proven_fit(answer.value, schema), answer.value
     if found.holds:
         return passed()
     place = f"`{dotted(found.path).lstrip('.')}` of the answer" if found.path else "the answer"
@@ -129,6 +142,18 @@ def _has_schema(answer: Emission, schema: Schema) -> Outcome:
         and all(s.python_type in (str, int, float) for s in (*value.shapes, *schema.shapes))
         and not value.is_number
     )
+    # In print, a bare type tells only one value from a collection, since any of them may be worded.
+    is_bare = (
+        not is_version_1
+        and answer.channel == "print"
+        and all(list(node) == ["type"] for variant in schema.variants for node in variant)
+    )
+    if (
+        is_bare
+        and may_show_it
+        and all(shape.python_type in (str, int, float, bool) for shape in (*value.shapes, *schema.shapes))
+    ):
+        return passed()
     if not found.fails or may_show_it or is_number_as_text:
         return undecided(answer, f"whether the answer has its schema cannot be told: {found.reason or 'it is text'}")
     return failed(

@@ -30,7 +30,7 @@ class ArgumentCheck:
         """Whether the tool is called at all is for a `calls` check to say."""
         by_call = [
             list(self._judge(facts, call) if match else map(doubted, self._judge(facts, call)))
-            for call, match in self.calls.among(facts.reached_calls).items()
+            for call, match in self.calls.among(facts.reached_calls, facts.graph).items()
             if call.tool in self.parameters
         ]
         if self.in_some_call and by_call:
@@ -45,7 +45,7 @@ class ArgumentCheck:
     def _judge(self, facts: Facts, call: ToolCall) -> Iterator[Outcome]:
         what, values = f"`{self._name}` of `{call.name}`", values_passed(call, *self.parameters[call.tool])
         if self.choices:
-            yield from self._has_a_choice(call, what)
+            yield from self._has_a_choice(facts, call, what)
         elif not call.is_well_formed or (not values and (self.flow.needs_a_value or call.open_reason)):
             yield undecided(call, f"{what} is not seen to be given")
         if not call.is_well_formed:
@@ -59,8 +59,8 @@ class ArgumentCheck:
             (list(self.flow.judge(facts, what, value, call=call)) for value in values), key=badness, default=[]
         )
 
-    def _has_a_choice(self, call: ToolCall, what: str) -> Iterator[Outcome]:
-        if match := has_value(call, *self.parameters[call.tool], self.choices):
+    def _has_a_choice(self, facts: Facts, call: ToolCall, what: str) -> Iterator[Outcome]:
+        if match := has_value(call, *self.parameters[call.tool], self.choices, facts.graph):
             return
         values, wanted = values_passed(call, *self.parameters[call.tool]), listing(map(str, self.choices), "or")
         if match is None:

@@ -31,7 +31,7 @@ class CallsCheck:
         self.counts_per_element = bool(self.for_each) and references.version > 1
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
-        matches = self.calls.among(facts.graph.all_calls)
+        matches = self.calls.among(facts.graph.all_calls, facts.graph)
         if self.at_least:
             yield self._enough(facts, facts.graph.calls_of(self.calls.by_tool), matches)
         if self.at_most is not None:
@@ -41,7 +41,7 @@ class CallsCheck:
             yield self._per_element(facts, list(matches))
         if self._only_if:
             yield all_seen(facts)
-            for call, match in self.calls.among(facts.reached_calls).items():
+            for call, match in self.calls.among(facts.reached_calls, facts.graph).items():
                 outcome = self._only_if.judge(
                     facts, f"this call of `{call.name}`", call, deciders_of(facts, call), call
                 )
@@ -75,7 +75,14 @@ class CallsCheck:
     def _nearest_miss(self, facts: Facts, calls: list[ToolCall]) -> Outcome:
         """The tool is called, so say which of the arguments differ."""
         misses = [
-            (call, [each for each in pattern.arguments if has_value(call, each[0], each[1], [each[2]]) is False])
+            (
+                call,
+                [
+                    each
+                    for each in pattern.arguments
+                    if has_value(call, each[0], each[1], [each[2]], facts.graph) is False
+                ],
+            )
             for call in reversed(calls)
             for pattern in self.calls.by_tool[call.tool]
         ]

@@ -13,7 +13,7 @@ class NeverCallsCheck:
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
         yield all_seen(facts)
-        for call, match in self.calls.among(facts.calls).items():
+        for call, match in self.calls.among(facts.calls, facts.graph).items():
             what = self.calls if self.calls.has_arguments else f"`{call.name}`"
             if match:
                 yield failed(call, f"{what} must not be called", help="remove the call", label="called here")

@@ -29,8 +29,8 @@ class OrderCheck:
 
     def decide(self, facts: Facts) -> Iterator[Outcome]:
         yield all_seen(facts)
-        thens = self.then.among(facts.reached_calls)
-        firsts = self.first.among(facts.graph.all_calls) if thens else {}
+        thens = self.then.among(facts.reached_calls, facts.graph)
+        firsts = self.first.among(facts.graph.all_calls, facts.graph) if thens else {}
         for call, match in thens.items():
             fitting = {first: all_of([fits, self._is_about_the_same(first, call)]) for first, fits in firsts.items()}
             if any(fits and call.surely_follows(first) for first, fits in fitting.items()):
