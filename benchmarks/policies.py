@@ -51,4 +51,6 @@ if __name__ == "__main__":
     for path in map(Path, sys.argv[1:] or [str(Path(__file__).parent.parent / "fixtures" / "ferries")]):
         ratios = [ratio_of(case) for case in read_cases(path)]
         middle, high = median(ratios), quantiles(ratios, n=10)[-1]
-        print(f"{path.name}: {len(ratios)} programs; ratio {middle:.2f} at the median, {high:.2f} at the 90th percentile")
+        print(
+            f"{path.name}: {len(ratios)} programs; ratio {middle:.2f} at the median, {high:.2f} at the 90th percentile"
+        )

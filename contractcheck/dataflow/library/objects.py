@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from contractcheck.dataflow.domain.callables import Decorated, Library, Passed, Super
+from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Passed, Super
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.provenance import NOWHERE, Opaque, Output, Untracked, derived
 from contractcheck.dataflow.domain.suspension import Work
