@@ -23,7 +23,7 @@ from contractcheck.program.source import Site
 from contractcheck.rule.facts import Facts
 from contractcheck.rule.remedies import Help, Remedy
 from contractcheck.shapes.paths import ANY_KEY, Path, descendants, rows_inside, subscripts
-from contractcheck.shapes.shape import Const, Scalar, literal_text
+from contractcheck.shapes.shape import Const, PythonText, Scalar, literal_text
 
 # By a phrase of the interpreter's own remedy, the edits that make it.
 _SPELLED_OUT: dict[str, Callable[[Site], Edits]] = {
@@ -126,6 +126,8 @@ def _first(path: Path) -> Path:
 def for_unparsed(facts: Facts, misuse: Misuse) -> Remedy:
     """A variable that is only ever used as data is parsed once, where it is assigned."""
     subject = misuse.subject
+    if any(isinstance(shape, PythonText) for shape in subject.shapes):
+        return Remedy(f"parse it first: `ast.literal_eval({subject.code})`", made_for=(subject,))
     # A later step may use the variable as text.
     assigned = usage.text_used_as_data(subject.site) if facts.analysis.is_finished else None
     site = assigned or subject.site

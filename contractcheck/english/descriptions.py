@@ -111,3 +111,14 @@ def is_a_test(name: str, description: str) -> bool:
     """Whether both say that a function answers yes or no."""
     says_so = re.match(r"(?i)\s*(?:(?:checks?|tells?|tests?|returns?) (?:if|whether)|whether)\b", description)
     return bool(says_so) and words_of(name)[:1] in (("is",), ("has",), ("can",))
+
+
+def reads_documents(name: str, parameters: list[str]) -> bool:
+    """Whether a tool gives what a file or a page holds."""
+    words, named = set(words_of(name)), {word for each in parameters for word in words_of(each)}
+    is_reader = words & {"read", "cat", "fetch", "download", "open", "content", "contents"} or words >= {"get", "file"}
+    return bool(is_reader and named & {"path", "paths", "file", "filename", "url", "uri", "key"})
+
+
+def runs_queries(prose: str) -> bool:
+    return re.search(r"\b(?:(?i:sql|graphql|cypher|jq|jsonpath|shell command)|SELECT)\b", prose) is not None

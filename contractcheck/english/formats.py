@@ -32,7 +32,7 @@ def _is_iso(text: str) -> bool:
 
 
 _NAMED = {
-    ISO: Format("a date or time in ISO 8601", _is_iso, ()),
+    ISO: Format("a date or time in ISO 8601", _is_iso, tuple(each.isoformat() for each in _MOMENTS)),
     "email": Format("an e-mail address", lambda text: "@" in text, ("ada@example.com", "noor@example.org")),
     "url": Format("a URL", lambda text: re.search("[.:/]", text), ("https://example.com/a", "https://example.org/7")),
     "postcode": Format("a postal code", lambda text: re.search(r"\d", text), ("10115", "94016")),

@@ -5,8 +5,9 @@ import re
 from contextlib import suppress
 
 from contractcheck.english.failure import ERROR_TEXT
+from contractcheck.learning.texts import for_any_query, texts_in
 from contractcheck.registry.contracts import Returns
-from contractcheck.registry.declarations import with_returns
+from contractcheck.registry.declarations import contents_in, with_contents, with_returns
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.inferring.merging import merged, without_plain_text
@@ -21,6 +22,8 @@ class Learner:
         self._registry: Registry | None = registry
         # By the tool's name: the shapes that differ from those of the registry as given.
         self.changed: dict[str, Returns] = {}
+        # By the tool's name and the field: the declared texts that have held prose, so that order does not matter.
+        self._prose: set[tuple[str, str]] = set()
 
     @property
     def registry(self) -> Registry:
@@ -38,17 +41,36 @@ class Learner:
         if tool is None or not can_learn(tool) or is_failure(result):
             return
         known = self.changed.get(tool.name) or tool.contract.returns
-        if (returns := widened(known, tool, result, arguments, on_wire)) != known:
+        if tool.has_vague_output:
+            returns: Returns | None = widened(known, tool, result, arguments, on_wire)
+        else:
+            returns = self._with_texts(known, tool, texts_in(tool, result, on_wire), arguments)
+        if returns and returns != known:
             self.changed[tool.name], self._registry = returns, None
+
+    def _with_texts(
+        self, known: Returns | None, tool: Tool, texts: dict[str, str], arguments: object
+    ) -> Returns | None:
+        """The declared output, with what its texts hold."""
+        contents = contents_in(tool, known.schema) if known else {}
+        for name, text in texts.items():
+            seen = for_any_query(tool, schema_of(text, arguments))
+            both = merged({"type": "string", **contents.pop(name)}, seen) if name in contents else seen
+            if "contentSchema" not in both:
+                self._prose.add((tool.name, name))
+            elif (tool.name, name) not in self._prose:
+                contents[name] = both
+        return Returns(with_contents(tool, contents)) if contents or (known and texts) else None
 
 
 def can_learn(tool: Tool) -> bool:
-    return tool.has_vague_output and not (tool.contract.returns and tool.contract.returns.confirmed)
+    is_confirmed = tool.contract.returns and tool.contract.returns.confirmed
+    return (tool.has_vague_output or bool(tool.text_fields)) and not is_confirmed
 
 
 def widened(known: Returns | None, tool: Tool, result: object, arguments: object, on_wire: bool) -> Returns:
     value, maybe_text = _as_returned(tool, result) if on_wire else (result, False)
-    schema = schema_of(value, arguments)
+    schema = for_any_query(tool, schema_of(value, arguments))
     if known is None:
         return Returns(schema, maybe_text=maybe_text)
     schema, maybe_text = merged(known.schema, schema), known.maybe_text or maybe_text

@@ -11,9 +11,11 @@ from typing import Any
 from contractcheck.english.words import counted, names
 from contractcheck.errors import InputError
 from contractcheck.files import has_comments, parse_json, read_text
-from contractcheck.learning.learner import Learner, can_learn, is_failure, widened
+from contractcheck.learning.learner import Learner, is_failure, widened
 from contractcheck.learning.recordings import RecordedResult
+from contractcheck.registry.clauses import Clause
 from contractcheck.registry.contracts import OVERLAY_VERSION
+from contractcheck.registry.origins import Origin
 from contractcheck.registry.prose.examples import examples_in
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -51,7 +53,7 @@ class Lesson:
     def take_examples(self) -> None:
         """Only where nothing better is known: an example is often shortened, or out of date."""
         for tool in self._registry:
-            if can_learn(tool) and not tool.contract.returns and tool not in self._results:
+            if tool.has_vague_output and not tool.contract.returns and tool not in self._results:
                 for example in examples_in(tool):
                     self._examples[tool] += 1
                     self._learner.add(tool.name, example, on_wire=tool.is_async is None)
@@ -69,11 +71,10 @@ class Lesson:
 
     def overlay(self, path: Path) -> str:
         """The overlay at `path` with the new shapes in it, and all else as its owner wrote it."""
-        text = read_text(path) if os.path.lexists(path) else None
-        data: Any = {"version": OVERLAY_VERSION, "tools": {}} if text is None else parse_json(text, str(path))
+        data = _overlay_at(path)
         for name, returns in self._learner.changed.items():
             data["tools"].setdefault(name, {})["returns"] = returns.as_json()
-        return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+        return _written(data)
 
     def _take(self, tool: Tool, result: RecordedResult) -> None:
         self._results[tool] += 1
@@ -100,6 +101,33 @@ class Lesson:
                 else "confirmed"
             )
         return "already declared" if not tool.has_vague_output else "unchanged" if known else "nothing learned"
+
+
+def with_inferred(path: Path, found: Iterable[tuple[Tool, Clause]]) -> tuple[str, int]:
+    """The overlay at `path` with these clauses for review, and how many are new. It keeps what it says of a place."""
+    data = _overlay_at(path) | {"version": OVERLAY_VERSION}
+    added: set[object] = set()
+    for tool, clause in found:
+        # A model may correct the reader of descriptions, and nothing else.
+        stands = (
+            each
+            for each in tool.contract.all_clauses()
+            if each.basis.origin is not Origin.DESCRIBED or clause.basis.origin is Origin.DESCRIBED
+        )
+        mark = tool, clause.place, str(clause.value) if clause.key == "requires" else None
+        if mark not in added and all(each.place != clause.place for each in stands):
+            data["tools"].setdefault(tool.name, {}).setdefault("inferred", []).append(clause.as_inferred())
+            added.add(mark)
+    return _written(data), len(added)
+
+
+def _overlay_at(path: Path) -> Any:
+    """A new one has format 1, which has all that learning needs."""
+    return parse_json(read_text(path), str(path)) if os.path.lexists(path) else {"version": 1, "tools": {}}
+
+
+def _written(data: object) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
 def refuse_to_lose_comments(path: Path) -> None:

@@ -15,6 +15,7 @@ from contractcheck.program.nodes import Module
 from contractcheck.program.parsing import Refusal
 from contractcheck.registry.clauses import Clause, Clauses, nested
 from contractcheck.registry.contracts import read_contract
+from contractcheck.registry.declarations import paging_faults
 from contractcheck.registry.origins import Basis, Origin
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -76,9 +77,10 @@ def _presumed(tool: Tool) -> list[Clause]:
     shape = [tool.presumed_result] if tool.presumed_result and tool.presumed_output else []
     if not tool.contract.clauses:
         return shape
-    return shape + [
-        each for each in Clauses(tool.contract.all_clauses()).of("", _OF_TOOL) if not each.basis.is_declared
-    ]
+    guesses = (
+        each for each in Clauses(tool.contract.all_clauses()).of("", _OF_TOOL) if each.basis.origin is Origin.MODEL
+    )
+    return shape + [each for each in guesses if each.key != "paging" or not any(paging_faults(tool, each.value))]
 
 
 @lru_cache(maxsize=8)

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from contractcheck.english.words import printable as printable
 
-_CODES = {"error": "1;31", "warning": "1;33", "pass": "1;32", "frame": "1;34", "strong": "1"}
+_CODES = {"error": "1;31", "warning": "1;33", "pass": "1;32", "note": "1", "frame": "1;34", "strong": "1"}
 
 
 def inert(line: str) -> str:

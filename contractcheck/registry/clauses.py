@@ -1,10 +1,12 @@
 """A contract taken apart: each clause says one thing about one place, and knows what it rests on."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from contractcheck.english.words import shortened
 from contractcheck.registry.origins import Basis, Origin
 from contractcheck.shapes.paths import ANY_ELEMENT, Path, dotted
 
@@ -13,6 +15,7 @@ PARAMETERS, OUTPUTS = "parameters", "outputs"
 BASIS_KEYS = ("origin", "sentence", "confirmed")
 # The keys whose values name other parameters.
 RELATIONS = ("after", "not_before", "only_when", "required_when", "required_unless", "excludes", "keyed_by")
+_LONGEST_VALUE = 200
 _RANKS = (Origin.DECLARED, Origin.LEARNED, Origin.MODEL, Origin.DESCRIBED)
 
 
@@ -39,6 +42,12 @@ class Clause:
         """The value's elements or keys, or else the value alone."""
         return list(self.value) if isinstance(self.value, list | tuple | Mapping) else [self.value]
 
+    @property
+    def summary(self) -> str:
+        """Such as `end: after "start"`, in the overlay's own words."""
+        subject = {PARAMETERS: f"{self.subject}: ", OUTPUTS: f"result{dotted(self.path)}: "}.get(self.side, "")
+        return f"{subject}{self.key} {shortened(json.dumps(self.value, ensure_ascii=False), _LONGEST_VALUE)}"
+
     def as_inferred(self) -> dict[str, Any]:
         return {"confirmed": False, "origin": self.basis.origin.value, "sentence": self.basis.sentence} | nested([self])
 
@@ -50,7 +59,7 @@ class Clauses:
         places: dict[object, list[Clause]] = {}
         for clause in sorted(clauses, key=lambda each: _RANKS.index(each.basis.origin)):
             same = places.setdefault(clause.place, [])
-            if not same or (clause.key == "requires" and same[0].basis.origin is clause.basis.origin):
+            if not same or (clause.key == "requires" and _adds_to(same, clause)):
                 same.append(clause)
         self._all = [each for same in places.values() for each in same if each.value is not None]
         self._places = {each.place: each for each in self._all}
@@ -64,6 +73,10 @@ class Clauses:
 
     def at(self, side: str, path: Path, key: str) -> Clause | None:
         return self._places.get((side, general(path), key)) if key in self.keys else None
+
+
+def _adds_to(same: list[Clause], clause: Clause) -> bool:
+    return all(each.basis.origin is clause.basis.origin and each.value != clause.value for each in same)
 
 
 def parse_path(text: str) -> Path:

@@ -50,27 +50,15 @@ def with_overlay(tools: Sequence[Tool], overlay: Mapping[str, Contract]) -> list
         replace(tool, contract=tool.contract.amended(overlay[tool.name])) if tool.name in overlay else tool
         for tool in tools
     )
-    return list(map(_with_shape, amended))
-
-
-def _with_shape(tool: Tool) -> Tool:
-    for clause in tool.contract.clauses:
-        if clause.key == "returns" and clause.value:
-            _valid_schema(clause.value["schema"], f"{tool.contract.written_at}/inferred: returns/schema")
-    return with_returns(tool, tool.contract.returns) if tool.contract.returns else tool
-
-
-def _valid_schema(root: dict[str, Any], place: str) -> Schema:
-    written = Schema.of(root)
-    for pointer, cause in schema_faults(written.document):
-        raise InputError(f"{place}{pointer}: {cause}")
-    return written
+    return [with_returns(tool, tool.contract.returns) if tool.contract.returns else tool for tool in amended]
 
 
 def with_returns(tool: Tool, returns: Returns) -> Tool:
     """A confirmed shape takes the place of the declared one. Any other counts only where that is vague."""
     place = f"{tool.contract.written_at}/returns/schema"
-    written = _valid_schema(returns.schema, place)
+    written = Schema.of(returns.schema)
+    for pointer, cause in schema_faults(written.document):
+        raise InputError(f"{place}{pointer}: {cause}")
     contract = replace(tool.contract, returns=returns)
     if not returns.confirmed:
         return replace(tool, contract=contract, learned=beside_declared(tool, returns))
@@ -140,7 +128,7 @@ def check_contracts(registry: Registry) -> None:
 def contract_faults(registry: Registry, tool: Tool, clauses: Iterable[Clause], strictly: bool = False) -> Iterator[str]:
     """A server may change under what was inferred of it, so only `strictly` is that held to it too."""
     for clause in clauses:
-        if strictly or clause.basis.is_declared:
+        if strictly or clause.basis.is_declared or clause.key == "returns":
             yield from _misplaced(tool, clause)
             yield from _unknown_names(registry, tool, clause) if clause.value is not None else ()
 
@@ -159,8 +147,12 @@ def _misplaced(tool: Tool, clause: Clause) -> Iterator[str]:
 
 def _unknown_names(registry: Registry, tool: Tool, clause: Clause) -> Iterator[str]:
     key, parameters = clause.key, [each.name for each in tool.parameters]
-    if key == "paging":
-        yield from _paging_faults(tool, clause.value)
+    if key == "returns":
+        yield from (
+            f"`returns/schema{at}`: {cause}" for at, cause in schema_faults(Schema.of(clause.value["schema"]).document)
+        )
+    elif key == "paging":
+        yield from paging_faults(tool, clause.value)
     for name in clause.listed:
         if key == "requires" and registry.get(name) in (None, tool):
             yield f"`requires` names `{name}`, which is no other tool{did_you_mean(name, [t.name for t in registry])}"
@@ -178,7 +170,7 @@ def _unknown_names(registry: Registry, tool: Tool, clause: Clause) -> Iterator[s
                 yield f"`{name}` is no format; write a template such as `YYYY-MM-DD HH:MM`, {names(FORMAT_NAMES, 'or')}"
 
 
-def _paging_faults(tool: Tool, paging: Mapping[str, Any]) -> Iterator[str]:
+def paging_faults(tool: Tool, paging: Mapping[str, Any]) -> Iterator[str]:
     if ("position" in paging) == (paging["kind"] == "limit"):
         yield "`paging` has a `position` for every kind but `limit`"
     for key, name in paging.items():

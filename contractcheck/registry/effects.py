@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from contractcheck.english.descriptions import ASKS_WHETHER, GIVES_BACK, RETURNS_LIST, SAYS_IRREVERSIBLE, SAYS_READ_ONLY
+from contractcheck.english.lists import sentences_of
 from contractcheck.english.verbs import (
     GIVING_BACK,
     MAY_COMPUTE,
@@ -67,3 +68,10 @@ def _effect_of_idiom(name: str, description: str) -> Effect | None:
 
 def _effect_of_verb(verb: str | None) -> Effect:
     return Effect.READ if verb in READ_VERBS else Effect.WRITE if verb in WRITE_VERBS else Effect.UNKNOWN
+
+
+def effect_sentence(name: str, description: str) -> str:
+    """The words that `described_effect` goes by."""
+    sentences = sentences_of(description)
+    stating = (each for each in sentences if SAYS_IRREVERSIBLE.search(each) or SAYS_READ_ONLY.search(each))
+    return next(stating, name if named_verb(name) or not sentences else sentences[0])

@@ -10,6 +10,7 @@ from typing import Literal
 
 from contractcheck.english.descriptions import SAYS_OPTIONAL, SAYS_RETURNS
 from contractcheck.english.words import names
+from contractcheck.registry.declarations import contract_faults
 from contractcheck.registry.problems import Problem
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool, identifier
@@ -32,7 +33,7 @@ _BUILTINS = frozenset(name for name in dir(builtins) if name.islower())
 class LintFinding:
     rule: str
     # An error is a fault in the registry; a warning is something that it leaves unsaid.
-    severity: Literal["error", "warning"]
+    severity: Literal["error", "warning", "note"]
     tool: str
     message: str
 
@@ -47,7 +48,8 @@ def problems_of(registry: Registry) -> list[LintFinding]:
             found += (
                 LintFinding("contradicting-signature", "error", tool.name, text) for text in _contradictions(tool)
             )
-        found += (LintFinding(rule, "warning", tool.name, text) for rule, text in _omissions(tool))
+        doubts = [*_omissions(tool), *_unconfirmed(registry, tool)]
+        found += (LintFinding(rule, "warning", tool.name, text) for rule, text in doubts)
     return sorted(found, key=lambda problem: problem.severity)
 
 
@@ -59,6 +61,12 @@ def _from_problem(problem: Problem) -> LintFinding:
 def _omissions(tool: Tool) -> Iterator[tuple[str, str]]:
     if tool.learned:
         yield "unconfirmed-shape", 'its learned output shape gives only warnings; review it, and set "confirmed"'
+    elif tool.presumed_result and tool.presumed_output:
+        basis = tool.presumed_result.basis
+        yield (
+            "unconfirmed-shape",
+            f"its output shape gives only warnings ({basis.summary}); `registry infer` writes it out for review",
+        )
     elif tool.output is None:
         yield "no-output-schema", "declares no output, so no use of its result is checked; `registry learn` can help"
     elif tool.has_vague_output and not _is_prose(tool):
@@ -70,6 +78,23 @@ def _omissions(tool: Tool) -> Iterator[tuple[str, str]]:
         yield "untyped-parameter", f"any value passes as {names(untyped, 'or')}"
     if tool.python_name in _BUILTINS:
         yield "name-collision", f"hides the builtin `{tool.python_name}`, which a program may mean instead"
+
+
+def _unconfirmed(registry: Registry, tool: Tool) -> Iterator[tuple[str, str]]:
+    for fault in contract_faults(
+        registry, tool, (c for c in tool.contract.clauses if not c.basis.is_declared), strictly=True
+    ):
+        yield "stale-contract", f"an inferred contract is ignored: {fault}"
+
+
+def inferences_of(registry: Registry) -> list[LintFinding]:
+    """What was inferred and from where. These are no problems, so they fail nothing."""
+    return [
+        LintFinding("inferred-contract", "note", tool.name, f"{each.summary} ({each.basis.summary})")
+        for tool in registry
+        for each in registry.clauses(tool)
+        if not each.basis.is_declared and each.key != "returns"
+    ]
 
 
 def _is_prose(tool: Tool) -> bool:

@@ -29,6 +29,10 @@ class Basis:
         return self.origin is Origin.DECLARED
 
     @property
+    def summary(self) -> str:
+        return f'{self.origin}: "{shortened(self.sentence, _LONGEST_QUOTE)}"' if self.sentence else self.origin.value
+
+    @property
     def note(self) -> str:
         """For a finding."""
         if self.origin is Origin.LEARNED:

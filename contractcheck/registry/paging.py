@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from contractcheck.english import paging as words
 from contractcheck.registry.clauses import parse_path
 from contractcheck.registry.effects import Effect
-from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY, Path, descendants
+from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY, Path, descendants, dotted
 from contractcheck.shapes.shape import Array, Scalar, Shapes, Unknown
 
 if TYPE_CHECKING:
@@ -82,6 +82,19 @@ def paging_of(tool: "Tool") -> Paging | None:
         next(iter(totals), None),
         (*following, *more, *totals),
     )
+
+
+def paging_as_json(paging: Paging) -> dict[str, Any]:
+    """As an overlay writes it."""
+    keys = {
+        "kind": paging.kind,
+        "position": paging.position and paging.position.name,
+        "size": paging.size and paging.size.name,
+        "first": paging.first,
+        "default_size": paging.default_size,
+        **{key: dotted(path).lstrip(".") for key in PAGING_PLACES if (path := getattr(paging, key)) is not None},
+    }
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def _declared(tool: "Tool", keys: Mapping[str, Any]) -> Paging:

@@ -16,6 +16,7 @@ from contractcheck.shapes.shape import (
     Array,
     Const,
     Known,
+    PythonText,
     Record,
     Scalar,
     Shape,
@@ -184,7 +185,8 @@ class Schema:
             parsed = self.below(said["contentSchema"])
         elif said.get("contentMediaType") == "application/json" or HOLDS_JSON.search(prose):
             parsed = _UNDECLARED_CONTAINER if MENTIONS_CONTAINER.search(prose) else _UNDECLARED
-        return Scalar(str, said.get("format"), parsed)
+        cls = PythonText if parsed and said.get("contentMediaType") == PythonText.MEDIA_TYPE else Scalar
+        return cls(str, said.get("format"), parsed)
 
     def _record(self, variant: Variant) -> Record:
         declared: dict[Hashable, list[Node]] = {}

@@ -79,6 +79,16 @@ class Scalar(Shape):
         return "JSON text" if self.parsed else Shape.describe(self)
 
 
+class PythonText(Scalar):
+    """Text that holds what `repr` wrote: `ast.literal_eval` reads it, and `json.loads` does not."""
+
+    __slots__ = ()
+    MEDIA_TYPE = "text/x-python"
+
+    def describe(self) -> str:
+        return "the text of a Python literal"
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Record(Shape):
     """A dict or an object. With `rest` it may hold further keys; with nothing but `rest` it is a mapping."""

@@ -6,7 +6,10 @@ from typing import Any
 
 from contractcheck.english.words import names
 from contractcheck.hosts.host import Host
+from contractcheck.registry.clauses import PARAMETERS, Clauses
+from contractcheck.registry.conformance import ORDER_KEYS, VALUE_KEYS, are_in_order, demand_of, keeps_to
 from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool
+from contractcheck.shapes.paths import ANY_ELEMENT, Path
 from contractcheck.shapes.shape import Record, Unknown
 from contractcheck.testing.values.arms import fault_in
 
@@ -68,3 +71,21 @@ def _bound(tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any], h
 
 def _is_default(parameter: Parameter, value: object) -> bool:
     return value is None and None in parameter.schema.values_of("default")
+
+
+def refuse_breaches(clauses: Clauses, arguments: Mapping[str, Any]) -> None:
+    """Of declared clauses only: what is merely inferred must not stop a run."""
+    for clause in clauses.of(PARAMETERS, (*VALUE_KEYS, *ORDER_KEYS)):
+        for value in _parts_at(dict(arguments), clause.path) if clause.basis.is_declared else ():
+            if clause.key in VALUE_KEYS and not keeps_to(clause, value):
+                raise ValueError(f"refuses `{clause.subject}`: it takes {demand_of(clause)}")
+            if clause.key in ORDER_KEYS and are_in_order(clauses, clause, arguments.get(clause.value), value) is False:
+                raise ValueError(f"refuses `{clause.subject}`: it is out of order with `{clause.value}`")
+
+
+def _parts_at(value: Any, path: Path) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return [part for each in value for part in _parts_at(each, path[1:] if path[:1] == (ANY_ELEMENT,) else path)]
+    if not path:
+        return [value]
+    return _parts_at(value[path[0]], path[1:]) if isinstance(value, dict) and path[0] in value else []

@@ -12,7 +12,8 @@ from contractcheck.errors import InputError
 from contractcheck.hosts.host import Host
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-from contractcheck.testing.binding import bound_arguments
+from contractcheck.testing.binding import bound_arguments, refuse_breaches
+from contractcheck.testing.values.conforming import conforming
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Call:
 class FakeTools(Mapping[str, Any]):
     """Maps the names that a program uses to functions, so `exec(code, dict(tools))` runs it.
 
-    A wrong signature raises `TypeError`, and an argument that breaks its schema `ValueError`.
+    A wrong signature raises `TypeError`, and an argument that breaks its schema or a declared contract `ValueError`.
     """
 
     def __init__(
@@ -78,10 +79,11 @@ class FakeTools(Mapping[str, Any]):
     def _call(self, tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         try:
             arguments = bound_arguments(tool, self._host, positional, keywords)
+            refuse_breaches(self._registry.clauses(tool), arguments)
         except (TypeError, ValueError) as error:
             self.refusals.append(f"{tool.python_name}() {error}")
             raise type(error)(self.refusals[-1]) from None
-        result = self._output(tool)
+        result = conforming(self._output(tool), tool, self._registry.clauses(tool), arguments)
         with suppress(TypeError):  # What cannot be copied, such as a generator, is recorded as it is.
             arguments = deepcopy(arguments)
         self.calls.append(Call(tool.name, arguments, deepcopy(result)))

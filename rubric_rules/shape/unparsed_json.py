@@ -33,7 +33,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
         yield passed()
     for misuse in facts.misuses(Mistake.UNPARSED_JSON):
         subject = misuse.subject
-        message = f"`{subject.label}` is JSON text, but is {misuse.action}"
+        kind = next((shape.describe() for shape in subject.shapes if getattr(shape, "parsed", None)), "JSON text")
+        message = f"`{subject.label}` is {kind}, but is {misuse.action}"
         yield judged(
             facts,
             misuse,

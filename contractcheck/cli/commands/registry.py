@@ -1,4 +1,4 @@
-"""Show, lint or pull a registry, write it as stubs, or learn its output shapes."""
+"""Show, lint or pull a registry, write it as stubs, or learn its output shapes and infer its contracts."""
 
 import json
 import math
@@ -10,24 +10,31 @@ from dataclasses import asdict
 from pathlib import Path
 
 from contractcheck.cli import options as flags
+from contractcheck.cli.model_options import add_model_flags, model_of
 from contractcheck.cli.status import Status, say
 from contractcheck.english.words import counted, listing, shortened
 from contractcheck.errors import InputError
 from contractcheck.extras import needs_extra
 from contractcheck.files import write_atomically
-from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments
+from contractcheck.learning.overlay import Lesson, refuse_to_lose_comments, with_inferred
 from contractcheck.learning.recordings import results_in
+from contractcheck.models.model import Model
 from contractcheck.output.terminal import Paint, printable
 from contractcheck.project.setups import NO_REGISTRY
+from contractcheck.registry.clauses import Clause
 from contractcheck.registry.contracts import KEYWORD
-from contractcheck.registry.lint import problems_of
+from contractcheck.registry.effects import Effect, effect_sentence
+from contractcheck.registry.lint import inferences_of, problems_of
 from contractcheck.registry.loading import load_registry, overlay_path, survey_registry
+from contractcheck.registry.origins import Basis, Origin
+from contractcheck.registry.prose.inferred import inferred_clauses
+from contractcheck.registry.registry import Registry
 from contractcheck.registry.servers import CommandServer, HttpServer, is_header, servers_in
 from contractcheck.registry.sources import open_file, split_prefix
 from contractcheck.registry.stubs import stubs_of
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import descendants, dotted
-from contractcheck.shapes.shape import describe
+from contractcheck.shapes.shape import Scalar, describe
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         own.set_defaults(action=action)
         return own
 
-    showing, stubbing, linting, pulling, learning = map(parser_of, (show, stubs, lint, pull, learn))
+    showing, stubbing, linting, pulling, learning, inferring = map(parser_of, (show, stubs, lint, pull, learn, infer))
     for each in (showing, stubbing, linting):
         each.add_argument("registry", nargs="*", metavar="FILE", help="merged; by default, those of the settings")
         each.add_argument("-r", "--registry", dest="more", action="append", default=[], metavar="FILE", help="the same")
@@ -60,9 +67,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a URL; or `--`, then the command that starts it; or a file with `mcpServers`, then any of its names",
     )
 
-    learning.add_argument("file", metavar="REGISTRY", type=Path)
+    for each in (learning, inferring):
+        each.add_argument("file", metavar="REGISTRY", type=Path)
+        each.add_argument("--dry-run", action="store_true", help="print the overlay, and write nothing")
     learning.add_argument("recordings", nargs="*", metavar="RECORDING", type=Path, help="logs of calls, or transcripts")
-    learning.add_argument("--dry-run", action="store_true", help="print the overlay, and write nothing")
+    add_model_flags(inferring, "have this model write what the reader of descriptions does not find")
 
 
 def run(options: Namespace) -> Status:
@@ -77,10 +86,11 @@ def show(options: Namespace) -> None:
     registry = flags.registry_of(options)
     if options.format == "json":
         entries = [tool.as_json() | ({KEYWORD: c} if (c := tool.contract.as_json()) else {}) for tool in registry]
-        _put(_as_json({"tools": entries}))
+        inferred = {tool.name: [each.as_inferred() for each in inferred_clauses(registry, tool)] for tool in registry}
+        _put(_as_json({"tools": entries, "inferred": {name: each for name, each in inferred.items() if each}}))
         return
     for tool in registry:
-        print(*map(printable, _outline(tool)), sep="\n", end="\n\n")
+        print(*map(printable, _outline(registry, tool)), sep="\n", end="\n\n")
     print(counted(len(registry), "tool"))
 
 
@@ -98,9 +108,9 @@ def lint(options: Namespace) -> Status:
     problems, paint = problems_of(registry), Paint(sys.stdout)
     errors = sum(problem.severity == "error" for problem in problems)
     if options.format == "json":
-        _put(_as_json({"problems": list(map(asdict, problems))}))
+        _put(_as_json({"problems": list(map(asdict, problems)), "notes": list(map(asdict, inferences_of(registry)))}))
     else:
-        for problem in problems:
+        for problem in (*problems, *inferences_of(registry)):
             label = paint(f"{problem.severity}[{problem.rule}]", problem.severity)
             is_named = not problem.tool or f"`{problem.tool}`" in problem.message
             print(label, printable(problem.message if is_named else f"`{problem.tool}`: {problem.message}"))
@@ -157,21 +167,76 @@ def learn(options: Namespace) -> None:
         say("learned nothing new")
 
 
-def _outline(tool: Tool) -> Iterator[str]:
+def infer(options: Namespace) -> Status:
+    """Write the contracts that descriptions state into NAME.contracts.json, for you to review and confirm."""
+    _, file = split_prefix(options.file)
+    registry, path, model = load_registry(file), overlay_path(file), model_of(options)
+    if not options.dry_run:
+        refuse_to_lose_comments(path)
+    read = [(tool, each) for tool in registry for each in inferred_clauses(registry, tool)]
+    found, status = [pair for pair in read if pair[1].basis.origin is Origin.DESCRIBED], Status.OK
+    if model:
+        known = {(tool, each.summary) for tool, each in read}
+        written, status = _written_by(model, registry)
+        found = [(tool, each) for tool, each in written if (tool, each.summary) not in known]
+    text, count = with_inferred(path, found)
+    if options.dry_run:
+        _put(text)
+    elif count:
+        _put(text, path)
+        say(f'wrote {counted(count, "contract")} to {path}; review each, and set "confirmed" to have it give errors')
+    elif status is Status.OK:
+        say("inferred nothing new")
+    return status
+
+
+def _written_by(model: Model, registry: Registry) -> tuple[list[tuple[Tool, Clause]], Status]:
+    """What was paid for is kept when a later request fails."""
+    from contractcheck.grading.contract_writer import write_contracts
+
+    found: list[tuple[Tool, Clause]] = []
+    for tools, answer in write_contracts(registry, model):
+        if answer.value is None:
+            say(f"error: no contracts were written from `{tools[0].name}` on: {answer.error}")
+            return found, Status.NO_USABLE_ANSWER
+        for refusal in answer.value.refusals:
+            say(f"left out: {refusal}")
+        found += answer.value.clauses
+    return found, Status.OK
+
+
+def _outline(registry: Registry, tool: Tool) -> Iterator[str]:
+    yield from _signature(tool)
+    declared = (each for each in registry.clauses(tool) if each.basis.is_declared)
+    for clause in (*declared, *inferred_clauses(registry, tool)):
+        if clause.key != "returns" and (clause.key != "effect" or clause.basis.origin is Origin.MODEL):
+            yield f"    {clause.summary} ({clause.basis.summary})"
+
+
+def _signature(tool: Tool) -> Iterator[str]:
     yield f"{'async ' if tool.is_async else ''}{tool.full_signature}"
     if tool.description.strip():
         yield f"    {shortened(tool.description.strip().splitlines()[0], 116)}"
-    yield f"    effect: {tool.effect}"
+    is_guess = tool.effect_origin is not Origin.DECLARED and tool.effect is not Effect.UNKNOWN
+    guess = Basis(Origin.DESCRIBED, effect_sentence(tool.name, tool.description))
+    yield f"    effect: {tool.effect}" + f" ({guess.summary})" * is_guess
     if tool.is_direct_only:
         yield "    cannot be called from code"
     for parameter in tool.parameters:
         yield f"    takes {parameter.name}: {parameter.expects}"
-    if (output := tool.learned or tool.output) is None:
+    if (output := tool.presumed_output or tool.output) is None:
         yield "    returns: not declared"
         return
-    yield f"    returns{' (learned, not confirmed)' if tool.learned else ''}: {describe(output.shapes)}"
+    basis = tool.presumed_result.basis if tool.presumed_result and tool.presumed_output else None
+    yield f"    returns{f' ({basis.origin}, not confirmed)' if basis else ''}: {describe(output.shapes)}"
     if fields := dict.fromkeys(dotted(path) for path, _ in descendants(output.shapes, 3) if isinstance(path[-1], str)):
         yield f"        with {listing(fields)}"
+    for path, slot in descendants(output.shapes, 1):
+        for shape in (each for each in slot.shapes if isinstance(each, Scalar)):
+            if shape.parsed:
+                yield f"        {dotted(path)} is {shape.describe()}: {describe(shape.parsed.shapes)}"
+    if basis and basis.sentence:
+        yield f'        from "{shortened(basis.sentence, 200)}"'
 
 
 def _header(given: str) -> tuple[str, str]:

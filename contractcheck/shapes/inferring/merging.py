@@ -11,7 +11,7 @@ Json = dict[str, Any]
 _POSITIONAL = ("prefixItems", "minItems", "maxItems")
 _LEARNED_KEYWORDS = frozenset(
     """type anyOf format contentSchema properties required additionalProperties items prefixItems minItems maxItems
-    x-python-type x-python-keys""".split()
+    x-python-type x-python-keys contentMediaType""".split()
 )
 
 
@@ -69,14 +69,22 @@ def _merged_arms(old: Json, new: Json) -> Json:
         case "number":
             return old if old["type"] == new["type"] else old | {"type": "number"}
         case "string":
-            if "contentSchema" in old and "contentSchema" in new:
-                return old | {"contentSchema": merged(old["contentSchema"], new["contentSchema"])}
-            return _without(old, "contentSchema", *_differing(old, new, "format"))
+            if "contentSchema" in old and "contentSchema" in new and _are_one_dialect(old, new):
+                dialect = {key: new[key] for key in new.keys() & {"contentMediaType"}}
+                return old | dialect | {"contentSchema": merged(old["contentSchema"], new["contentSchema"])}
+            return _without(old, "contentSchema", "contentMediaType", *_differing(old, new, "format"))
         case "array":
             return _merged_arrays(_without(old, *_differing(old, new, "x-python-type")), new)
         case "object":
             return _merged_objects(old, new)
     return old
+
+
+def _are_one_dialect(old: Json, new: Json) -> bool:
+    """An empty list is written alike in JSON and in Python."""
+    if old.get("contentMediaType") == new.get("contentMediaType"):
+        return True
+    return (new if "contentMediaType" in old else old)["contentSchema"] in ({"type": "array"}, {"type": "object"})
 
 
 def _merged_arrays(old: Json, new: Json) -> Json:

@@ -1,17 +1,21 @@
 """Describes one value by a JSON Schema that holds its shape and none of its data."""
 
+import ast
 import json
 from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from contractcheck.english.value_kinds import ValueKind, kind_of_value
+from contractcheck.quiet import quietly
 from contractcheck.shapes.inferring.keys import field_names
 from contractcheck.shapes.inferring.merging import Json, merged_all
+from contractcheck.shapes.shape import PythonText
 
 MOST_DEPTH = 12
 MOST_VALUES = 20_000
 LONGEST_TUPLE = 6
+LONGEST_LITERAL = 200_000
 
 _TYPES: dict[type, str] = {type(None): "null", bool: "boolean", int: "integer", float: "number"}
 _FORMATS = {ValueKind.EMAIL: "email", ValueKind.URL: "uri"}
@@ -28,6 +32,18 @@ def json_in(text: str) -> Any:
         return json.loads(text) if text.lstrip().startswith(("{", "[")) else None
     except (ValueError, RecursionError):
         return None
+
+
+def _literal_in(text: str) -> object:
+    """The dict or list that `repr` wrote, or None."""
+    if not text.startswith(("{'", "[{'", "['", "[(", "[[")) or len(text) > LONGEST_LITERAL:
+        return None
+    try:
+        with quietly():
+            value = ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    return value if isinstance(value, dict | list) else None
 
 
 class _Inference:
@@ -54,6 +70,9 @@ class _Inference:
     def _text(self, text: str, depth: int) -> Json:
         if (content := json_in(text)) is not None:
             return {"type": "string", "contentSchema": self.schema(content, depth + 1)}
+        if (content := _literal_in(text)) is not None:
+            inner = self.schema(content, depth + 1)
+            return {"type": "string", "contentMediaType": PythonText.MEDIA_TYPE, "contentSchema": inner}
         look = kind_of_value(text)
         if look is ValueKind.DATE and len(text) == len("2000-01-01"):
             return {"type": "string", "format": "date"}

@@ -70,7 +70,7 @@ def _smaller(draft: Any) -> Iterator[Any]:
     yield None
     match draft:
         case JsonText():
-            yield from (JsonText(each, draft.slot) for each in _allowed(draft.value, draft.slot))
+            yield from (JsonText(each, draft.slot, draft.write) for each in _allowed(draft.value, draft.slot))
         case Instance():
             yield from (type(draft)(**each) for each in _smaller(vars(draft)) if each)
         case dict():

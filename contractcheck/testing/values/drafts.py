@@ -1,7 +1,7 @@
 """Draws a value for a schema. A draft is that value with its guesses and its JSON text still marked."""
 
 import json
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from typing import Any
 from contractcheck.errors import InputError
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.schema import Schema
-from contractcheck.shapes.shape import Array, Record, Slot, Unknown
+from contractcheck.shapes.shape import Array, PythonText, Record, Slot, Unknown
 from contractcheck.testing.choices import SIMPLEST, Choices
 from contractcheck.testing.values.arms import Arm, arms_of, fault_in, remembered
 from contractcheck.testing.values.objects import Instance, instance
@@ -38,6 +38,7 @@ class Guess:
 class JsonText:
     value: Any
     slot: Slot
+    write: Callable[[Any], str] = json.dumps
 
 
 class NoValue(InputError):
@@ -70,7 +71,7 @@ def finished(draft: Any, guess: Guess | None = None) -> Any:
         case Guess():
             return deepcopy((guess or draft).value)
         case JsonText():
-            return json.dumps(finished(draft.value, guess))
+            return draft.write(finished(draft.value, guess))
         case dict():
             return {key: finished(part, guess) for key, part in draft.items()}
         case Instance():
@@ -147,7 +148,9 @@ class _Drafter:
 
     def _compound(self, arm: Arm, name: str) -> Any:
         if arm.parsed:
-            return JsonText(self.draft(arm.parsed, name), arm.parsed)
+            return JsonText(
+                self.draft(arm.parsed, name), arm.parsed, repr if isinstance(arm.shape, PythonText) else json.dumps
+            )
         if not isinstance(arm.shape, Record | Array):
             return Guess(self._choices.pick(GUESSES if self._edges else GUESSES[:1]))
         if self._open.count(arm.shape) >= MOST_NESTING:

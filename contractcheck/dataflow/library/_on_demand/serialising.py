@@ -20,7 +20,7 @@ from contractcheck.dataflow.python.members import attributes_of, new_object
 from contractcheck.dataflow.python.samples import MAX_TEXT
 from contractcheck.dataflow.python.special import defines
 from contractcheck.quiet import quietly
-from contractcheck.shapes.shape import STR, Const, Scalar, Shape, Unknown
+from contractcheck.shapes.shape import STR, Const, PythonText, Scalar, Shape, Unknown
 
 MAX_COPIED = 200
 
@@ -186,7 +186,10 @@ def _from_python_form(call: LibraryCall) -> Value:
     if not any(shape.python_type in (str, bytes, None) for shape in text.shapes):
         action, exception = f"passed to `{call.name}`", "ValueError" if "ast" in call.name else "TypeError"
         return fail(call.m, text, call.at(0).site, action, call.site, mistake=Mistake.PARSED_TWICE, exception=exception)
-    return join_all(_decoded(call, shape, text, ast.literal_eval) for shape in text.shapes)
+    return join_all(
+        _parsed(call, shape, text) if isinstance(shape, PythonText) else _decoded(call, shape, text, ast.literal_eval)
+        for shape in text.shapes
+    )
 
 
 @model("json.load", "json.loads")
@@ -203,6 +206,9 @@ def _loads(call: LibraryCall) -> Value:
     if all(_is_repr_of_record(call, shape) for shape in readable):
         action, remedy = "parsed as JSON, though `str` or `repr` wrote it", "use the value itself, or `json.dumps`"
         return fail(m, text, source.site, action, exception="JSONDecodeError", remedy=remedy)
+    if all(isinstance(shape, PythonText) for shape in readable):
+        remedy = "parse it with `ast.literal_eval`"
+        return fail(m, text, source.site, "parsed as JSON", exception="JSONDecodeError", remedy=remedy)
     keywords = {each.keyword for each in call.arguments if each is not source}
     if keywords - {"object_hook", "object_pairs_hook", "parse_float", "strict"}:
         raise NotModelled
