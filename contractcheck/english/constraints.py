@@ -11,6 +11,7 @@ Term = tuple[str, Any]
 
 # Before a constraint, these make it an example, a habit or a special case.
 _HEDGE = whole_words(r"e\.g|eg|examples?|such as|like|typically|usually|often|recommended|preferably|if|when|unless")
+_EXAMPLE = whole_words(r"e\.g|eg|examples?|such as|like|typically|usually|preferably|if")
 _ALTERNATIVE = whole_words(r"or|also|alternatively|either|relative|natural language|separated|ranges?|etc|optionally")
 _WIDENING = whole_words(
     r"also|alternatively|relative|natural|accept\w*|supports?|separated|(?:can|may) be|or (?:an?|the)"
@@ -68,7 +69,7 @@ def offers_alternatives(sentence: str, formats: list[str]) -> bool:
         return False
     plain = re.sub(r"\(e\.g\.[^()]*\)", "", sentence)
     opening = re.split(r"(?i)yy|hh|ISO|RFC", plain)[0]
-    return len(_ALTERNATIVE.findall(plain)) >= len(formats) or (opening != plain and bool(_HEDGE.search(opening)))
+    return len(_ALTERNATIVE.findall(plain)) >= len(formats) or (opening != plain and bool(_EXAMPLE.search(opening)))
 
 
 def widens(sentences: list[str], stating: str, formats: list[str]) -> bool:

@@ -9,13 +9,14 @@ from typing import NamedTuple
 _FIELD = "YYYY|yyyy|YY|yy|MM|mm|DD|dd|HH|hh|SS|ss"
 _TEMPLATE = rf"(?:{_FIELD})(?:[-/.: T]?(?:{_FIELD})){{1,5}}Z?"
 # What follows may be a part of the template that is not understood: a zone, a fraction, AM or PM.
-_STATED_TEMPLATE = rf"(?<![\w/:.-])({_TEMPLATE})(?![\w\[+±]|[-/.:']\w| [+±\[]| (?:[AaPp][Mm]|[a-zA-Z]|TZ|UTC)\b)"
+_STATED_TEMPLATE = rf"(?<![\w/:.+±-])({_TEMPLATE})(?![\w\[+±]|[-/.:']\w| [+±\[]| (?:[AaPp][Mm]|[a-zA-Z]|TZ|UTC)\b)"
 _DIRECTIVES = {"yyyy": "%Y", "yy": "%y", "dd": "%d", "hh": "%H", "ss": "%S"}
 _MOMENTS = (datetime(2031, 3, 14, 9, 30), datetime(2031, 11, 22, 17, 5), datetime(2029, 7, 21, 23, 45))
 ISO = "ISO 8601"
+# The analysis says `date-time` of any day with a time.
 _SCHEMA_FORMATS = {
     "date": ("2031-03-14",),
-    "date-time": ("2031-03-14T09:30", "2031-03-14T09:30:00", "2031-03-14T09:30:00Z", "2031-03-14 09:30:00"),
+    "date-time": tuple(f"2031-03-14{gap}09:30{end}" for gap in "T " for end in ("", "Z", ":00", ":00Z")),
 }
 
 

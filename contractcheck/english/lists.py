@@ -6,7 +6,7 @@ from typing import NamedTuple
 LONGEST_PROSE, LONGEST_SENTENCE = 6000, 1000
 _LONGEST_JOINED = 200
 
-_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<=[.!?])\s+(?=[^\sa-z]|[a-z]+_)|\n\s*(?=[^\sa-z])")
+_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<=[.!?])\s+(?=[^\sa-z]|[a-z]+_)|\n *(?=[^\sa-z])")
 QUOTED = r"""`?"([^"\n]{1,80})"`?|`?(?<!\w)'([^'\n]{1,80})'`?|`([^`\n]{1,80})`"""
 _GLOSS = r"(?: ?\(((?:[^()]|\([^()]*\)){0,200})\))?"
 _SEPARATOR = re.compile(r" ?, ?(?:(?:and|or) )?| (?:and|or) | ?\| ?")

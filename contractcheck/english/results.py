@@ -31,7 +31,8 @@ _KEYS = (
     r"(?:(?:keys?|fields|properties)\b|(?=[`'\"])|(?<=objects with )|(?=:))"
 )
 _ENTRY = re.compile(r"""(\s*)(?:[-*•] +)?[`'"*]*([A-Za-z_]\w*)[`'"*]*(?: ?\(([^()]*)\))?(?::| - |$)\s*(.*)""")
-_HEADINGS = frozenset("args arguments raises example examples note notes errors usage".split())
+_BLOCK_START = r"""\n(?= *(?:[-*•] |[`'"]?\w+[`'"]?(?: ?\([^()]*\))?:(?:\s|$))|\n)"""
+_HEADINGS = frozenset("Args Arguments Parameters Raises Example Examples Note Notes Errors Usage".split())
 _PARTIAL = whole_words(r"etc|such as|e\.g|includ\w+|among|at least|plus|additional|other (?:keys|fields)")
 _CONDITIONAL = whole_words("if|when|unless|otherwise|depending|either")
 _SOMETIMES = whole_words("optional|only|if|when")
@@ -47,8 +48,7 @@ class Told(NamedTuple):
 
 def results_told(description: str) -> Iterator[Told]:
     """Each passage that tells of a result. Its schema is empty where it tells of one only in some cases."""
-    lines = description[:LONGEST_PROSE].expandtabs().splitlines()
-    blocks = re.split(r"\n(?=\s*(?:[-*•] |[`'\"]?\w+[`'\"]?(?: ?\([^()]*\))?:(?:\s|$))|\s*\n)", "\n".join(lines))
+    blocks = re.split(_BLOCK_START, re.sub(r"\n(?: *\n)+", "\n\n", description.expandtabs()[:LONGEST_PROSE]))
     for at, block in enumerate(blocks):
         is_heading = re.fullmatch(r"(?i)\s*returns?:\s*", block) is not None
         # A section's first line often has the form of an entry, as in `dict: The order`.
@@ -82,7 +82,7 @@ def _entries(blocks: list[str]) -> list[re.Match[str]]:
     found = []
     for block in blocks:
         entry = _ENTRY.match(block.partition("\n")[0])
-        if entry is None or entry[2].lower() in _HEADINGS:
+        if entry is None or block.strip().partition(":")[0] in _HEADINGS:
             break
         found.append(entry)
     return found

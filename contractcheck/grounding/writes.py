@@ -44,8 +44,8 @@ def identity_of(call: ToolCall) -> Hashable | None:
 def accumulates(call: ToolCall) -> bool:
     """Whether doing it again does it twice. Setting a value again, or moving on again, is no repetition."""
     verbs, idempotent = verbs_of(call.tool), call.tool.annotations.get("idempotentHint")
-    if verbs & ADDING:
-        return idempotent is not True
+    if verbs & ADDING or call.tool.is_idempotent or call.tool.contract.declared("idempotent"):
+        return call.tool.is_idempotent is False
     # Servers write the hint's default, false, on any tool.
     is_declared = idempotent is False or (idempotent is None and call.tool.contract.effect is not None)
     return is_declared and not verbs & EDITING and not _switches(call)

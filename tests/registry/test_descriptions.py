@@ -147,13 +147,13 @@ Raises:
     [
         ("Returns a dict with keys 'a' (int) and 'b'.", {".a": "an integer", ".b": ANY}),
         ("Returns a list of rows. Each row has the fields id and name.", {"[].id": ANY, "[].name": ANY}),
-        ("Returns an object with the keys a, b, etc.", {".a": ANY, ".b": ANY, ".*": ANY}),
+        ("Returns an object with the keys x, y, etc.", {".x": ANY, ".y": ANY, ".*": ANY}),
         ('Example response: {"rows": [{"n": 1}]}', {".rows": "a list", ".rows[].n": "a number"}),
         ("Returns:\n- a (str): one\n- b (bool): two", {".a": "a string", ".b": "a boolean"}),
         (SECTION, {".state": "a string", ".stops": "a list", ".note": ANY, ".stops[].city": "a string"}),
         ("Returns a list of rows.", None),
         ("Returns the name and the price.", None),
-        ("Returns a dict with the keys a and b if deep is set, otherwise a list.", None),
+        ("Returns a dict with the keys x and y if deep is set, otherwise a list.", None),
         ("Returns the files with 'draft' in their name.", None),
         ("Returns:\n    result (float): The sum.", None),
     ],
@@ -163,16 +163,16 @@ def test_result_shapes(description, expected):
 
 
 def test_declared_text_has_a_shape_only_if_it_is_said_to_be_json():
-    assert outline("Returns JSON with the keys a and b.", {"type": "string"}) == {".a": ANY, ".b": ANY}
-    assert outline("Returns a dict with the keys a and b.", {"type": "string"}) is None
+    assert outline("Returns JSON with the keys x and y.", {"type": "string"}) == {".x": ANY, ".y": ANY}
+    assert outline("Returns a dict with the keys x and y.", {"type": "string"}) is None
 
 
 def test_a_described_shape_warns_with_its_sentence_and_never_passes_a_read():
     text = {"type": "object", "properties": {"content": {"type": "string"}}, "required": ["content"]}
-    checker = Checker(one_tool(output=text, description="Returns a JSON object with the keys a and b."))
+    checker = Checker(one_tool(output=text, description="Returns a JSON object with the keys x and y."))
     program = 'import json\nprint(json.loads(probe(1)["content"])["{}"])'
     (finding,) = checker.check(program.format("c")).findings
     assert (finding.severity, finding.rule) == ("warning", "undeclared-output-field")
-    assert "Returns a JSON object with the keys a and b." in finding.notes[-1]
-    report = checker.check(program.format("a"))
+    assert "Returns a JSON object with the keys x and y." in finding.notes[-1]
+    report = checker.check(program.format("x"))
     assert (report.verdict, report.findings) == ("undecided", [])

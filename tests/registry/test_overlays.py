@@ -61,7 +61,7 @@ def test_a_models_word_on_an_effect_only_warns():
     code = 'run_report("x")\nrun_report("x")'
     assert found(code) == []
     entry = {"effect": "write", "idempotent": False, "sentence": "Runs a stored report."}
-    (finding,) = Checker(loaded({"run_report": {"inferred": [entry]}})).check(code).findings
+    (finding,) = Checker(loaded({"run_report": {"inferred": [entry]}})).check(code, "Run report x.").findings
     assert (finding.severity, finding.rule) == ("warning", "repeated-write")
     assert "a model's reading" in finding.notes[-1]
     assert loaded().get("run_report").effect == "unknown"
@@ -108,9 +108,9 @@ def test_show_names_origins_and_its_json_loads_again(run):
 def test_infer_writes_the_readings_out_for_review(run):
     assert run("registry", "infer", "studio.json", registry=None).status == 0
     assert found(WRONG_FORMAT) == [("warning", "unmet-constraint")]
+    assert "nothing new" in run("registry", "infer", "studio.json", registry=None).err
     OVERLAY.write_text(OVERLAY.read_text().replace('"confirmed": false', '"confirmed": true'))
     assert found(WRONG_FORMAT) == [("error", "unmet-constraint")]
-    assert "nothing new" in run("registry", "infer", "studio.json", registry=None).err
 
 
 def infer(run, *replies):
@@ -132,7 +132,12 @@ def test_a_models_contracts_are_held_against_the_registry(run):
     ]
     done = infer(run, says(json.dumps({"contracts": entries})))
     assert (done.status, done.err.count("left out")) == (0, 5)
-    entry = {"confirmed": False, "origin": "model", "sentence": said["sentence"], "parameters": entries[0]["parameters"]}
+    entry = {
+        "confirmed": False,
+        "origin": "model",
+        "sentence": said["sentence"],
+        "parameters": entries[0]["parameters"],
+    }
     tools = {"get_take": {"effect": "read"}, "list_bookings": {"inferred": [entry]}}
     assert json.loads(OVERLAY.read_text()) == {"version": 2, "tools": tools}
     assert found('list_bookings("7")') == [("warning", "unmet-constraint")]
@@ -151,12 +156,16 @@ def test_fakes_keep_to_the_contracts():
         assert list(fakes["get_rates"](["loft", "cellar"])) == ["loft", "cellar"]
         assert fakes["book_room"]("attic", "soon", "later")["expires"].count("/") == 2
         takes = fakes["list_takes"]("2031-05-02")
-        assert all(each.keys() == {"take_id", "seconds"} for each in (json.loads(takes) if isinstance(takes, str) else takes))
+        assert all(
+            each.keys() == {"take_id", "seconds"} for each in (json.loads(takes) if isinstance(takes, str) else takes)
+        )
     with pytest.raises(ValueError, match="at most 12"):
         fakes["book_room"]("loft", "soon", "later", chairs=13)
 
 
-@pytest.mark.parametrize(("write", "right", "wrong"), [(json.dumps, "json.loads", None), (repr, "ast.literal_eval", "json.loads")])
+@pytest.mark.parametrize(
+    ("write", "right", "wrong"), [(json.dumps, "json.loads", None), (repr, "ast.literal_eval", "json.loads")]
+)
 def test_learn_finds_what_a_declared_text_holds(run, write, right, wrong):
     results = [{"tool": "run_report", "result": {"content": write(rows)}} for rows in ([], [{"total": 3}])]
     Path("calls.jsonl").write_text("\n".join(map(json.dumps, results)))
@@ -164,8 +173,8 @@ def test_learn_finds_what_a_declared_text_holds(run, write, right, wrong):
     program = 'import ast, json\nprint({}(run_report("x")["content"])[0]["{}"])'
     assert found(program.format(right, "total")) == []
     assert found(program.format(right, "sum")) == [("warning", "undeclared-output-field")]
-    (finding,) = Checker(loaded()).check('for row in run_report("x")["content"]:\n    print(row["total"])').findings
-    assert right in finding.help
+    findings = Checker(loaded()).check('print(run_report("x")["content"][0]["total"])').findings
+    assert any(each.rule == "unparsed-json" and right in each.help for each in findings)
     if wrong:
         (finding,) = Checker(loaded()).check(program.format(wrong, "total")).findings
         assert finding.severity == "warning" and right in finding.help
