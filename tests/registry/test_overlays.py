@@ -173,7 +173,7 @@ def test_learn_finds_what_a_declared_text_holds(run, write, right, wrong):
     program = 'import ast, json\nprint({}(run_report("x")["content"])[0]["{}"])'
     assert found(program.format(right, "total")) == []
     assert found(program.format(right, "sum")) == [("warning", "undeclared-output-field")]
-    findings = Checker(loaded()).check('print(run_report("x")["content"][0]["total"])').findings
+    findings = Checker(loaded()).check('print(len(run_report("x")["content"]))').findings
     assert any(each.rule == "unparsed-json" and right in each.help for each in findings)
     if wrong:
         (finding,) = Checker(loaded()).check(program.format(wrong, "total")).findings
