@@ -75,5 +75,6 @@ from contractcheck.registry.clauses import Clause as Clause
 from contractcheck.registry.declarations import producer_of as producer_of
 from contractcheck.registry.paging import Paging as Paging
 from contractcheck.rule.remedies import Help as Help
+from contractcheck.shapes.paths import descendants as descendants
 from contractcheck.shapes.paths import dotted as dotted
 from contractcheck.shapes.shape import literal_text as literal_text

@@ -6,11 +6,12 @@ from contractcheck.advice.fields import formats_of
 from contractcheck.dataflow.domain.provenance import Opaque, Output
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, ToolCall
+from contractcheck.english import files
 from contractcheck.english.labels import labels_of
-from contractcheck.english.nouns import PARTICLES, has_direction, senses_of
+from contractcheck.english.nouns import FREE_TEXT, LINKS, PARTICLES, RECIPIENTS, has_direction, senses_of
 from contractcheck.english.tasks import REVERSAL
 from contractcheck.english.value_kinds import ValueKind, kind_named, kind_of_value
-from contractcheck.english.words import words_of
+from contractcheck.english.words import stems_of, words_of
 from contractcheck.grounding import verbs
 from contractcheck.program import editing
 from contractcheck.registry.tool import Parameter
@@ -21,6 +22,7 @@ from contractcheck.shapes.fit import fit
 # Each pair is compared, so a long call is read only so far.
 _MOST_ARGUMENTS = 12
 _SHORTEST_PREFIX = 3
+_FILE, _TEXT = "file", "text"
 
 
 def swap(call: ToolCall, first: Argument, second: Argument) -> Remedy:
@@ -57,11 +59,43 @@ def look_of(value: Snapshot) -> ValueKind | None:
 
 
 def _look_crosswise(first: Argument, second: Argument) -> bool:
-    """As an address and a date do, each in the other's parameter."""
-    wanted = [
-        kind_named(each.name, each.parameter.schema.values_of("format")) for each in (first, second) if each.parameter
-    ]
-    return None not in wanted and wanted[0] != wanted[1] and [look_of(second.value), look_of(first.value)] == wanted
+    """As an address and a date do, each in the other's parameter; or an address and plain text."""
+    wanted = [_kind_wanted(first), _kind_wanted(second)]
+    return wanted[0] != wanted[1] and None not in wanted and [_kind_given(second), _kind_given(first)] == wanted
+
+
+def _kind_wanted(argument: Argument) -> str | None:
+    assert argument.parameter
+    stems, schema = stems_of(argument.name), argument.parameter.schema
+    if kind := kind_named(argument.name, schema.values_of("format")):
+        return kind
+    # A street address and an e-mail address count as one kind here.
+    if stems <= RECIPIENTS:
+        return ValueKind.EMAIL
+    if stems & LINKS:
+        return ValueKind.URL
+    return _FILE if files.names_file(argument.name) else _TEXT if stems & FREE_TEXT else None
+
+
+def _kind_given(argument: Argument) -> str | None:
+    value = argument.value
+    if kind := look_of(value):
+        return ValueKind.EMAIL if kind is ValueKind.STREET else kind
+    if value.constant:
+        text = value.constant.value
+        return (
+            _FILE
+            if files.is_file_name(text)
+            else _TEXT
+            if isinstance(text, str) and not set(text) & set("@/")
+            else None
+        )
+    fields = [str(each.path[-1]) if each.path else "" for each in value.provenance.outputs]
+    return (
+        _TEXT
+        if value.provenance.copied and fields and all(stems_of(each) <= FREE_TEXT and each for each in fields)
+        else None
+    )
 
 
 def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:

@@ -42,3 +42,12 @@ def value_after(words: tuple[str, ...], task: str) -> str | None:
     start, value = found[0]
     is_relative = _RELATIVE.search(task, max(0, start - _BEFORE), value.end() + _AFTER)
     return None if is_relative else value[value.lastindex or 0]
+
+
+@lru_cache(maxsize=1024)
+def number_after(words: tuple[str, ...], task: str) -> str | None:
+    """The first number that the task states under this name, as in "a tariff rate of 7%"."""
+    name = "[ _-]".join(map(re.escape, words))
+    stated = rf"\b{name}(?:[:=]| (?:[a-z]+ ){{0,4}}?(?:of|is|at)|) ?(\d{{1,15}}(?:\.\d{{1,15}})?)(?![\w:/-]|[.,]\d)"
+    found = re.search(stated, task, re.IGNORECASE) if words and words[-1] in task.lower() else None
+    return found[1] if found else None

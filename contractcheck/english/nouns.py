@@ -26,6 +26,30 @@ STRUCTURE = stems_of("key field char character length len size byte")
 
 # An argument that picks out a few rows, which one page is likely to hold.
 SEARCH_TERMS = ID | stems_of("query q search term keyword text name title email phone")
+# A parameter that narrows a search by what the rows are like, unless it says what to leave out or to show.
+CRITERIA = stems_of(
+    "filter preference feature amenity facility requirement criteria tag label category genre colour color"
+)
+NOT_CRITERIA = stems_of("exclude ignore skip not pattern field column sort order expression")
+RECIPIENTS, LINKS = stems_of("to recipient address"), stems_of("link href")
+NEGATIONS = stems_of("no not non without")
+# What a person calls a thing by, and no tool does.
+CAPTIONS = stems_of("title subject filename headline caption")
+# Keys and words that hold things of any kind.
+WRAPPERS = stems_of("result data item row record entry value node edge hit match object content detail info list")
+# Each line has words that one registry may use for the same thing.
+_ONE_THING = [
+    stems_of(line)
+    for line in """\
+user member person people contact customer client owner employee staff author assignee account profile friend agent
+file document doc folder directory page note attachment sheet spreadsheet block
+message email mail draft thread post reply comment tweet
+ticket issue task bug case pull
+event meeting appointment booking reservation
+product item article listing variant sku
+channel conversation chat room group
+order purchase transaction payment charge""".splitlines()
+]
 
 MONEY = stems_of("amount price cost total fee")
 QUANTITIES = MONEY | stems_of("balance salary payment cent quantity qty rate budget fare tip share unit")
@@ -86,3 +110,7 @@ def has_direction(name: str) -> bool:
 def names_other_than_id(name: str) -> bool:
     """Whether it is something that a thing is looked up or made by, and that is not its id."""
     return bool(stems_of(name) & stems_of("name username title email number phone address"))
+
+
+def may_be_one_thing(stems: frozenset[str], others: frozenset[str]) -> bool:
+    return bool(stems & others) or any(stems & group and others & group for group in _ONE_THING)

@@ -1,6 +1,7 @@
 """What a task's words say, whatever the tools are."""
 
 import re
+from collections.abc import Container
 from typing import Literal
 
 from contractcheck.english.clauses import Clause, normalised, sentences_of
@@ -52,6 +53,10 @@ _DISTRIBUTION = whole_words("each|every|all|per|same|too|also|as well|likewise")
 _LEAST = "min minimum least lowest smallest cheapest shortest lightest fewest earliest oldest slowest nearest closest"
 _MOST = "max maximum most highest largest biggest greatest dearest longest heaviest latest newest fastest farthest top"
 _EXTREMES = (stems_of(_LEAST), stems_of(_MOST))
+_BOUNDS = stems_of("min minimum max maximum")
+# These say which end of a scale of numbers is meant, as "oldest" and "fastest" do not.
+_OF_SIZE = stems_of("least lowest smallest shortest fewest highest largest biggest greatest longest")
+_AT_BOUND = whole_words("at (?:least|most)")
 _ANY_EXTREME = whole_words(r"\w{2,}est|best|worst|first|last|minimi[sz]\w+|maximi[sz]\w+|not|except|without")
 
 # What stands before an answer that the task itself gives.
@@ -74,6 +79,12 @@ def asks_for_several(question: str) -> bool:
     return "," in wanted or _SEVERAL.search(wanted) is not None
 
 
+def asks_for_new(field: str, task: str) -> bool:
+    """As "print my new balance" does for `balance`."""
+    name = "[ _-]".join(map(re.escape, words_of(field)))
+    return bool(name and re.search(rf"\b(?:new|updated|resulting|remaining) {name}\b", task, re.IGNORECASE))
+
+
 class TaskText:
     def __init__(self, task: str) -> None:
         self._task, self._lower = task, normalised(task)
@@ -90,7 +101,10 @@ class TaskText:
     def prefers(self, wanted: frozenset[str], other: frozenset[str]) -> bool:
         """Whether the words name opposite extremes, and the task speaks of the wanted one alone."""
         for own, opposite in (_EXTREMES, _EXTREMES[::-1]):
-            if wanted <= own and other <= opposite and wanted <= self.stems and not self.says(opposite):
+            is_said = wanted <= self.stems or (
+                wanted <= _BOUNDS and self.says(own & _OF_SIZE) and not _AT_BOUND.search(self._lower)
+            )
+            if wanted <= own and other <= opposite and is_said and not self.says(opposite):
                 rest = {stem(word) for word in _ANY_EXTREME.findall(self._lower)}
                 return all(word in own or word[:3] in own for word in rest)
         return False
@@ -137,7 +151,11 @@ class TaskText:
 
     @lazy
     def asks_for_repetition(self) -> bool:
-        return _REPETITION.search(self._lower) is not None
+        return self.repeats_besides(())
+
+    def repeats_besides(self, used: Container[str]) -> bool:
+        """Whether it may ask for something more than once. A count that is `used` as an argument does not."""
+        return any(found.partition(" ")[0] not in used for found in _REPETITION.findall(self._lower))
 
     @lazy
     def speaks_of_recurrence(self) -> bool:

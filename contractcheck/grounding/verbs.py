@@ -3,12 +3,12 @@
 from collections import defaultdict
 from weakref import WeakKeyDictionary
 
-from contractcheck.english.nouns import ID
+from contractcheck.english.nouns import ID, is_placeholder
 from contractcheck.english.verbs import EDITING, FILLERS, GENERAL, SESSION, is_used_as_verb, verbs_in
 from contractcheck.english.words import content_stems, stem, stems_of, words_of
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
-from contractcheck.registry.tool import Tool
+from contractcheck.registry.tool import Parameter, Tool
 
 MOST_LOOK_ALIKES = 50
 
@@ -23,6 +23,7 @@ class VerbIndex:
         self._by_word: dict[str, list[Tool]] = {}
         self._look_alikes: dict[Tool, list[Tool]] = {}
         self._near: dict[frozenset[str], list[Tool]] = {}
+        self._quantities: dict[str, list[tuple[Tool, Parameter]]] = {}
         for tool in registry:
             own = stems_of(tool.name)
             for word in own:
@@ -31,6 +32,9 @@ class VerbIndex:
                 self._near.setdefault(key, []).append(tool)
             if tool.effect is Effect.WRITE and len(phrase := content_stems(tool.description.partition(".")[0])) > 1:
                 self._described.setdefault(phrase, []).append(tool)
+            for each in tool.parameters if tool.effect is not Effect.WRITE else ():
+                if each.required and words_of(each.name) and not is_placeholder(each.name):
+                    self._quantities.setdefault(stem(words_of(each.name)[-1]), []).append((tool, each))
             first = stem("".join(words_of(tool.name.rpartition(".")[2])[:1]))
             if tool.effect is Effect.WRITE or _is_its_own_verb(tool):
                 for verb in verbs_of(tool):
@@ -41,6 +45,19 @@ class VerbIndex:
 
     def described_as(self, command: str) -> list[Tool]:
         return self._described.get(content_stems(command), [])
+
+    def quantities_among(self, stems: frozenset[str]) -> list[tuple[Tool, Parameter]]:
+        """The numbers that tools which do not write need, and whose whole names are among these words."""
+        near = (
+            pair
+            for word in sorted(stems & self._quantities.keys())
+            for pair in self._quantities[word][:MOST_LOOK_ALIKES]
+        )
+        return [
+            (tool, each)
+            for tool, each in near
+            if stems_of(each.name) <= stems and all(shape.python_type in (int, float) for shape in each.schema.shapes)
+        ]
 
     def sharing_a_word(self, name: str, most: int) -> list[Tool]:
         """The rarest words count first."""

@@ -1,7 +1,8 @@
 """The answer comes from a read that was made before a write.
 
-Why it matters: a balance or a list that was fetched first does not show what the program then changed. Whether
-the task wants the state before or after needs its meaning, so this is only a hint for the grader.
+Why it matters: a balance or a list that was fetched first does not show what the program then changed.
+Stays quiet: on a value that the write is given. Whether the task wants the state before or after needs its meaning, so
+this is only a hint, unless the task asks for the new value and the write returns that.
 
 Caught:
 ```py
@@ -19,7 +20,10 @@ print(get_order("A-1")["status"])
 
 from collections.abc import Iterator
 
-from contractcheck.rule import Effect, Facts, Outcome, Output, hinted, rule
+from contractcheck import advice
+from contractcheck.english.tasks import asks_for_new
+from contractcheck.english.words import stems_of
+from contractcheck.rule import Effect, Emission, Facts, Outcome, Output, ToolCall, hinted, rule, warned
 
 
 @rule("stale-answer", category="provenance", item="The answer shows the state that the task asks about.")
@@ -37,5 +41,25 @@ def check(facts: Facts) -> Iterator[Outcome]:
         ):
             continue
         later = [write for write in facts.writes if facts.graph.outdates(write, reads)]
-        if later:
-            yield hinted(answer, f"the answer is from `{reads[0].name}`, which was called before `{later[0].name}`")
+        if not later:
+            continue
+        message = f"the answer is from `{reads[0].name}`, which was called before `{later[0].name}`"
+        if answer in facts.conclusions and (newer := _newer(facts, answer, later[0])):
+            yield warned(answer, message, help=f"answer with `{newer}`", label="the value from before")
+        else:
+            yield hinted(answer, message)
+
+
+def _newer(facts: Facts, answer: Emission, write: ToolCall) -> Output | None:
+    """The field of the write's result that holds the same thing, where the task asks for it as it is afterwards."""
+    outputs = answer.value.provenance.outputs
+    if len(outputs) != 1 or not outputs[0].path or not asks_for_new(str(outputs[0].path[-1]), facts.task or ""):
+        return None
+    root, wanted = write.invocation.output(), stems_of(str(outputs[0].path[-1]))
+    if any(
+        each.call is write.invocation
+        for each in facts.outputs_used
+        if each.path and wanted <= stems_of(str(each.path[-1]))
+    ):
+        return None
+    return next((root.below(name) for name in advice.fields_of(root.declared) if wanted <= stems_of(name)), None)

@@ -21,7 +21,8 @@ print(list_orders(get_order("A-1")["customer_id"]))
 from collections.abc import Iterator
 
 from contractcheck import advice
-from contractcheck.english.nouns import ID, NON_IDENTIFYING, ROLES, are_opposed
+from contractcheck.english import files
+from contractcheck.english.nouns import CAPTIONS, FREE_TEXT, ID, NON_IDENTIFYING, ROLES, are_opposed
 from contractcheck.english.value_kinds import ValueKind, kind_named
 from contractcheck.english.words import stems_of, words_of
 from contractcheck.rule import Facts, Outcome, Output, Parameter, ToolCall, hinted, passed, rule, warned
@@ -72,9 +73,15 @@ def _better(facts: Facts, call: ToolCall, used: Output, field: str, parameter: P
     record = used.call.output(used.path[:-1])
     siblings = advice.fields_of(record.declared)
     # Many tools take a name or an address in place of an id; none takes another thing's id, a state or prose.
-    is_no_alias = own > ID or own <= NON_IDENTIFYING
+    is_caption = bool(own & CAPTIONS or files.names_file(field)) and not own & stems_of(
+        call.tool.description_of(parameter)
+    )
+    is_prose = own <= NON_IDENTIFYING | stems_of("content")
+    is_no_alias = own > ID or own <= NON_IDENTIFYING or is_caption
     for name in siblings:
-        is_named_so = stems_of(name) == wanted or (len(stems_of(name)) > 1 and stems_of(name) < wanted)
+        is_named_so = stems_of(name) == wanted or (
+            (len(stems_of(name)) > 1 or (is_prose and not wanted & FREE_TEXT)) and stems_of(name) < wanted
+        )
         is_own_id = stems_of(name) == ID and wanted > ID and wanted - ID <= _entity_of(used) and is_no_alias
         if name != field and (is_named_so or is_own_id):
             return record.below(name)
@@ -118,4 +125,8 @@ def _is_strong_evidence(facts: Facts, used: Output, field: str, parameter: Param
         and facts.registry.parameter_named(own)
     )
     is_role = own > ID and used.path[:-1] != () and not is_other_thing
-    return bool(is_other_thing) or own <= NON_IDENTIFYING or not (thing & facts.wording.stems or is_role or own & ROLES)
+    return (
+        bool(is_other_thing)
+        or own <= NON_IDENTIFYING | CAPTIONS
+        or not (thing & facts.wording.stems or is_role or own & ROLES)
+    )

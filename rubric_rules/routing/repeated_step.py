@@ -38,7 +38,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
         ):
             continue
         assert parameter and facts.wording
-        if is_placeholder(parameter.name) or parameter.is_variadic or facts.wording.asks_for_repetition:
+        counts = {str(each.value.constant.value) for each in call.arguments if each.value.constant}
+        if is_placeholder(parameter.name) or parameter.is_variadic or facts.wording.repeats_besides(counts):
             continue
         earlier = {each.parameter: each.value for each in first.arguments}
         others = [each for each in call.arguments if each is not argument]

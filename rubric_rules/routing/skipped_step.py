@@ -1,6 +1,7 @@
 """The task names a step that a tool is named for, and the program neither calls that tool nor does the step itself.
 
-Why it matters: the value skips a stage, or goes through a look-alike tool, and nothing raises.
+Why it matters: the value skips a stage, or goes through a look-alike tool, and nothing raises. A number that the task
+gives under the name of a tool's parameter, and that the program never uses, names a step too.
 Stays quiet: on general verbs such as "find" and "check", and when the tool is named for another thing than the task
 speaks of. When the program computes or calls anything that could be the step, this is only a hint. So is a tool with
 a similar name, unless the task spells that name, or asks for the opposite extreme.
@@ -21,10 +22,13 @@ print(barcode(" box-7 ".strip().upper()))
 """
 
 from collections.abc import Iterator
+from math import isclose
 
 from contractcheck import advice
+from contractcheck.english.labels import number_after
+from contractcheck.english.numbers import figures_in
 from contractcheck.english.verbs import GENERAL, related
-from contractcheck.english.words import stems_of
+from contractcheck.english.words import stems_of, words_of
 from contractcheck.grounding import verbs
 from contractcheck.grounding.wording import Command
 from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, warned
@@ -47,6 +51,11 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 yield warned(call, message, help=f"call `{near.signature}`", label="a look-alike")
                 return
             yield hinted(call, message)
+    if dropped := _dropped_quantity(facts):
+        tool, name, number = dropped
+        message = f"the task gives `{name}` as {number}, but the program never uses it, nor calls `{tool.python_name}`"
+        yield warned(facts.last_site, message, help=f"call `{tool.signature}`", label="the program ends here")
+        return
     covered = {word for tool in facts.tools_called for word in stems_of(tool.name)}
     for request in facts.wording.steps:
         # `get_translation` may translate.
@@ -63,6 +72,23 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 facts.last_site, message, help=f"call `{request.tools[0].signature}`", label="the program ends here"
             )
             return
+
+
+def _dropped_quantity(facts: Facts) -> tuple[Tool, str, str] | None:
+    """A number that the task states under the name of an uncalled tool's parameter, and that the program lacks."""
+    assert facts.wording and facts.task and facts.analysis.program
+    taken = {parameter.name for tool in facts.tools_called for parameter in tool.parameters}
+    for tool, parameter in verbs.index_of(facts.registry).quantities_among(facts.wording.stems):
+        is_spoken_of = len(words_of(parameter.name)) > 1 or facts.wording.says(stems_of(tool.name) - GENERAL)
+        if parameter.name in taken or not is_spoken_of:
+            continue
+        if number := number_after(words_of(parameter.name), facts.task):
+            written = figures_in(" ".join(map(str, advice.syntax.constants_in(facts.analysis.program.body))))
+            value = float(number)
+            forms = (value, value / 100, value * 100, 1 + value / 100, 1 - value / 100, 100 + value, 100 - value)
+            if value > 1 and not any(isclose(form, each) for form in forms for each in written):
+                return tool, parameter.name, number
+    return None
 
 
 def _may_take(facts: Facts, tool: Tool, step: Command) -> bool:
@@ -92,7 +118,7 @@ def _look_alike(facts: Facts, tool: Tool) -> Tool | None:
         theirs, mine = stems_of(near.name) - own, own - stems_of(near.name)
         if theirs and mine:
             is_same_kind = tool.parameters and tool.output and near.output and tool.output.shapes == near.output.shapes
-            is_meant = is_same_kind and theirs <= wording.stems
+            is_meant = is_same_kind and (theirs <= wording.stems or wording.prefers(theirs, mine))
         else:
             is_meant = wording.spells(near.name) and not wording.spells(tool.name)
         if is_meant and not mine & wording.stems and not (theirs | mine) & GENERAL:
