@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, ToolCall
 from contractcheck.english import files
 from contractcheck.english.labels import labels_of
-from contractcheck.english.nouns import FREE_TEXT, LINKS, PARTICLES, RECIPIENTS, has_direction, senses_of
+from contractcheck.english.nouns import FREE_TEXT, LINKS, PARTICLES, QUERIES, RECIPIENTS, has_direction, senses_of
 from contractcheck.english.tasks import REVERSAL
 from contractcheck.english.value_kinds import ValueKind, kind_named, kind_of_value
 from contractcheck.english.words import stems_of, words_of
@@ -61,6 +61,11 @@ def look_of(value: Snapshot) -> ValueKind | None:
 def _look_crosswise(first: Argument, second: Argument) -> bool:
     """As an address and a date do, each in the other's parameter; or an address and plain text."""
     wanted = [_kind_wanted(first), _kind_wanted(second)]
+    if _FILE in wanted and _TEXT in wanted:
+        # A file may have no extension and hold another's name; but a search is seldom for one, nor is a name prose.
+        path, text = (first, second) if wanted[0] == _FILE else (second, first)
+        if not stems_of(text.name) & QUERIES and " " not in str(path.value.constant and path.value.constant.value):
+            return False
     return wanted[0] != wanted[1] and None not in wanted and [_kind_given(second), _kind_given(first)] == wanted
 
 

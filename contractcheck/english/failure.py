@@ -38,8 +38,8 @@ RETURNS_FAILURE = re.compile(
 )
 # A task that makes one thing depend on another's success.
 IF_IT_WORKS = re.compile(
-    r"\b(?:if|once|when|unless|provided|whether) (?:[\w']+ ){0,3}?"
-    r"(?:work(?:s|ed)|succe\w+|fail(?:s|ed)|(?:go(?:es)?|went) through)\b|\bon success\b",
+    r"\b(?:if|once|when|unless|provided|whether) (?:that|it|this|the \w+) (?:(?:has|is|was) )?"
+    r"(?:work(?:s|ed)|succe\w+|fail(?:s|ed)|(?:goes|went) through)(?! (?:at|with|for|on|in|as)\b)\b|\bon success\b",
     re.IGNORECASE,
 )
 # The name of a parameter by which a tool knows a repeated call.

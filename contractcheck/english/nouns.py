@@ -32,6 +32,7 @@ CRITERIA = stems_of(
 )
 NOT_CRITERIA = stems_of("exclude ignore skip not pattern field column sort order expression")
 RECIPIENTS, LINKS = stems_of("to recipient address"), stems_of("link href")
+QUERIES = stems_of("query search pattern")
 NEGATIONS = stems_of("no not non without")
 # What a person calls a thing by, and no tool does.
 CAPTIONS = stems_of("title subject filename headline caption")

@@ -63,22 +63,16 @@ def _caption(facts: Facts, call: ToolCall, argument: Argument, offered: frozense
         return None
     if any(stems_of(" ".join(label)) >= ID for label in labels_of(value, facts.task)) or facts.history.steps:
         return None
-    if maker := _made_from(facts, call, argument):
-        return f"what `{maker.name}` was given, and not the `{argument.name}` that it returned"
+    # Where a call has looked the thing up by this value, `unconverted-input` names the id.
+    finders = (
+        each for each in facts.calls if argument.name in advice.fields_of(each.tool.payload) and each is not call
+    )
+    if any(each.value.is_same_as(argument.value) for finder in finders for each in finder.arguments):
+        return None
     if files.is_file_name(value):
         return "a file's name, and not an id"
     words = value.split()
     return "a title, and not an id" if len(words) > 1 and sum(map(str.isalpha, words)) > 1 else None
-
-
-def _made_from(facts: Facts, call: ToolCall, argument: Argument) -> ToolCall | None:
-    """An earlier call that took this value as something else, and returned the id that is wanted."""
-    for earlier in facts.reached_calls:
-        if call.surely_follows(earlier) and argument.name in advice.fields_of(earlier.tool.payload):
-            same = [each for each in earlier.arguments if each.value.is_same_as(argument.value)]
-            if same and argument.name not in earlier.tool.by_keyword and not any(stems_of(e.name) & ID for e in same):
-                return earlier
-    return None
 
 
 def _other_id(facts: Facts, argument: Argument, thing: frozenset[str], offered: frozenset[str]) -> str | None:

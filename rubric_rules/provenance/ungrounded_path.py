@@ -139,4 +139,7 @@ def _is_likely(facts: Facts, part: str) -> bool:
     # One word of a task may well stand in a name that is made up.
     spellings = [bare] if len(words_of(bare)) > 1 else [f"{bare} {each}" for each in (extension, "file") if each]
     is_of_series = series not in (bare, "") and series.casefold() in task.folded
-    return files.is_customary(part) or is_of_series or any(map(task.has_text, spellings))
+    # A folder may be named as the task calls it; so may a file, where the task shows how files are named.
+    words = {each for each in stems_of(bare) if not each.isdigit()}
+    follows_pattern = (not extension or f".{extension}" in task.folded) and words <= stems_of(task.text)
+    return files.is_customary(part) or follows_pattern or is_of_series or any(map(task.has_text, spellings))
