@@ -39,6 +39,7 @@ bench: $(READY)
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python benchmarks/peers.py $(SUITES)
 	$(BIN)/python benchmarks/speed.py $(SUITES)
+	$(BIN)/python -m benchmarks.policies
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/scale.py start
 

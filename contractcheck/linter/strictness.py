@@ -10,7 +10,7 @@ from contractcheck.rule import Facts, Outcome, Rule
 def hardened(facts: Facts, rule: Rule, outcome: Outcome) -> Outcome:
     if outcome.strength == "warning":
         return replace(outcome, strength="error")
-    if outcome.strength != "undecided" or facts.refusal:
+    if outcome.strength != "undecided" or outcome.is_pending or facts.refusal:
         return outcome
     return replace(
         outcome,

@@ -74,7 +74,7 @@ class Choice:
         wholes = self._places.among(influences, graph)
         if wholes and any(field in _constants(facts) for field in self._fields):
             return "the program reads that field elsewhere"
-        return None
+        return "the program searches a value as text" if wholes and _searches_as_text(facts) else None
 
     def _is_extreme(self, facts: Facts, what: str, at: Place) -> Outcome:
         assert facts.analysis.program is not None
@@ -138,6 +138,14 @@ def deciders_of(facts: Facts, call: ToolCall) -> set[Origin]:
         for origin in origins
     )
     return facts.graph.upstream(control, with_control=True) | {each for each in data if isinstance(each, Opaque)}
+
+
+def _searches_as_text(facts: Facts) -> bool:
+    nodes = list(n.walk(facts.analysis.program.body if facts.analysis.program else ()))
+    calls = (each for each in nodes if isinstance(each, n.CallExpr) and len(each.arguments) > 0)
+    whole = (each.function for each in calls if isinstance(each.arguments[0].value, n.Name))
+    is_searched = any(isinstance(each, n.Compare) and "in" in each.operator for each in nodes)
+    return is_searched and any(getattr(each, "name", None) in ("str", "repr", "dumps") for each in whole)
 
 
 def _constants(facts: Facts) -> list[object]:

@@ -10,6 +10,10 @@ from contractcheck.registry.tool import Tool
 from contractcheck.rule import Facts, Outcome, passed, undecided
 
 
+FAILS = 2
+_LATER = "a later step may still do it"
+
+
 def blind_spot(facts: Facts) -> str | None:
     return "not all of the program's calls are known" if facts.is_incomplete else None
 
@@ -49,7 +53,11 @@ def still_to_come(facts: Facts) -> str | None:
     """Why the program may yet do something that it is not seen to do."""
     if facts.analysis.has_cut_recursion:
         return "a recursion is not followed to its end"
-    return blind_spot(facts) or (None if facts.analysis.is_finished else "a later step may still do it")
+    return blind_spot(facts) or (None if facts.analysis.is_finished else _LATER)
+
+
+def not_yet(facts: Facts, message: str, doubt: str) -> Outcome:
+    return replace(undecided(facts.last_site, f"{message}, but {doubt}"), is_pending=doubt == _LATER)
 
 
 def missing_from(lineage: Lineage, facts: Facts) -> str | None:
@@ -62,4 +70,4 @@ def missing_from(lineage: Lineage, facts: Facts) -> str | None:
 
 
 def badness(outcomes: list[Outcome]) -> int:
-    return max(({"error": 2, "undecided": 1}.get(outcome.strength, 0) for outcome in outcomes), default=0)
+    return max(({"error": FAILS, "undecided": 1}.get(outcome.strength, 0) for outcome in outcomes), default=0)

@@ -42,9 +42,13 @@ class Extremes:
                     yield negated ^ (operator[0] == ">") ^ (node is parent.right)
             case n.Assign(targets=targets, value=value) if node is value:
                 yield from self._variable(n.root_name(targets[0]), negated, is_sorted=False)
+            case n.AugmentedAssign(operator="+", target=target, value=value) if node is value:
+                yield from self._variable(n.root_name(target), negated, is_sorted=False)
             case n.Return():
                 yield from self._returned(parent, negated)
-            case n.Display(cls=cls, elements=elements) if cls is not tuple or node is elements[0]:
+            case n.Display(cls=cls, elements=elements) if (
+                cls is not tuple or node is elements[0] or not self._is_key(parent)
+            ):
                 yield from self._value(parent, negated)
             case n.Comprehension(element=element) if node is element:
                 yield from self._value(parent, negated)
@@ -57,7 +61,11 @@ class Extremes:
             return
         name, keywords = getattr(call.function, "name", ""), {each.keyword: each.value for each in call.arguments}
         owner = n.root_name(call.function) if isinstance(call.function, n.Attribute) else None
-        if name == "abs" or ("key" in keywords and argument.keyword != "key"):
+        if "key" in keywords and argument.keyword != "key":
+            if (turns := _by_position(keywords["key"])) is None:
+                return
+            negated ^= turns
+        if name == "abs":
             return
         if (greatest := picks_greatest(name)) is not None:
             # `max(price, 0)` only sets a floor.
@@ -93,6 +101,11 @@ class Extremes:
                 yield descends ^ _is_negative(key)
             case n.Assign(targets=(n.Name(name=name),), value=value) if node is value:
                 yield from self._variable(name, descends, is_sorted=True)
+            case n.Arg() if isinstance(call := self._parents[parent], n.CallExpr):
+                if (called := n.dotted_name(call.function)) == "next":
+                    yield descends
+                elif called in ("iter", "list", "reversed"):
+                    yield from self._sorted(call, descends ^ (called == "reversed"))
             case n.Attribute(name="reverse"):
                 yield from (True, False)
 
@@ -110,9 +123,27 @@ class Extremes:
         other = test.left if side is test.right else test.right
         return assigned.isdisjoint(n.names_in(side)) and not assigned.isdisjoint(n.names_in(other))
 
+    def _is_key(self, node: n.Node) -> bool:
+        """In a tuple that a function gives to sort by, the later elements only break ties."""
+        return isinstance(self._parents.get(node), n.Return)
+
     def _around(self, node: n.Node) -> Iterator[n.Node]:
         while parent := self._parents.get(node):
             yield (node := parent)
+
+
+def _by_position(key: n.Expression) -> bool | None:
+    """For a key such as `lambda pair: pair[1]`: whether it negates. None for any other."""
+    match key:
+        case n.Function(body=(n.Return(value=n.Expression() as value),)):
+            return _by_position(value)
+        case n.Display(elements=(first, *_)):
+            return _by_position(first)
+        case n.Unary(operator="-", operand=operand):
+            return None if (inner := _by_position(operand)) is None else not inner
+        case n.Subscript(owner=n.Name(), key=n.Constant(value=int())):
+            return False
+    return None
 
 
 def _is_negative(node: n.Node) -> bool:

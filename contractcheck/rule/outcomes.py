@@ -29,6 +29,8 @@ class Outcome:
     remedy: Remedy | None = None
     # The fact or the value that `site` is the place of.
     about: Place | None = None
+    # Undecided only since the session goes on.
+    is_pending: bool = False
 
 
 _PASSED = Outcome("pass")

@@ -204,3 +204,8 @@ def test_refine_asks_for_no_repair_when_nothing_has_failed():
     result = refine(Checker(registry()), "What is the total of order A-1?", model=model, code=SOUND)
     assert (result.status, result.code, len(result.rounds)) == ("undecided", SOUND, 1)
     assert "the grader cannot tell" in result.review[-1]
+
+
+def test_a_strict_item_waits_for_what_a_later_step_may_do():
+    check = {"calls": {"tool": "get_order"}}
+    assert [verdict(check, ["x = 1", last], strict=True) for last in ("print(x)", "final_answer(x)")] == ["undecided", "fail"]

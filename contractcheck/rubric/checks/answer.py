@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from contractcheck.dataflow.domain.provenance import Caught, Output, Step
+from contractcheck.dataflow.domain.provenance import Absence, Caught, Output, Step
 from contractcheck.dataflow.facts import Emission
-from contractcheck.rubric.doubts import all_seen, badness, doubted, still_to_come
+from contractcheck.rubric.doubts import FAILS, all_seen, badness, doubted, not_yet, still_to_come
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import References
 from contractcheck.rubric.tainting import kept_from
-from contractcheck.rubric.values import proven_fit
+from contractcheck.rubric.values import proven_fit, slots_at
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
-from contractcheck.shapes.paths import dotted
+from contractcheck.shapes.paths import ANY_ELEMENT, dotted
 from contractcheck.shapes.schema import Schema
 
 
@@ -31,28 +31,26 @@ class AnswerCheck:
         if self._only_forbids:
             yield all_seen(facts)
         elif doubt := still_to_come(facts):
-            yield undecided(facts.last_site, f"the answer is not known yet: {doubt}")
+            yield not_yet(facts, "no answer is known to meet it", doubt)
         elif not facts.answers:
             yield failed(facts.last_site, "the program gives no answer", help="end by giving the answer")
         elif not self._is_last and _is_printed(facts):
             yield from self._in_some_print(facts)
         else:
-            # One of several ways to end may be for when nothing is found, so the check fails only if it fails for all.
-            judged = [list(self._judge(facts, answer)) for answer in self._main_answers(facts)]
-            failing = [outcomes for outcomes in judged if any(each.strength == "error" for each in outcomes)]
-            yield passed()
-            # That only the last print answers is then a model's reading of the task.
-            if (
-                self._is_by_model
-                and len(failing) == len(judged)
-                and _is_printed(facts)
-                and not badness(self._in_some_print(facts))
-            ):
-                yield from (replace(each, strength="warning") for each in failing[-1] if each.strength == "error")
-                return
-            for outcomes in judged if len(failing) < len(judged) else failing[-1:]:
-                is_partial = len(failing) < len(judged) and outcomes in failing
-                yield from map(doubted, outcomes) if is_partial else outcomes
+            yield from self._at_each_end(facts)
+
+    def _at_each_end(self, facts: Facts) -> list[Outcome]:
+        """One of several ways to end may be for when nothing is found, so the check fails only if it fails for all."""
+        ends = {answer: list(self._judge(facts, answer)) for answer in self._main_answers(facts)}
+        best = min(map(badness, ends.values()))
+        if best < FAILS:
+            excused = [] if best or self._is_version_1 else list(filter(_found_nothing, ends))
+            return [passed(), *(doubted(each) for answer in ends if answer not in excused for each in ends[answer])]
+        last = list(ends.values())[-1]
+        if self._is_by_model and _is_printed(facts) and not badness(self._in_some_print(facts)):
+            # That only the last print answers is a model's reading of the task.
+            return [replace(each, strength="warning") for each in last if each.strength == "error"]
+        return last
 
     def _in_some_print(self, facts: Facts) -> list[Outcome]:
         """An answer may take several prints, so one that meets the check is enough."""
@@ -99,6 +97,10 @@ def _prints(facts: Facts) -> list[Emission]:
     return [each for each in facts.analysis.emissions if each.channel == "print" and each.is_reached]
 
 
+def _found_nothing(shown: Emission) -> bool:
+    return any(type(each) is Absence for each in shown.control)
+
+
 def _is_in_handler(shown: Emission) -> bool:
     return any(type(each) is Caught for each in shown.control)
 
@@ -116,7 +118,8 @@ def _is_decided(shown: Emission) -> bool:
 
 def _is_raw(shown: Emission) -> bool:
     provenance = shown.value.provenance
-    return provenance.copied and any(shape.python_type in (dict, list) for shape in shown.value.shapes)
+    shapes = [*shown.value.shapes, *(each for slot in slots_at(shown.value, (ANY_ELEMENT,)) for each in slot.shapes)]
+    return provenance.copied and bool(provenance.outputs) and any(shape.python_type is dict for shape in shapes)
 
 
 def _with_data(answers: list[Emission]) -> list[Emission]:

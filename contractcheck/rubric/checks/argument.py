@@ -5,7 +5,7 @@ from typing import Any
 
 from contractcheck.dataflow.facts import ToolCall
 from contractcheck.english.words import listing
-from contractcheck.rubric.doubts import all_seen, badness, doubted, still_to_come
+from contractcheck.rubric.doubts import FAILS, all_seen, badness, doubted, not_yet, still_to_come
 from contractcheck.rubric.flow import Flow
 from contractcheck.rubric.references import References
 from contractcheck.rubric.tainting import kept_from
@@ -36,9 +36,9 @@ class ArgumentCheck:
         if self.in_some_call and by_call:
             by_call = [min(by_call, key=badness)]
             doubt = still_to_come(facts) or ("an earlier step may have" if facts.history.steps else None)
-            if badness(by_call[0]) == 2 and doubt:
-                message = f"no call here has the right `{self._name}` of {self.calls}, but {doubt}"
-                by_call = [[undecided(facts.last_site, message)]]
+            if badness(by_call[0]) == FAILS and doubt:
+                message = f"no call here has the right `{self._name}` of {self.calls}"
+                by_call = [[not_yet(facts, message, doubt)]]
         yield all_seen(facts)
         yield from (outcome for outcomes in by_call for outcome in outcomes)
 

@@ -10,7 +10,7 @@ from contractcheck.english.words import counted, listing
 from contractcheck.registry.tool import Tool
 from contractcheck.rubric.choices import Choice, deciders_of
 from contractcheck.rubric.constants import is_among
-from contractcheck.rubric.doubts import all_seen, doubted, may_do_it_itself, still_to_come
+from contractcheck.rubric.doubts import all_seen, doubted, may_do_it_itself, not_yet, still_to_come
 from contractcheck.rubric.references import References
 from contractcheck.rubric.values import Wanted, has_value, values_passed
 from contractcheck.rule import Facts, Outcome, failed, passed, undecided
@@ -63,7 +63,7 @@ class CallsCheck:
         if doubt := still_to_come(facts) or (
             own_work and f"the program may do the work of `{own_work.python_name}` itself"
         ):
-            return undecided(facts.last_site, f"{message}, but {doubt}")
+            return not_yet(facts, message, doubt)
         if of_tool and not matches:
             return self._nearest_miss(facts, of_tool)
         others = [Step(call.site, "another call of it") for call in of_tool[:-1][:3]]
