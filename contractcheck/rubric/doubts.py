@@ -9,7 +9,6 @@ from contractcheck.dataflow.graph import Lineage
 from contractcheck.registry.tool import Tool
 from contractcheck.rule import Facts, Outcome, passed, undecided
 
-
 FAILS = 2
 _LATER = "a later step may still do it"
 

@@ -208,4 +208,7 @@ def test_refine_asks_for_no_repair_when_nothing_has_failed():
 
 def test_a_strict_item_waits_for_what_a_later_step_may_do():
     check = {"calls": {"tool": "get_order"}}
-    assert [verdict(check, ["x = 1", last], strict=True) for last in ("print(x)", "final_answer(x)")] == ["undecided", "fail"]
+    assert [verdict(check, ["x = 1", last], strict=True) for last in ("print(x)", "final_answer(x)")] == [
+        "undecided",
+        "fail",
+    ]
