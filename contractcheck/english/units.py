@@ -74,3 +74,9 @@ def is_converter(name: str) -> bool:
     """By a tool's name, as `convert_price` or `to_kilograms`."""
     words = words_of(name)
     return "convert" in words or ("to" in words and words[-1] in _NAMES)
+
+
+def ends_of_conversion(name: str) -> tuple[str, str] | None:
+    """The words on either side of "to" in a tool's name."""
+    words = words_of(name)
+    return next(((words[at - 1], words[at + 1]) for at in range(1, len(words) - 1) if words[at] == "to"), None)

@@ -3,7 +3,8 @@
 Why it matters: a fee worked out on the converted price is added to the unconverted one, and the sum means nothing.
 Stays quiet: unless one call feeds the other, both have a numeric parameter of that name, and one of its two values is
 a tool's result for the other; or a parameter is named for the field that an earlier call gave for this very value; or
-a converter gets its own result, with the same other arguments.
+a converter gets its own result, with the same other arguments; or the result of `a_to_b` goes to a parameter
+for an `a`.
 
 Caught:
 ```py
@@ -34,8 +35,8 @@ from collections.abc import Iterator
 
 from contractcheck import advice
 from contractcheck.english.nouns import ID, INPUT, is_placeholder, names_other_than_id
-from contractcheck.english.units import is_converter
-from contractcheck.english.words import stems_of
+from contractcheck.english.units import ends_of_conversion, is_converter
+from contractcheck.english.words import stem, stems_of
 from contractcheck.rule import Argument, Facts, Outcome, Step, ToolCall, rule, warned
 
 
@@ -49,6 +50,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments if len(facts.calls) > 1 else ():
         if call.is_reached and argument.parameter:
             yield from _converted_twice(facts, call, argument)
+            yield from _converted_away(facts, call, argument)
             yield from _in_place_of_its_id(facts, call, argument)
 
 
@@ -66,6 +68,21 @@ def _converted_twice(facts: Facts, call: ToolCall, argument: Argument) -> Iterat
                     [Step(first.site, "converted here")],
                 )
                 yield warned(argument, message, help="convert it only once", label="and again here", before=before)
+
+
+def _converted_away(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:
+    """What `a_to_b` gives is passed to another tool, as a parameter that has the name of the converter's input."""
+    first = facts.graph.producer_of(argument.value)
+    if not first or first.tool is call.tool or len(first.tool.parameters) != 1 or first.tool.parameters[0].name != argument.name:
+        return
+    assert argument.parameter
+    ends = ends_of_conversion(first.tool.name)
+    said = stems_of(f"{argument.name} {call.tool.description_of(argument.parameter)}")
+    is_whole = not any(each.path for each in argument.value.provenance.outputs)
+    if ends and is_whole and stem(ends[0]) in stems_of(argument.name) and stem(ends[1]) not in said:
+        message = f"`{argument.name}` of `{call.name}` gets what `{first.name}` has turned into {ends[1]}"
+        help = f"pass the {ends[0]} itself"
+        yield warned(argument, message, help=help, before=[Step(first.site, "converted here")])
 
 
 def _in_place_of_its_id(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:

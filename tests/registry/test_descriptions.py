@@ -176,3 +176,12 @@ def test_a_described_shape_warns_with_its_sentence_and_never_passes_a_read():
     assert "Returns a JSON object with the keys x and y." in finding.notes[-1]
     report = checker.check(program.format("x"))
     assert (report.verdict, report.findings) == ("undecided", [])
+
+
+def test_a_converted_value_is_no_longer_what_it_was():
+    def taking(name, parameter):
+        return {"name": name, "inputSchema": {"type": "object", "properties": {parameter: {"type": "string"}}}}
+
+    checker = Checker(tools_of(taking("html_to_text", "html"), taking("links_in", "html"), taking("words_in", "text")))
+    assert rules_of(checker.check("print(links_in(html_to_text(input())))")) == ["unconverted-input"]
+    assert rules_of(checker.check("print(words_in(html_to_text(input())))")) == []
