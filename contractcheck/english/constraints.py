@@ -77,8 +77,15 @@ def widens(sentences: list[str], stating: str, formats: list[str]) -> bool:
     return formats != ["file name"] and any(each != stating and _WIDENING.search(each) for each in sentences)
 
 
+def _has(sentence: str, *cues: str) -> bool:
+    """Most sentences state nothing, and this spares compiling the patterns for them."""
+    lower = sentence.lower()
+    return any(cue in lower for cue in cues)
+
+
 def choices_in(sentence: str) -> list[str]:
-    for cue in re.finditer(_CHOICES, sentence):
+    has_cue = _has(sentence, "enum", "one of", "options", "choices", "values", " be", "either")
+    for cue in re.finditer(_CHOICES, sentence) if has_cue else ():
         bare = r"\w[\w .+-]{0,40}?(?=,|\.?$)" if cue["enum"] else r"\w(?:[\w./+-]*\w)?" if cue["plain"] else None
         listed = list_at(sentence[cue.end() :], bare)
         # `<name>` and `user:ID` stand for many values.
@@ -105,7 +112,7 @@ def bounds_in(sentence: str) -> Iterator[Term]:
 
 def order_in(sentence: str, own: str, parameters: Collection[str]) -> tuple[str, str, str] | None:
     """The later parameter, `after` or `not_before`, and the earlier one."""
-    found = re.search(_ORDER, sentence)
+    found = re.search(_ORDER, sentence) if _has(sentence, "after", "before", " than") else None
     if not found or _NEGATION.search(found[0]) or _HEDGE.search(sentence[: found.end()]):
         return None
     spelled = words_of(found["other"] + (found["noun"] or "")), words_of(found["other"])
@@ -133,6 +140,8 @@ def spans_among(parameters: Mapping[str, bool], is_read: bool) -> Iterator[tuple
 
 def conditions_in(sentence: str, own: str, choices: Mapping[str, Collection[object]]) -> Iterator[Term]:
     """`choices` has every parameter, with the values of its enum if it has one."""
+    if not _has(sentence, "required", "only", "unless", " with", "either", "one of"):
+        return
     for key, pattern in _CONDITIONS.items():
         if (found := re.search(pattern, sentence)) and not _NEGATION.search(text := found[found.lastindex or 0]):
             parts = re.split(r" (?:when|if) | and (?=`?\w+`? ?(?:is |=))", text.rstrip(". "))

@@ -41,9 +41,10 @@ def annotated_idempotence(annotations: Mapping[str, Any]) -> bool | None:
 
 
 def described_effect(name: str, description: str) -> Effect:
-    if SAYS_IRREVERSIBLE.search(description):
+    # Against the verb in its name, such words are more likely about something else.
+    if SAYS_IRREVERSIBLE.search(description) and named_verb(name) not in READ_VERBS:
         return Effect.WRITE
-    if SAYS_READ_ONLY.search(description):
+    if SAYS_READ_ONLY.search(description) and not {named_verb(name), described_verb(description)} & WRITE_VERBS:
         return Effect.READ
     if (effect := _effect_of_idiom(name, description)) is not None:
         return effect

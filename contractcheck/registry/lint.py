@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from contractcheck.english.descriptions import SAYS_OPTIONAL, SAYS_RETURNS
+from contractcheck.english.signatures import parameters_listed
 from contractcheck.english.words import names
 from contractcheck.registry.declarations import contract_faults
 from contractcheck.registry.problems import Problem
@@ -17,14 +18,6 @@ from contractcheck.registry.tool import VAR_KEYWORD, Parameter, Tool, identifier
 from contractcheck.shapes.document import Undecidable
 from contractcheck.shapes.shape import Scalar, Unknown, describe, literal_text
 
-# The lines after the heading, up to one that is less indented or is another heading.
-_SECTION = re.compile(
-    r"^[ \t]*(?:Args|Arguments|Parameters|Params):[ \t]*\n(([ \t]*+)\S.*(?:\n\2(?![A-Z]\w*:$)[ \t]*\S.*)*)",
-    re.MULTILINE,
-)
-_ENTRY = r"^{indent}(?:[-*] )?`?(\w+)`?[ \t]*(?:\([^)\n]*\))?:[ \t]+\S"
-_INLINE = re.compile(r"\b(?:Args|Arguments|Parameters):[ \t]*(\*{0,2}\w+ \(.*)")
-_TYPED = re.compile(r"(?:^|, |and )\*{0,2}(\w+) \((?:str|int|float|bool|list|dict|number|variable)")
 _CLASSES: dict[str, type] = {"list": list, "array": list, "dictionary": dict, "dict": dict, "boolean": bool}
 _BUILTINS = frozenset(name for name in dir(builtins) if name.islower())
 
@@ -121,7 +114,7 @@ def _self_contradictions(tool: Tool) -> Iterator[str]:
 def _contradictions(tool: Tool) -> Iterator[str]:
     if tool.lists_parameters and all(parameter.kind is not VAR_KEYWORD for parameter in tool.parameters):
         known = {*tool.by_keyword, *(p.name for p in tool.parameters), *_nested_names(tool)}
-        if strangers := [name for name in _described_parameters(tool.description) if name not in known]:
+        if strangers := [name for name in parameters_listed(tool.description) if name not in known]:
             yield f"the description lists {names(strangers)}, but the signature is `{tool.signature}`"
     for parameter in tool.parameters:
         if parameter.required and SAYS_OPTIONAL.search(tool.description_of(parameter)[:200]):
@@ -138,13 +131,6 @@ def _nested_names(tool: Tool) -> Iterator[str]:
     for parameter in tool.parameters:
         for properties in parameter.schema.values_of("properties"):
             yield from properties
-
-
-def _described_parameters(description: str) -> list[str]:
-    found = [name for line in _INLINE.findall(description) for name in _TYPED.findall(line)]
-    for section, indent in _SECTION.findall(description):
-        found += re.findall(_ENTRY.format(indent=indent), section, re.MULTILINE)
-    return [name for name in dict.fromkeys(found) if not name[0].isupper()]  # `Note: ...` names none.
 
 
 def _collisions(registry: Registry) -> Iterator[LintFinding]:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from contractcheck.english.descriptions import SAYS_IDEMPOTENT, SAYS_JSON
 from contractcheck.english.plumbing import ARGUMENTS_OF_TOOL, NAME_OF_TOOL, calls_a_tool
+from contractcheck.english.signatures import said_after
 from contractcheck.english.verbs import ADDING, verbs_in
 from contractcheck.registry.clauses import Clause, Clauses
 from contractcheck.registry.contracts import Contract, Returns
@@ -218,8 +219,7 @@ class Tool:
 
     def description_of(self, parameter: Parameter) -> str:
         """What its schema says about a parameter, or else what follows its name in the tool's description."""
-        after_name = rf"\b{re.escape(parameter.name)}\b\s*(\([^)\n]*\)(?::[^\n]*| in [^,.\n]*)?|:[^\n]*)"
-        return parameter.schema.description or " ".join(re.findall(after_name, self.description))
+        return parameter.schema.description or said_after(parameter.name, self.description)
 
     def as_json(self) -> dict[str, Any]:
         entry: dict[str, Any] = {

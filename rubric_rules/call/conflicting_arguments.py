@@ -34,7 +34,8 @@ _KEYS = ("only_when", "required_when", "required_unless", "excludes")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.reached_calls:
         reported: set[frozenset[object]] = set()
-        for clause in facts.registry.clauses(call.tool).of(PARAMETERS, _KEYS) if call.is_valid else ():
+        conditions = facts.registry.clauses(call.tool).of(PARAMETERS, _KEYS)
+        for clause in conditions if conditions and call.is_valid else ():
             faults = (None,) if call.open_reason else _faults(call, clause)
             if False in faults:
                 yield passed()

@@ -73,7 +73,12 @@ def _converted_twice(facts: Facts, call: ToolCall, argument: Argument) -> Iterat
 def _converted_away(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:
     """What `a_to_b` gives is passed to another tool, as a parameter that has the name of the converter's input."""
     first = facts.graph.producer_of(argument.value)
-    if not first or first.tool is call.tool or len(first.tool.parameters) != 1 or first.tool.parameters[0].name != argument.name:
+    if (
+        not first
+        or first.tool is call.tool
+        or len(first.tool.parameters) != 1
+        or first.tool.parameters[0].name != argument.name
+    ):
         return
     assert argument.parameter
     ends = ends_of_conversion(first.tool.name)

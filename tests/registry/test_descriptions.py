@@ -104,6 +104,7 @@ def test_a_prerequisite_is_told_from_advice(own, other, is_needed):
         ("check_in", "Checks a guest in.", "write", None),
         ("check_in_stock", "Checks whether it is there.", "read", True),
         ("run_report", "This tool is read-only.", "read", True),
+        ("share_folder", "Shares a folder (read-only).", "write", None),
         ("wipe", "It cannot be undone.", "write", None),
         ("create_note", "Makes a note.", "write", False),
         ("create_folder", "Makes a folder. This is idempotent.", "write", True),

@@ -250,3 +250,10 @@ def test_the_command_refuses_impossible_limits(tmp_path, capsys, flag):
     status, out, err = command(tmp_path, capsys, "print(1)", *flag)
     assert (status, out) == (2, "")
     assert "error:" in err
+
+
+@pytest.mark.parametrize("takes", ['list_takes("2031-05-02")', 'json.loads(list_takes("2031-05-02"))'])
+def test_a_described_result_is_handed_over_as_the_program_expects(takes):
+    checker, program = Checker(registry("studio.json")), f"import json\nprint([take['%s'] for take in {takes}])"
+    assert not simulate(checker, program % "seconds", runs=10).breaks
+    assert [each.exception for each in simulate(checker, program % "length", runs=10).breaks] == ["KeyError"]

@@ -1,5 +1,6 @@
 """One run of a program against fake tools, with outputs that are drawn or given."""
 
+import json
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -14,7 +15,7 @@ from contractcheck.registry.tool import Tool
 from contractcheck.testing.choices import SIMPLEST, Choices
 from contractcheck.testing.fakes import FakeTools, is_unwrapped
 from contractcheck.testing.simulation.sandbox import Run, Sandbox
-from contractcheck.testing.values.drafts import Guess, finished, output_draft
+from contractcheck.testing.values.drafts import Guess, finished, may_be_text, output_draft
 
 # How often each run takes the simplest option: an empty list, a missing field, a null.
 LEANINGS = (1.0, 0.0, 0.3, 0.1, 0.5, 0.05, 0.2)
@@ -52,6 +53,8 @@ class Harness:
     seed: int
     # Tools that are taken to be async, though neither the registry nor the host says.
     awaited: frozenset[Tool] = frozenset()
+    # Whether a result that may be handed over as text is.
+    gives_text: bool = False
 
     @cached_property
     def sought(self) -> list[str]:
@@ -81,7 +84,8 @@ class Harness:
 
         def output(tool: Tool) -> Any:
             outputs.append(FakeOutput(tool, draft(tool)))
-            return finished(outputs[-1].draft, guess)
+            value = finished(outputs[-1].draft, guess)
+            return json.dumps(value) if self.gives_text and may_be_text(tool) else value
 
         tools = FakeTools(self.registry, self.host, output, self.awaited)
         return Trial(self.sandbox.run(self.steps, tools, self.host), tools, outputs)
@@ -89,6 +93,8 @@ class Harness:
     def suited(self) -> "Harness":
         """What the host leaves open is settled in the way that lets the program get furthest."""
         options = [replace(self, host=host, awaited=awaited) for host in self._hosts() for awaited in self._awaited()]
+        if self._is_written("loads") and any(may_be_text(t) for t in self.registry if self._names(t)):
+            options += [replace(each, gives_text=True) for each in options]
         return max(options, key=Harness._progress) if len(options) > 1 else options[0]
 
     def _progress(self) -> tuple[int, int, int]:
@@ -103,14 +109,14 @@ class Harness:
     def _is_written(self, pattern: str) -> bool:
         return any(re.search(pattern, step) for step in self.steps)
 
+    def _names(self, tool: Tool) -> str | None:
+        """A pattern for the tool's name, if the program has it."""
+        pattern = r"\b" + re.escape(tool.python_name).replace(r"\.", "[._]") + r"\b"
+        return pattern if self._is_written(pattern) else None
+
     def _named(self) -> dict[Tool, str]:
         """The tools that the program names and no Python signature describes, each with a pattern for its name."""
-        patterns = {
-            tool: r"\b" + re.escape(tool.python_name).replace(r"\.", "[._]") + r"\b"
-            for tool in self.registry
-            if tool.is_async is None
-        }
-        return {tool: pattern for tool, pattern in patterns.items() if self._is_written(pattern)}
+        return {tool: pattern for tool in self.registry if tool.is_async is None and (pattern := self._names(tool))}
 
     def _hosts(self) -> list[Host]:
         if self.host.results:

@@ -45,9 +45,17 @@ class NoValue(InputError):
     """Nothing was found that the schema allows."""
 
 
+def may_be_text(tool: Tool) -> bool:
+    """Whether nothing says if a program gets the presumed result, or its JSON."""
+    return bool(tool.has_vague_output and tool.presumed_result and tool.presumed_result.value.get("maybe_text"))
+
+
 def schema_of(tool: Tool) -> Schema | None:
-    """A shape is presumed only where the declared one is missing or vague."""
-    return tool.presumed_output or tool.output
+    """Of a result that may be a value or its text, the value: no host wavers between the two."""
+    presumed = tool.presumed_output
+    if presumed and may_be_text(tool) and (alternatives := presumed.values_of("anyOf")):
+        return presumed.below(alternatives[0][0])
+    return presumed or tool.output
 
 
 def output_draft(tool: Tool, choices: Choices, sought: Sequence[str] = ()) -> Any:
