@@ -6,7 +6,6 @@ from functools import lru_cache
 from contractcheck.dataflow.domain.provenance import Output, ProgramLiteral
 from contractcheck.dataflow.facts import Emission, ToolCall
 from contractcheck.english.failure import claims_success, names_failure, names_success
-from contractcheck.program import nodes
 from contractcheck.registry.tool import Tool
 from contractcheck.rule.facts import Facts
 from contractcheck.shapes.paths import Path, descendants
@@ -43,7 +42,10 @@ def reports_of(tool: Tool) -> tuple[list[Path], list[Path]]:
 
 def is_read(facts: Facts, call: ToolCall, reports: set[Path]) -> bool:
     """Whether the program may learn from the result of a write that it failed."""
-    if _is_dropped(facts, call):
+    # A handler's exception has the call's provenance too, so the syntax must say that the result is dropped.
+    if call.site in facts.dropped and not any(
+        each.channel in ("last-expression", "variable") for each in facts.answers
+    ):
         return False
     required = [shape.required for shape in call.tool.payload if isinstance(shape, Record)]
     depth = bool(call.tool.wrapped_output)
@@ -58,17 +60,3 @@ def is_read(facts: Facts, call: ToolCall, reports: set[Path]) -> bool:
     return any(
         path in reports or len(path) <= depth or not all(path[depth] in keys for keys in required) for path in paths
     ) or any(each.call is call.invocation for each in facts.analysis.tested if isinstance(each, Output))
-
-
-def _is_dropped(facts: Facts, call: ToolCall) -> bool:
-    """A handler's exception has the call's provenance too, so this asks the syntax."""
-    if any(each.channel in ("last-expression", "variable") for each in facts.answers):
-        return False
-    parts = list(nodes.walk(facts.analysis.program.body if facts.analysis.program else ()))
-    names = [each.name for each in parts if isinstance(each, nodes.Name)]
-    return call.site in facts.analysis.discarded or any(
-        isinstance(each, nodes.Assign)
-        and each.value.site is call.site
-        and all(isinstance(target, nodes.Name) and names.count(target.name) == 1 for target in each.targets)
-        for each in parts
-    )

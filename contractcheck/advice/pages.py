@@ -68,6 +68,5 @@ def to_the_end(paging: Paging) -> str:
 
 def loop_around(facts: Facts, call: ToolCall) -> nodes.For | nodes.While | None:
     """The innermost loop statement of this step that the call stands in."""
-    program = facts.analysis.program
-    parts = nodes.walk(program.body) if program and call.loops else ()
-    return next((p for p in parts if isinstance(p, nodes.For | nodes.While) and p.site is call.loops[-1]), None)
+    loop = facts.loops.get(call.loops[-1]) if call.loops else None
+    return None if isinstance(loop, nodes.CompFor) else loop

@@ -1,6 +1,6 @@
 """The facts about one candidate, arranged for rules."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,6 +16,7 @@ from contractcheck.grounding.literals import PassedLiteral, passed_literals
 from contractcheck.grounding.wording import Wording, wording_of
 from contractcheck.hosts.host import Host
 from contractcheck.lazy import lazy
+from contractcheck.program import nodes
 from contractcheck.program.nodes import Module
 from contractcheck.program.source import Site, Span
 from contractcheck.registry.effects import Effect
@@ -104,6 +105,29 @@ class Facts:
         if self.answers and self.answers[-1].site.source is source:
             return self.answers[-1].site
         return program.body[-1].site if program and program.body else Site(source, Span(1, 1, 1, 2))
+
+    @lazy
+    def _nodes(self) -> list[nodes.Node]:
+        return list(nodes.walk(self.analysis.program.body if self.analysis.program else ()))
+
+    @lazy
+    def name_counts(self) -> Counter[str]:
+        """How often the program writes each name."""
+        return Counter(each.name for each in self._nodes if isinstance(each, nodes.Name))
+
+    @lazy
+    def loops(self) -> dict[Site, nodes.For | nodes.While | nodes.CompFor]:
+        return {each.site: each for each in self._nodes if isinstance(each, nodes.For | nodes.While | nodes.CompFor)}
+
+    @lazy
+    def dropped(self) -> frozenset[Site]:
+        """The expressions whose value is discarded, or is assigned to a variable that stands nowhere else."""
+        return self.analysis.discarded.union(
+            each.value.site
+            for each in self._nodes
+            if isinstance(each, nodes.Assign)
+            and all(isinstance(target, nodes.Name) and self.name_counts[target.name] == 1 for target in each.targets)
+        )
 
     @lazy
     def wording(self) -> Wording | None:

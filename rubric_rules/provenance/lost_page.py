@@ -34,11 +34,16 @@ from contractcheck.advice import Paging, nodes, pages, syntax
 from contractcheck.english.tasks import WANTS_LAST, WANTS_ONE_PAGE
 from contractcheck.rule import Facts, Outcome, Output, ToolCall, passed, rule, warned
 
+# Each loop is held against the whole program, so a very long one is read only so far.
+MOST_LOOPS = 12
+
 
 @rule("lost-page", category="provenance", item="A loop over pages keeps the rows of each.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    judged = set()
+    judged: set[object] = set()
     for call, paging in pages.paged(call for call in facts.reached_calls if call.loops):
+        if len(judged) == MOST_LOOPS:
+            return
         if call.site in judged or not pages.goes_further(call, paging) or not (loop := pages.loop_around(facts, call)):
             continue
         judged.add(call.site)

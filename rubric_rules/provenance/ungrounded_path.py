@@ -43,11 +43,16 @@ from contractcheck.rule import (
     warned,
 )
 
+# Each unknown name is looked for in every write before it, so a very long program is read only so far.
+MOST_REPORTED = 24
+
 
 @rule("ungrounded-path", category="provenance", item="Every file that is opened is named by the task or by a result.")
 def check(facts: Facts) -> Iterator[Outcome]:
     reported: set[str] = set()
     for call, argument in facts.arguments if facts.task else ():
+        if len(reported) > MOST_REPORTED:
+            return
         if not call.is_reached or not _must_exist(call, argument):
             continue
         for path in (each for _, part in argument.value.parts() for each in _paths_in(part)):
@@ -127,8 +132,7 @@ def _is_a_probe(facts: Facts, call: ToolCall) -> bool:
         return len(facts.graph.calls_of([call.tool])) > 1 or bool(call.loops)
     tested = {each.call.tool for each in call.control if isinstance(each, Output) and each in facts.analysis.tested}
     looks = any(stems_of(tool.name) & (files.FILES | files.PROBING) or len(tool.name) < 4 for tool in tested)
-    program = facts.analysis.program
-    return looks or facts.is_incomplete or bool(program and "open" in nodes.names_in(program.body))
+    return looks or facts.is_incomplete or "open" in facts.name_counts
 
 
 def _is_likely(facts: Facts, part: str) -> bool:

@@ -54,9 +54,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 def _what_follows(facts: Facts, call: ToolCall) -> Step | None:
     for later in facts.writes:
-        looks = (each for each in later.control if isinstance(each, Output))
-        has_looked = any(each.call.number > call.invocation.number for each in looks)
-        if later.tool is not call.tool and later.surely_follows(call) and not has_looked:
+        if later.tool is call.tool or not later.surely_follows(call):
+            continue
+        if not any(isinstance(each, Output) and each.call.number > call.invocation.number for each in later.control):
             return Step(later.site, "is called either way")
     for claim in claims.regardless_of(facts, call):
         if claim in facts.conclusions:

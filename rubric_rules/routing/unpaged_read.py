@@ -25,7 +25,7 @@ print(count)
 
 from collections.abc import Iterator
 
-from contractcheck.advice import Paging, nodes, pages
+from contractcheck.advice import Paging, pages
 from contractcheck.english.nouns import SEARCH_TERMS
 from contractcheck.english.paging import ORDERED, ORDERING
 from contractcheck.english.tasks import WANTS_FIRST, WANTS_ONE_PAGE
@@ -59,9 +59,8 @@ def _picks_from_rows(facts: Facts, call: ToolCall, paging: Paging) -> bool:
     is_ordered = ORDERED.search(call.tool.description) and WANTS_FIRST.search(facts.task or "")
     if is_ordered or any(stems_of(each.name) & ORDERING for each in call.arguments):
         return False
-    parts = list(nodes.walk(facts.analysis.program.body if facts.analysis.program else ()))
-    ranks = any(isinstance(each, nodes.Name) and each.name in ("min", "max", "sorted") for each in parts)
-    if not ranks and not any(isinstance(each, nodes.For | nodes.CompFor) for each in parts):
+    ranks = any(name in facts.name_counts for name in ("min", "max", "sorted"))
+    if not ranks and not facts.loops:
         return False
     rows = pages.rows_among(facts.outputs_used if ranks else facts.analysis.tested, call, paging)
     return any(... in each.path[:-1] for each in rows)

@@ -133,8 +133,9 @@ def _tries_again(facts: Facts, call: ToolCall) -> bool:
 
 def _timed_out_before(facts: Facts, call: ToolCall) -> ToolCall | None:
     """The same write of an earlier step, if it timed out and nothing has been read since."""
+    step = next((each for each in reversed(facts.history.shown_in_task) if each.calls), None)
+    if step is None or not NO_REPLY.search(step.output):
+        return None
     if any(each.tool.effect is not Effect.WRITE and call.may_follow(each) for each in facts.calls):
         return None
-    step = next((each for each in reversed(facts.history.shown_in_task) if each.calls), None)
-    earlier = (each for each in step.calls if _is_same(call, each)) if step else ()
-    return next((each for each in earlier if step and ending_of(each, step) == "timed out"), None)
+    return next((each for each in step.calls if _is_same(call, each) and ending_of(each, step) == "timed out"), None)
