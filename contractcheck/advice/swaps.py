@@ -29,7 +29,10 @@ def swap(call: ToolCall, first: Argument, second: Argument) -> Remedy:
     def edits() -> editing.Edits:
         return () if first.is_spread or second.is_spread else editing.swap(first.site, second.site)
 
-    return Remedy(f"swap it with `{second.value.code}`", edits, (call, first.value, second.value))
+    help = f"swap it with `{second.value.code}`"
+    if first.is_spread or second.is_spread:
+        help = f"swap the values of `{first.name}` and `{second.name}`"
+    return Remedy(help, edits, (call, first.value, second.value))
 
 
 def fit_crosswise(first: Argument, second: Argument) -> bool:

@@ -81,6 +81,7 @@ def for_unknown_tool(facts: Facts, unbound: UnboundName) -> Help:
         new = tool.name if is_quoted else tool.python_name
         # What holds the tool stands for its prefix.
         new = new.rpartition(".")[2] if unbound.is_tool and "." not in name and not is_quoted else new
+        new = _without_label(new, name, facts.registry) if is_quoted else new
         is_safe, help = (
             is_respelling(name, new),
             f'pass the name `"{new}"`' if is_quoted else f"call `{tool.signature}`",
@@ -97,6 +98,13 @@ def for_unknown_tool(facts: Facts, unbound: UnboundName) -> Help:
     return f"use a tool of the registry that does the same{examples}"
 
 
+def _without_label(name: str, written: str, registry: Registry) -> str:
+    """A server does not know the prefix under which the user has loaded its tools."""
+    bare = name.partition(".")[2]
+    is_label = "." not in written and len(stems_of(bare)) > 1 and all("." in tool.name for tool in registry)
+    return bare if is_label and len(registry.ending_in(bare)) == 1 else name
+
+
 def _meant_tool(unbound: UnboundName, registry: Registry) -> Tool | None:
     name = unbound.name
     # Hosts put a server's or a client's name before a tool's.
@@ -111,7 +119,7 @@ def _meant_tool(unbound: UnboundName, registry: Registry) -> Tool | None:
     rivals = [*(tool.python_name for tool in tools), *unbound.nearby]
     longer = [each for each in rivals if adds_or_drops_words(name, each)]
     tool = registry.get(meant_name(name, rivals) or (longer[0] if len(longer) == 1 else ""))
-    if tool is None and unbound.is_tool and "." not in name:
+    if tool is None and "." not in name and (unbound.is_tool or len(registry.ending_in(name)) == 1):
         members = {each.python_name.rpartition(".")[2]: each for each in tools}
         tool = members.get(meant_name(name, members) or "")
     if tool is None or is_respelling(name, tool.python_name):

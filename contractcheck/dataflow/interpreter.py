@@ -16,7 +16,7 @@ from contractcheck.dataflow.engine.runs import latest_facts
 from contractcheck.dataflow.facts import Emission, Gap, UnreadVariable
 from contractcheck.dataflow.python.answers import answers_of
 from contractcheck.dataflow.python.escapes import call_blindly
-from contractcheck.dataflow.python.leftovers import analyse_uncalled, finish_work
+from contractcheck.dataflow.python.leftovers import analyse_uncalled, finish_work, suspect_strangers
 from contractcheck.dataflow.python.statements import interrupted
 from contractcheck.dataflow.reaching import Reaching, Watcher
 from contractcheck.discovery import modules_in
@@ -103,6 +103,7 @@ class Interpreter:
             end = finish_work(m, end, start, journal)
             answers = answers_of(m, end)
             analyse_uncalled(m, start, journal)
+            suspect_strangers(m)
             m.recorder.facts += _unread_variables(m)
         except (BudgetSpent, RecursionError) as error:
             reason = str(error) if isinstance(error, BudgetSpent) else "the program nests too deeply to follow"

@@ -337,8 +337,10 @@ def _unescaped(text: str) -> str:
 
 def _class_named(annotation: cst.CSTNode | None) -> str | None:
     match annotation:
-        case cst.Name(value=name) | cst.Attribute(attr=cst.Name(value=name)) | cst.SimpleString(raw_value=name):
+        case cst.Name(value=name) | cst.Attribute(attr=cst.Name(value=name)):
             return name
+        case cst.SimpleString(raw_value=text):
+            return text.removeprefix("Optional[").partition("|")[0].strip(" ]").rpartition(".")[2]
         case (
             cst.BinaryOperation(left=cls, right=cst.Name(value="None"))
             | cst.Subscript(value=cst.Name(value="Optional"), slice=[cst.SubscriptElement(slice=cst.Index(value=cls))])

@@ -112,6 +112,8 @@ def _advice(source: Source, line: int) -> str | None:
     text = "".join(source.lines[line - 1 : line])
     if reserved := RESERVED_ARGUMENT.search(f",{text}"):
         return f'`{reserved[1]}` is a Python keyword; pass it as `**{{"{reserved[1]}": ...}}`'
+    if re.match(r"\s*((export )?(const|let|var) [\w{[]|(async )?function \w+\(|import .* from ['\"])", text):
+        return "this is JavaScript or TypeScript, and only Python is checked: write the program in Python"
     return _GIVE_A_BLOCK if _SENTENCE.match(text) else None
 
 

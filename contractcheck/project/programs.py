@@ -26,9 +26,16 @@ _OTHER_LANGUAGES = dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), "JavaScript") 
 def programs_in(folder: str) -> Iterator[str]:
     """The empty file that marks a package is left out."""
     for path in _files_in(folder):
-        is_marker = path.name == "__init__.py" and path.is_file() and not path.stat().st_size
+        is_marker = path.name == "__init__.py" and path.is_file() and _is_blank(path)
         if path.suffix.lower() in (".py", ".ipynb") and not is_marker:
             yield str(path)
+
+
+def _is_blank(path: Path) -> bool:
+    try:
+        return all(line.strip()[:1] in b"#" for line in path.read_bytes().splitlines())
+    except OSError:
+        return False
 
 
 def scripts_left_out(paths: Iterable[str]) -> str | None:

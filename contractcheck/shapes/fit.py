@@ -146,6 +146,8 @@ def _fit_variant(shape: Shape, schema: Schema, variant: Variant, depth: int) -> 
     if all(node.keys() <= _NO_CONSTRAINT and "type" not in node for node in variant):
         return FITS
     if isinstance(shape, Unknown):
+        if not shape.may_be_scalar and {"object", "array"}.isdisjoint(allowed_types(variant) or ["object"]):
+            return Fit(Overlap.DISJOINT, found=shape.describe(), wrong_type=True)
         return undecided_fit(shape.reason)
     if reasons := [node[OPAQUE] for node in variant if OPAQUE in node]:
         return undecided_fit(str(reasons[0]))

@@ -34,6 +34,10 @@ class Slot(Protocol):
 class Unknown(Shape):
     reason: str
 
+    @property
+    def may_be_scalar(self) -> bool:
+        return True
+
     def describe(self) -> str:
         return "an unknown value"
 

@@ -25,6 +25,8 @@ class Passed(NamedTuple):
     expression: n.Expression | None = None
     # The dict that `**` has taken it from.
     source: Value | None = None
+    # The value's own code, if that dict is written out in the call.
+    entry: n.Expression | None = None
 
     @property
     def is_positional(self) -> bool:
@@ -62,9 +64,16 @@ class Namespace(Callee):
 
 @dataclass(frozen=True, slots=True)
 class ClientPart(Unknown):
-    """An attribute of a client that is no tool. It may be a group of tools, or data such as an address."""
+    """An attribute of a client, or a module's constant, that is no tool. It may be a group of tools, or data such as an address."""
 
     group: Namespace
+
+
+@dataclass(frozen=True, slots=True)
+class Receiver(Unknown):
+    """The `self` of a method that is not seen to be called."""
+
+    cls: n.Class
 
 
 @dataclass(frozen=True, slots=True)

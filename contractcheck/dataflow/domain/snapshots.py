@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from contractcheck.dataflow.domain.heap import Box, Entries, Escaped, Items
+from contractcheck.dataflow.domain.heap import Box, Definition, Entries, Escaped, Items
 from contractcheck.dataflow.domain.provenance import Opaque, Output, Provenance, Step, derived
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import Pending, Value
@@ -26,6 +26,23 @@ class OwnObject(Unknown):
 
     def describe(self) -> str:
         return f"of the class `{self.class_name}`"
+
+
+@dataclass(frozen=True, slots=True)
+class PlainObject(OwnObject):
+    """One that no host takes for text or a number."""
+
+    def describe(self) -> str:
+        return f"an object of the class `{self.class_name}`"
+
+    @property
+    def may_be_scalar(self) -> bool:
+        return False
+
+
+def _is_no_scalar(cls: Definition) -> bool:
+    names = {name for each in cls.ancestry if each.node for name in each.node.own_names}
+    return cls.node is not None and names.isdisjoint({"__str__", "__fspath__", "__int__", "__float__", "root"})
 
 
 class Snapshot:
@@ -160,6 +177,8 @@ class _Freezer:
             return (Unknown(content.reason),)
         if shape.library:
             return (OwnObject(f"it is a `{shape.library}`", shape.library),)
+        if shape.cls is object and shape.definition and _is_no_scalar(shape.definition):
+            return (PlainObject("it is an object of the program's own class", shape.definition.name),)
         if shape.is_object:
             return (
                 OwnObject(

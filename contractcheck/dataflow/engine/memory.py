@@ -91,6 +91,10 @@ class Notes:
     entered: set[n.Function] = field(default_factory=set)
     # The methods of classes that are not modelled.
     hidden: set[n.Function] = field(default_factory=set)
+    # The undecorated methods that take `self`, each with its class.
+    methods: dict[n.Function, tuple[n.Class, Closure]] = field(default_factory=dict)
+    # Calls of what is no tool, on something that may hold tools: the place, the name, and the setting for the holder.
+    strangers: dict[tuple[Site, str, str], None] = field(default_factory=dict)
     names_read: set[str] = field(default_factory=set)
     assigned: dict[n.Assign, Value] = field(default_factory=dict)
     # Expressions that stand as statements.

@@ -27,7 +27,7 @@ from contractcheck.dataflow.python.providers import load_models_for
 from contractcheck.dataflow.python.special import by_special_method
 from contractcheck.dataflow.python.subscripts import read_item
 from contractcheck.dataflow.python.suspended import deferred, exhaust, is_kept
-from contractcheck.dataflow.python.tool_names import resembles_a_tool, setting
+from contractcheck.dataflow.python.tool_names import note_stranger, resembles_a_tool, setting
 from contractcheck.program.source import Site
 
 _LEAVE_GENERATORS_ALONE = ("generator.", "anext", "contextlib.", "functools.partial", "isinstance", "list.append")
@@ -77,8 +77,10 @@ def _call_model(m: Machine, name: str, arguments: Sequence[Passed], site: Site) 
     for argument in arguments if m.world.has_renderings else ():
         pick_apart(m, argument.value)
     if may_call_tools(name):
-        if resembles_a_tool(m, member := name.rpartition(".")[2]):
-            return unknown_tool(m, member, site, setting("tool_modules", name.strip(".").partition(".")[0]))
+        member, holder = name.rpartition(".")[2], setting("tool_modules", name.strip(".").partition(".")[0])
+        if resembles_a_tool(m, member):
+            return unknown_tool(m, member, site, holder)
+        note_stranger(m, member, site, holder)
         m.record(Gap(site, f"`{name}` is in a module that is not analysed, so it may call tools"))
         reason = f"`{name}` is not analysed"
         return untracked(reason, call_unmodelled(m, reason, arguments).provenance)

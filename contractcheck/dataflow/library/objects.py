@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Passed, Super
+from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Namespace, Passed, Super
 from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.provenance import NOWHERE, Opaque, Output, Untracked, derived
 from contractcheck.dataflow.domain.suspension import Work
@@ -34,6 +34,7 @@ from contractcheck.dataflow.python.special import defines
 from contractcheck.dataflow.python.stores import store_item
 from contractcheck.dataflow.python.subscripts import declared_records, read_item, stand_in
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
+from contractcheck.dataflow.python.tool_names import as_module
 from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import BOOL, NUMBER, Const, Shape
 
@@ -211,6 +212,9 @@ def _marker(call: LibraryCall) -> Value:
 @model("eval", "exec", "dir", "globals", "locals", "vars", "__import__", "importlib.import_module")
 def _dynamic(call: LibraryCall) -> Value:
     m, reason = call.m, f"`{call.short_name}` is not modelled"
+    named = call.value(0).constant if call.name == "importlib.import_module" and len(call.arguments) == 1 else None
+    if named and isinstance(module := as_module(m, str(named.value)), Namespace):
+        return Value((module,))
     if call.name == "vars" and call.arguments:
         if all(shape.python_type in (dict, list) and not definition_of(shape) for shape in call.at(0).value.shapes):
             return fail(

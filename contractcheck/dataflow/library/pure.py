@@ -15,7 +15,7 @@ from contractcheck.dataflow.domain.values import Value, constant, join_all
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
 from contractcheck.dataflow.library.text import Encoded
 from contractcheck.dataflow.python.catalogue import real_object
-from contractcheck.dataflow.python.failures import doubt, fail
+from contractcheck.dataflow.python.failures import doubt, fail, is_json_text
 from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.operators import scalars
 from contractcheck.dataflow.python.samples import FLOAT, date_text, folded, trial
@@ -140,6 +140,8 @@ def _apply(call: LibraryCall, result: ResultShape, folds: bool) -> Value:
             tuple(replace(s, cls=_KEEPS_CONTENT[call.short_name]) for s in values[0].shapes if isinstance(s, Encoded)),
             provenance,
         )
+    if call.name in ("str.strip", "str.rstrip", "str.lstrip") and len(values) == 1 and is_json_text(values[0]):
+        return values[0]
     if call.name.startswith(_FOLLOWS_ITS_INPUT) and not _is_plain(call, values):
         return harmless(call)
     if call.short_name in ("isoformat", "strftime") and (written := _date_written(call, values)):

@@ -9,6 +9,7 @@ from contractcheck.dataflow.domain.callables import (
     OwnModule,
     Partial,
     Passed,
+    Receiver,
     Super,
     ToolFunction,
 )
@@ -43,9 +44,10 @@ from contractcheck.dataflow.python.failures import doubt, fail, foresee, note_nu
 from contractcheck.dataflow.python.foreign import foreign_member, special
 from contractcheck.dataflow.python.instances import defined_attribute, inherited, store_defined
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
-from contractcheck.dataflow.python.members import definition_of, has_attribute, instead_of_attribute
+from contractcheck.dataflow.python.members import client_behind, definition_of, has_attribute, instead_of_attribute
 from contractcheck.dataflow.python.modules import member_of_module, own_module
 from contractcheck.dataflow.python.names import unbound, unknown_tool
+from contractcheck.dataflow.python.receivers import client_kept, member_of_receiver
 from contractcheck.dataflow.python.special import defines, dispatch
 from contractcheck.dataflow.python.subscripts import declared_records, missing_field
 from contractcheck.dataflow.python.tool_names import (
@@ -122,6 +124,14 @@ def _attribute(
         return untracked(f"`.{name}` may hold the tools")
     if isinstance(shape, ClientPart):
         return _member(m, shape.group, name, site, is_called)
+    if isinstance(shape, Receiver) and (found := member_of_receiver(m, shape, owner, name, site)):
+        return found
+    if m.host.clients and (client := client_behind(m, shape, name)):
+        # What makes a client makes one of the subclass here, and a subclass may use its base's private parts.
+        is_unseen = name.startswith("_") or (manages_a_client(name) and "close" not in name)
+        return (
+            untracked(f"`{client.path}.{name}` is no tool") if is_unseen else _member(m, client, name, site, is_called)
+        )
     if isinstance(shape, Unknown):
         if m.host.clients and is_client(m, name):
             return Value((Namespace(name, "client"),))
@@ -222,9 +232,10 @@ def _other_member(m: Machine, holder: Namespace, name: str, site: Site, is_calle
         return unbound(m, f"{holder.path}.{name}", site, is_called=True)
     if holder.kind == "client" and is_called and manages_a_client(name):
         return Value((Namespace(holder.path, "client"),))
-    if is_called and not (holder.kind == "client" and holder.depth and is_builtin_method(name)):
+    is_data = holder.depth and (holder.kind == "client" or holder.path.rpartition(".")[2].isupper())
+    if is_called and not (is_data and is_builtin_method(name)):
         return unknown_tool(m, name, site)
-    if holder.kind == "module" and not name.startswith("__"):
+    if holder.kind == "module" and not (is_called or name.startswith("__") or name.isupper()):
         return Value((holder.below(name),))
     reason = f"`{holder.path}.{name}` is no tool"
     return unknown(reason) if is_called else unknown(reason).narrowed([ClientPart(reason, holder.below(name))])
@@ -271,6 +282,8 @@ def store_plainly(m: Machine, owner: Value, name: str, value: Value, owner_site:
             # One closure may stand for several functions, so a store adds to what is there.
             cell = _stored_on(shape, name)
             m.store(cell, (m.state.get(cell) or value).join(value))
+        elif isinstance(shape, Receiver) and client_kept(m, shape.cls, name):
+            pass  # Each method that reads it takes it for that client.
         elif shape.python_type in (dict, list, tuple, str, int, float, bool, type(None)):
             continue
         else:

@@ -33,6 +33,7 @@ from contractcheck.dataflow.python.tool_names import (
     as_dispatcher,
     as_method,
     may_hold_tools,
+    note_stranger,
     resembles_a_tool,
     setting,
     written_path,
@@ -70,6 +71,8 @@ def _callee(m: Machine, function: n.Expression) -> Value:
     else:
         m.recorder.resolve(function.site)
         owner = m.evaluate(function.owner)
+    if owner.unknown and (clients := [s for s in owner.shapes if isinstance(s, Namespace) and s.kind == "client"]):
+        owner = owner.narrowed(clients)  # As in `given or Client()`.
     if owner.unknown and (method := _assumed_method(m, owner, function)):
         return method
     if is_unbound and not as_dispatcher(m, function.name):
@@ -83,6 +86,7 @@ def _assumed_method(m: Machine, owner: Value, method: n.Attribute) -> Value | No
     holder, path = written_path(method)
     if tool := as_method(m, owner, path, holder):
         return Value((tool,))
+    note_stranger(m, method.name, method.name_site, setting("clients", holder))
     is_meant = resembles_a_tool(m, method.name) and not owner.provenance.has(Undefined)
     return unknown_tool(m, method.name, method.name_site, setting("clients", holder)) if is_meant else None
 
@@ -113,7 +117,7 @@ def _passed(m: Machine, argument: n.Arg) -> Iterator[Passed]:
     if argument.stars == 0:
         yield Passed(value, site, argument.keyword, argument.keyword_site, expression=argument.value)
     elif argument.stars == 2:
-        yield from spread_keywords(m, value, site)
+        yield from spread_keywords(m, value, site, argument.value)
     else:
         items = iterate(m, value, site, "spread with `*`")
         yield from (
@@ -123,12 +127,21 @@ def _passed(m: Machine, argument: n.Arg) -> Iterator[Passed]:
         )
 
 
-def spread_keywords(m: Machine, value: Value, site: Site) -> Iterator[Passed]:
-    entries = as_entries(m, value, site, "spread with `**`")
+def spread_keywords(m: Machine, value: Value, site: Site, code: n.Expression | None = None) -> Iterator[Passed]:
+    entries, written = as_entries(m, value, site, "spread with `**`"), _written_entries(code)
     for key, held in entries.fields.items():
-        yield Passed(held, site, str(key), certain=key not in entries.optional, source=value)
+        yield Passed(held, site, str(key), certain=key not in entries.optional, source=value, entry=written.get(key))
     if not entries.is_closed:
         yield Passed(entries.rest, site, stars=2, source=value)
+
+
+def _written_entries(code: n.Expression | None) -> dict[object, n.Expression]:
+    match code:
+        case n.DictDisplay(entries=entries) if all(key for key, _ in entries):
+            return {key.value: value for key, value in entries if isinstance(key, n.Constant)}
+        case n.CallExpr(function=n.Name(name="dict"), arguments=arguments):
+            return {each.keyword: each.value for each in arguments}
+    return {}
 
 
 def as_entries(m: Machine, value: Value, site: Site, action: str) -> Entries:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from contractcheck.dataflow.domain.callables import Library, Passed
+from contractcheck.dataflow.domain.callables import Closure, Library, Namespace, Passed
 from contractcheck.dataflow.domain.heap import Box, Definition, Entries
 from contractcheck.dataflow.domain.values import Value, constant, untracked
 from contractcheck.dataflow.engine.machine import Machine, evaluates, executes
@@ -40,6 +40,10 @@ def _class(m: Machine, node: n.Class) -> Value:
     options = [each for each in given if each.keyword not in (None, "metaclass")]
     bases = [each.value for each in given if each not in options]
     members = _run_body(m, node)
+    for shape in (shape for member in members.values() for shape in member.shapes):
+        if isinstance(shape, Closure) and [each.name for each in shape.function.parameters[:1]] == ["self"]:
+            m.notes.methods[shape.function] = node, shape
+    bases = [_client_class(m, base, node.site) or base for base in bases]
     names = [_library_name(base) for base in bases]
     parents = [parent for base in bases if (parent := class_in(base)) and not m.opened(base, objects=True).unknown]
     if "TypedDict" in names or (Library("dict") in (s for base in bases for s in base.shapes) and _is_typed(m, node)):
@@ -57,6 +61,17 @@ def _class(m: Machine, node: n.Class) -> Value:
     if hook := find_member(m, made.above, "__init_subclass__"):
         hook = bound(m, hook, made.value, "", node.site, on_class=True)
         m.call(hook, [Passed(made.value, node.site), *options], node.site)
+    return made.value
+
+
+def _client_class(m: Machine, base: Value, site: Site) -> Value | None:
+    """A declared client as a base. It takes any arguments, and answers for whatever its subclasses do not define."""
+    client = base.shapes[0] if len(base.shapes) == 1 else None
+    if not isinstance(client, Namespace) or client.kind != "client":
+        return None
+    made = new_class(m, site, client.path, (), {"__init__": base}, key=client)
+    assert made is not None
+    made.is_open, made.options["client"] = True, client
     return made.value
 
 
@@ -106,6 +121,7 @@ def new_class(
     parents: Sequence[Definition],
     members: dict[Hashable, Value],
     mixins: Sequence[type] = (),
+    key: Hashable = None,
 ) -> Definition | None:
     """None if Python cannot put the bases in order."""
     try:
@@ -114,8 +130,8 @@ def new_class(
     except (TypeError, ValueError):
         return None
     m.world.has_classes = True
-    holder = m.allocate((site, "members"), dict, Entries(members))
-    value = m.allocate((site, *parents), type, Entries({"members": holder}))
+    holder = m.allocate((site, key, "members"), dict, Entries(members))
+    value = m.allocate((site, key, *parents), type, Entries({"members": holder}))
     box = value.shapes[0]
     assert isinstance(box, Box) and isinstance(holder.shapes[0], Box)
     if box.definition is None:

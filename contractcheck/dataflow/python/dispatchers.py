@@ -10,7 +10,7 @@ from contractcheck.dataflow.python.calls import spread_keywords
 from contractcheck.dataflow.python.escapes import call_unmodelled
 from contractcheck.dataflow.python.names import unknown_tool
 from contractcheck.dataflow.python.tool_calls import invoke, spellings_of, suits
-from contractcheck.dataflow.python.tool_names import tool_at
+from contractcheck.dataflow.python.tool_names import setting, tool_at
 from contractcheck.english.plumbing import ARGUMENTS_OF_TOOL, NAME_OF_TOOL
 from contractcheck.english.words import closest
 from contractcheck.program.source import Site
@@ -24,6 +24,8 @@ def _call(m: Machine, dispatcher: Dispatcher, arguments: Sequence[Passed], site:
     name = min(names, key=lambda each: not each.is_positional, default=None)
     spellings = spellings_of(name) if name else []
     if dispatcher.may_be_namesake and not any(_is_near_a_tool(m, each) for each in spellings):
+        if name and len(spellings) == 1:
+            m.notes.strangers[name.site, spellings[0], setting("dispatcher", dispatcher.name)] = None
         spellings = []
     if name is None or not spellings:
         m.record(Gap(name.site if name else site, reason := "the name of the tool that is called here is not known"))
@@ -76,6 +78,6 @@ def _arguments(m: Machine, tool: Tool, given: list[Passed]) -> tuple[list[Passed
         return for_tool, "dispatcher" if is_wrong else None
     if holder.value.shapes == (NONE,) and not m.host.needs_arguments:
         return [], None
-    spread = list(spread_keywords(m, holder.value, holder.site))
+    spread = list(spread_keywords(m, holder.value, holder.site, holder.expression))
     beside = [each for each in given if each is not holder and each.keyword in tool.by_keyword and style != "dict"]
     return spread + beside, "dispatcher" if style == "keywords" else None

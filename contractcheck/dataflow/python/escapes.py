@@ -11,6 +11,7 @@ from contractcheck.dataflow.domain.callables import (
     OwnModule,
     Partial,
     Passed,
+    Receiver,
     ToolFunction,
 )
 from contractcheck.dataflow.domain.heap import Box, Escaped
@@ -158,6 +159,8 @@ def call_blindly(m: Machine, closure: Closure, reason: str, is_run: bool = True)
     for parameter in closure.function.parameters if m.host.clients else ():
         if parameter.kind in _BY_KEYWORD and is_client(m, parameter.annotated):
             arguments.append(Passed(Value((Namespace(parameter.annotated or "", "client"),)), site, parameter.name))
+    if method := m.notes.methods.get(closure.function):
+        arguments.insert(0, Passed(anything.narrowed([Receiver(reason, method[0])]), site))
     before, stale = m.state.copy(), m.stale
     m.stale = stale | _enclosing(closure.scope)
     m.repetitions.append(None)

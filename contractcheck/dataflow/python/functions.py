@@ -14,6 +14,7 @@ from contractcheck.dataflow.domain.values import (
     NONE_VALUE,
     NOTHING,
     OFF_SCHEMA,
+    Pending,
     Value,
     join_all,
     placeholder,
@@ -22,13 +23,15 @@ from contractcheck.dataflow.domain.values import (
 from contractcheck.dataflow.engine.binding import Binding, bind
 from contractcheck.dataflow.engine.machine import Machine, calls, evaluates, executes
 from contractcheck.dataflow.engine.memory import Frame
-from contractcheck.dataflow.facts import Misuse
+from contractcheck.dataflow.facts import Gap, Misuse, ToolCall, UnboundName
 from contractcheck.dataflow.python.answers import emit
 from contractcheck.dataflow.python.failures import fail
 from contractcheck.dataflow.python.iteration import concatenated, iterate
 from contractcheck.dataflow.python.names import bind_name
 from contractcheck.dataflow.python.recursion import cut_short, recur, summarised
-from contractcheck.dataflow.python.suspended import deferred
+from contractcheck.dataflow.python.suspended import awaited, deferred
+from contractcheck.dataflow.python.tool_names import as_dispatcher
+from contractcheck.english.plumbing import ARGUMENTS_OF_TOOL, NAME_OF_TOOL
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
@@ -136,6 +139,37 @@ def _tests_kinds(program: n.Module) -> bool:
 
 
 def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site) -> Value:
+    """A dispatcher of the program's own is followed, unless its body hands the call to code that is not seen."""
+    dispatcher = None if m.host.results == "mcp" else as_dispatcher(m, closure.function.name)
+    if not dispatcher or not (arguments := _dispatched(binding)):
+        return _interpret(m, closure, binding, site)
+    entry, first_fact = m.state.copy(), len(m.recorder.facts)
+    result = _interpret(m, closure, binding, site)
+    facts = m.recorder.facts[first_fact:]
+    is_unseen = result.unknown or any(isinstance(fact, Gap) for fact in facts)
+    if not is_unseen or any(isinstance(f, ToolCall | UnboundName) for f in facts):
+        return result
+    m.state = entry
+    del m.recorder.facts[first_fact:]
+    result = m.call(Value((dispatcher,)), arguments, site)
+    return awaited(m, result, site) if any(isinstance(shape, Pending) for shape in result.shapes) else result
+
+
+def _dispatched(binding: Binding[n.Param]) -> list[Passed]:
+    """The tool's name and its arguments, without the dispatcher's own, such as a session or a timeout."""
+    named = (each for parameter, each in binding.bound if parameter.name in NAME_OF_TOOL and each.value.constant)
+    if (name := next(named, None)) is None or binding.loose:
+        return []
+    holders = [each for p, each in binding.bound if p.name in ARGUMENTS_OF_TOOL and p.kind is not Kind.VAR_KEYWORD]
+    keywords = [each for parameter, each in binding.bound if parameter.kind is Kind.VAR_KEYWORD]
+    others = [
+        each for _, each in binding.bound if each is not name and dict in (s.python_type for s in each.value.shapes)
+    ]
+    holders = holders or [each for each in others if each not in keywords]
+    return [*(each._replace(keyword=None) for each in (name, *holders[:1])), *keywords]
+
+
+def _interpret(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site) -> Value:
     function = closure.function
     given = {
         parameter.name: _argument(m, parameter, default, binding, site)

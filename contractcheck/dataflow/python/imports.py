@@ -1,7 +1,7 @@
 """Import statements."""
 
-from contractcheck.dataflow.domain.callables import Library, Namespace, OwnModule, ToolFunction
-from contractcheck.dataflow.domain.values import Value
+from contractcheck.dataflow.domain.callables import ClientPart, Library, Namespace, OwnModule, ToolFunction
+from contractcheck.dataflow.domain.values import Value, unknown
 from contractcheck.dataflow.engine.machine import Machine, executes
 from contractcheck.dataflow.facts import ModuleImport, UnboundName
 from contractcheck.dataflow.python.catalogue import member_of
@@ -46,7 +46,8 @@ def _member(m: Machine, module: Module, name: str, site: Site) -> Value:
     if found := as_member(m, module, name):
         return Value((found,))
     if isinstance(module, Namespace):
-        return Value((module.below(name),))
+        constant = ClientPart(f"`{module.path}.{name}` is no tool", module.below(name))
+        return unknown(constant.reason).narrowed([constant]) if name.isupper() else Value((constant.group,))
     below = own_module(m, f"{module.name}{'.' * (module.name[-1] != '.')}{name}", site.source)
     return Value((below,)) if below else member_of(module.name, name)
 
@@ -68,6 +69,9 @@ def _import_all(m: Machine, module: Module, node: n.Import) -> None:
 def _is_invented(m: Machine, found: Namespace, node: n.Import) -> bool:
     """An unused name beside tools is none of them, and no submodule either. One that is called is found there."""
     if found.kind != "module" or m.registry.is_namespace(node.member or "") or node.target is None:
+        return False
+    # Annotations are not kept, so a class or a module may be used unseen.
+    if node.target.name[0].isupper() or f"{node.target.name}." in m.program.source.text:
         return False
     parts = list(n.walk(m.program.body))
     is_used = sum(isinstance(part, n.Name) and part.name == node.target.name for part in parts) > 1

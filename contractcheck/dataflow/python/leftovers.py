@@ -8,12 +8,14 @@ from contractcheck.dataflow.domain.values import Value, constant, join_all
 from contractcheck.dataflow.engine import runs
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.engine.recorder import Recorder
-from contractcheck.dataflow.facts import FieldRead
+from contractcheck.dataflow.facts import FieldRead, ToolCall, UnboundName
 from contractcheck.dataflow.python.escapes import call_blindly
 from contractcheck.dataflow.python.members import members_of
+from contractcheck.dataflow.python.names import no_such_tool
 from contractcheck.dataflow.python.special import dispatch
 from contractcheck.dataflow.python.statements import interrupted
 from contractcheck.dataflow.python.suspended import do_the_rest
+from contractcheck.dataflow.python.tool_names import setting
 from contractcheck.program import nodes as n
 
 # The special methods that the library calls on whatever it is given.
@@ -42,7 +44,13 @@ def analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
     while uncalled := [closure for function, closure in m.notes.defined.items() if function not in m.notes.entered]:
         # It may be called at any point, so it may see whatever was ever stored.
         anytime = interrupted(start, journal, [])
-        for closure in uncalled:
+        # A method that others use is best seen with what they pass it.
+        used = (
+            {part.name for part in n.walk(m.program.body) if isinstance(part, n.Attribute)} if m.notes.methods else ()
+        )
+        for closure in sorted(
+            uncalled, key=lambda each: each.function in m.notes.methods and each.function.name in used
+        ):
             if (function := closure.function) not in m.notes.entered:
                 m.notes.entered.add(function)
                 m.state = anytime.copy()
@@ -51,6 +59,16 @@ def analyse_uncalled(m: Machine, start: State, journal: Journal) -> None:
                     call_blindly(m, closure, reason)
                 elif function.site.source.path is None:  # What is left of an imported file has its own check.
                     call_blindly(m, closure, f"nothing in the program calls `{function.name}`", is_run=False)
+
+
+def suspect_strangers(m: Machine) -> None:
+    """What is asked for real tools, and also for a name that no tool has, is probably asked for an invented one."""
+    routes = [fact.route for fact in m.recorder.facts if isinstance(fact, ToolCall)] if m.notes.strangers else []
+    holders = {route.assumption or setting("dispatcher", route.dispatcher or "") for route in routes}
+    reported = {fact.site for fact in m.recorder.facts if isinstance(fact, UnboundName) and fact.is_tool}
+    for site, name, holder in m.notes.strangers:
+        if holder in holders and site not in reported and site.source is m.program.source:
+            m.recorder.facts += no_such_tool(m, name, site, holder)
 
 
 def _called_unseen(m: Machine, start: State, journal: Journal) -> set[n.Function]:

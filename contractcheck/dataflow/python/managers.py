@@ -11,7 +11,7 @@ from contractcheck.dataflow.engine.machine import Machine, executes
 from contractcheck.dataflow.python.escapes import escape
 from contractcheck.dataflow.python.exceptions import exception_info
 from contractcheck.dataflow.python.failures import fail
-from contractcheck.dataflow.python.members import classes_serving, find_member, get_own
+from contractcheck.dataflow.python.members import classes_serving, client_behind, find_member, get_own
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.dataflow.python.suspended import awaited, drive
 from contractcheck.dataflow.python.targets import assign
@@ -60,6 +60,8 @@ def _with(m: Machine, node: n.With, at: int = 0) -> None:
         block = _Inline(node.site, lambda: body(entered))
         cleanup = _Inline(site, lambda: call(leave, *exception_info(m, first_raised)))
         m.execute((n.Try(node.site, (block,), _swallowing(m, manager, leave, site), (), (cleanup,)),))
+    elif manager.shapes and all(client_behind(m, shape, enter) for shape in manager.shapes):
+        body(manager)
     elif lacks_methods(m, manager, enter) or all(shape.python_type in (dict, list) for shape in manager.shapes):
         body(fail(m, manager, site, "used in a `with` statement", remedy=f"that needs an object with `{enter}`"))
     else:

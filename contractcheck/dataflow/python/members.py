@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from enum import Enum
 
-from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Partial, Passed
+from contractcheck.dataflow.domain.callables import Closure, Decorated, Library, Namespace, Partial, Passed, Super
 from contractcheck.dataflow.domain.heap import Box, Content, Definition, Entries
 from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, join_all, untracked
 from contractcheck.dataflow.engine.machine import Machine
@@ -54,6 +54,17 @@ def find_member(m: Machine, classes: Iterable[Definition], name: str) -> Value |
         if name in entries.fields:
             return entries.fields[name]
     return None
+
+
+def client_behind(m: Machine, shape: Shape, name: str) -> Namespace | None:
+    """The declared client that an object's class builds on, if the object leaves that attribute to it."""
+    definition = definition_of(shape)
+    classes = shape.above if isinstance(shape, Super) else definition.ancestry if definition else ()
+    client = next((each.options["client"] for each in classes if "client" in each.options), None)
+    if not isinstance(client, Namespace) or name in ("__class__", "__dict__", "__name__"):
+        return None
+    own = attributes_of(m, shape) if isinstance(shape, Box) and shape.attributes else Entries()
+    return None if own is None or not own.is_closed or name in own.fields or find_member(m, classes, name) else client
 
 
 def members_of(m: Machine, definition: Definition) -> dict[str, Value]:

@@ -97,11 +97,40 @@ def unbound(m: Machine, name: str, site: Site, is_called: bool) -> Value:
 
 def unknown_tool(m: Machine, name: str, site: Site, assumption: str | None = None) -> Value:
     """A name that a dispatcher, a module of tools or a client is asked for, and that no tool has."""
-    reason = "several tools have that name, under their prefixes" if len(m.registry.ending_in(name)) > 1 else None
-    m.record(UnboundName(site, name, is_called=True, unknown_reason=reason, is_tool=True))
-    if assumption:
-        m.record(Assumption(site, f"`{name}` is taken to be meant as a tool", assumption))
+    facts = no_such_tool(m, name, site, assumption)
+    for fact in facts:
+        m.record(fact)
+    reason = facts[0].unknown_reason
     return untracked(reason) if reason else _in_place_of(m, Opaque("a tool does not exist"))
+
+
+def no_such_tool(
+    m: Machine, name: str, site: Site, assumption: str | None
+) -> tuple[UnboundName, *tuple[Assumption, ...]]:
+    reason = "several tools have that name, under their prefixes" if len(m.registry.ending_in(name)) > 1 else None
+    if not reason and _expects_absence(m, name):
+        reason = "the program is prepared for that"
+    assumed = [Assumption(site, f"`{name}` is taken to be meant as a tool", assumption)] if assumption else []
+    return UnboundName(site, name, is_called=True, unknown_reason=reason, is_tool=True), *assumed
+
+
+def _expects_absence(m: Machine, name: str) -> bool:
+    """Whether the program asks if there is such a tool, or tries another where there is none."""
+    handlers = [each for statement in m.tries for each in statement.handlers if "AttributeError" in each.catches]
+    if any(isinstance(part, n.Attribute) and m.registry.ending_in(part.name) for part in n.walk(handlers)):
+        return True
+    for part in n.walk(m.program.body):
+        match part:
+            case (
+                n.CallExpr(function=n.Name(name="hasattr"), arguments=(_, n.Arg(value=n.Constant(value=asked))))
+                | n.CallExpr(function=n.Name(name="getattr"), arguments=(_, n.Arg(value=n.Constant(value=asked)), _))
+                | n.Compare(operator="in" | "not in", left=n.Constant(value=asked))
+            ) if asked == name:
+                return True
+            case n.Try() if any(isinstance(each, n.Import) and each.member == name for each in part.body):
+                if any(isinstance(each, n.Import | n.Define) for each in n.walk(part.handlers)):
+                    return True
+    return False
 
 
 def _in_place_of(m: Machine, missing: Opaque) -> Value:

@@ -13,7 +13,7 @@ from contractcheck.dataflow.python.comparisons import compare, may_equal, test_i
 from contractcheck.dataflow.python.conditions import fork, keep, split
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.kinds import classes_named, is_instance
-from contractcheck.dataflow.python.members import definition_of
+from contractcheck.dataflow.python.members import definition_of, has_attribute
 from contractcheck.dataflow.python.names import bind_name
 from contractcheck.dataflow.python.stores import lookup
 from contractcheck.dataflow.python.subscripts import read_item, read_softly
@@ -146,6 +146,9 @@ def _captures_of(m: Machine, pattern: n.Pattern, shape: Shape, value: Value) -> 
                 return None
             if (definition := definition_of(shape)) and (pairs := _by_attribute(m, pattern, definition, value)):
                 return _all(m, pairs)
+            if len(parts) == len(pattern.keywords) and all(has_attribute(m, shape, each) for each in pattern.keywords):
+                reads = (read_attribute(m, value, name, cls.site, pattern.site) for name in pattern.keywords)
+                return _all(m, list(zip(parts, reads, strict=True)))
             part = (
                 value
                 if len(parts) == 1 and classes[0].__module__ == "builtins"

@@ -7,8 +7,8 @@ from importlib import import_module
 _PROVIDED = {
     "buffers": """hashlib io open pathlib.Path.open pathlib.Path.read_bytes pathlib.Path.read_text
         pathlib.Path.write_bytes pathlib.Path.write_text tempfile""",
-    "concurrency": """asyncio concurrent inspect.isawaitable inspect.iscoroutine inspect.iscoroutinefunction
-        nest_asyncio queue threading""",
+    "concurrency": """anyio.run asyncio concurrent inspect.isawaitable inspect.iscoroutine inspect.iscoroutinefunction
+        nest_asyncio queue threading trio.run""",
     "contexts": "contextlib",
     "decorators": "backoff functools.cmp_to_key functools.singledispatch functools.total_ordering tenacity",
     "enums": "enum",

@@ -18,6 +18,7 @@ from contractcheck.shapes.shape import BOOL, NONE, STR, Array, Known, Record, Sc
 # Version 1 of the MCP SDK has the wire's names, and version 2 has Python's. `data` is FastMCP's.
 _STRUCTURED, _FAILED = ("structured_content", "structuredContent"), ("is_error", "isError")
 _OF_CALL_RESULT = frozenset(f".{name}" for name in ("content", "data", *_STRUCTURED, *_FAILED))
+_CLIENTS = ("Client", "ClientSession")
 _OF_MODELS = frozenset("dict json model_dump model_dump_json model_copy meta annotations result_type".split())
 _OF_OTHER_BLOCKS = frozenset("data mime_type mimeType resource uri name".split())
 
@@ -27,6 +28,8 @@ def result_of(m: Machine, call: Invocation, route: Route, through: Tool | None) 
     if through and through.output and not through.has_vague_output:
         return _produced(output_value((Unknown(f"`{through.python_name}` may wrap what it calls"),), root), call)
     if m.host.results == "mcp" and (route.kind != "name" or not m.host.dispatcher):
+        return _produced(_call_result(m, tool, root), call)
+    if not m.host.results and route.assumption and route.dispatcher == USUAL_DISPATCHER and _is_sdk_call(m, call):
         return _produced(_call_result(m, tool, root), call)
     shapes = _shapes(m, tool, by_dict=route.kind == "dict")
     if m.host.fields:
@@ -81,6 +84,15 @@ def _shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
         _as_text(declared, tool.output) if by_dict and tool.output else (),
     ]
     return tuple(dict.fromkeys(shape for option in options for shape in option))
+
+
+def _is_sdk_call(m: Machine, call: Invocation) -> bool:
+    """Whether it is a method's call, in a program that imports an MCP client and has no such function of its own."""
+    parts = list(n.walk(m.program.body)) if f".{USUAL_DISPATCHER}(" in call.site.text else []
+    return any(
+        isinstance(part, n.Import) and part.module.partition(".")[0] in ("mcp", "fastmcp") and part.member in _CLIENTS
+        for part in parts
+    ) and not any(isinstance(part, n.Function) and part.name == USUAL_DISPATCHER for part in parts)
 
 
 def _may_read_call_results(m: Machine) -> bool:

@@ -16,7 +16,7 @@ from contractcheck.dataflow.python.calls import spread_keywords
 from contractcheck.dataflow.python.positions import bind_in_any_order
 from contractcheck.dataflow.python.results import result_of
 from contractcheck.dataflow.python.suspended import is_async, pending
-from contractcheck.dataflow.python.tool_names import tool_at
+from contractcheck.dataflow.python.tool_names import setting, tool_at
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import POSITIONAL_ONLY, VAR_KEYWORD, Parameter, Tool
@@ -42,7 +42,7 @@ def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site:
     takes_one_dict = len(tool.parameters) == 1 and tool.parameters[0].kind is POSITIONAL_ONLY
     is_lone = len(arguments) == 1 and arguments[0].is_positional and not arguments[0].stars
     if is_lone and not takes_one_dict and any(_is_dict_of_arguments(m, form, arguments[0]) for form in tool.forms):
-        spread = list(spread_keywords(m, arguments[0].value, arguments[0].site))
+        spread = list(spread_keywords(m, arguments[0].value, arguments[0].site, arguments[0].expression))
         # The dict may also be a request's body, passed whole.
         may_be_body = style != "dict" and tool.overloads and suits(m, tool, arguments)
         if not may_be_body or (style is None and suits(m, tool, spread)):
@@ -121,13 +121,20 @@ def _routed(m: Machine, router: Tool, arguments: Sequence[Passed], site: Site, r
     bound = dict(bind(router.parameters, arguments, router.by_keyword).bound)
     name, holder = map(bound.get, router.routes_by)
     spellings = spellings_of(name) if name else []
-    tools = [tool for each in spellings if (tool := tool_at(m.registry, each)) and not tool.routes_by]
+    prefix = router.python_name.rpartition(".")[0]
+    named = (m.registry.get(f"{prefix}.{each}") or tool_at(m.registry, each) for each in spellings)
+    tools = [tool for tool in named if tool and not tool.routes_by]
+    if name and len(spellings) == 1 and not tool_at(m.registry, spellings[0]) and not tools:
+        m.notes.strangers[name.site, spellings[0], setting("dispatcher", router.python_name)] = None
     if not spellings:
         m.record(Gap(site, f"which tool `{router.python_name}` calls here is not known"))
     if not tools or len(tools) < len(spellings):
         return None
-    given = list(spread_keywords(m, holder.value, holder.site)) if holder and holder.value.shapes != (NONE,) else []
-    return m.each_of(tools, lambda tool: invoke(m, tool, given, site, route._replace(kind="router"), through=router))
+    given: list[Passed] = []
+    if holder and holder.value.shapes != (NONE,):
+        given += spread_keywords(m, holder.value, holder.site, holder.expression)
+    route = route._replace(kind="router", dispatcher=router.python_name)
+    return m.each_of(tools, lambda tool: invoke(m, tool, given, site, route, through=router))
 
 
 def spellings_of(name: Passed) -> list[str]:
@@ -205,10 +212,10 @@ def _fact(
             parameter,
             passed.keyword,
             passed.keyword_site,
-            _spelling(passed.expression),
+            _spelling(passed.expression or passed.entry),
             is_judged,
             passed.expression is None,
-            isinstance(passed.expression, n.Name),
+            isinstance(passed.expression or passed.entry, n.Name),
             is_tentative or (value.constant is not None and not m.notes.vetted.isdisjoint(value.provenance.origins)),
         )
 

@@ -17,8 +17,9 @@ from contractcheck.dataflow.domain.provenance import Undefined, Untracked
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.catalogue import may_call_tools
-from contractcheck.english.plumbing import names_a_dispatcher
-from contractcheck.english.words import closest, words_of
+from contractcheck.english.plumbing import may_name_a_tool, names_a_dispatcher
+from contractcheck.english.verbs import named_verb
+from contractcheck.english.words import closest, stems_of, words_of
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.registry import Registry
@@ -184,6 +185,15 @@ def namesake(m: Machine, path: str) -> Tool | None:
     name = path.rpartition(".")[2]
     tool = tool_at(m.registry, path, own_parts=1 if len(words_of(name)) > 1 else 2)
     return None if tool and is_builtin_method(name) and tool.python_name == name else tool
+
+
+def note_stranger(m: Machine, name: str, site: Site, holder: str) -> None:
+    """A member that is no tool, but is named as one would be."""
+    is_own = any(function.name == name for function in m.notes.defined)
+    if not _may_assume(m) or is_own or not may_name_a_tool(name) or m.registry.ending_in(name):
+        return
+    if named_verb(name) or any(map(m.registry.is_named_for, stems_of(name))):
+        m.notes.strangers[site, name, holder] = None
 
 
 def resembles_a_tool(m: Machine, name: str) -> bool:

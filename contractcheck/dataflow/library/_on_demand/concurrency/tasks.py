@@ -92,6 +92,11 @@ def _run(call: LibraryCall) -> Value:
     return result
 
 
+@model("anyio.run", "trio.run")
+def _run_function(call: LibraryCall) -> Value:
+    return call.delegate("asyncio.run", call.m.call(call.value(0), call.positional[1:], call.site))
+
+
 @model("asyncio.gather")
 def _gather(call: LibraryCall) -> Value:
     m, tasks, first_raised = call.m, [], len(call.m.notes.raised)
