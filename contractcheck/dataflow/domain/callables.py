@@ -64,7 +64,7 @@ class Namespace(Callee):
 
 @dataclass(frozen=True, slots=True)
 class ClientPart(Unknown):
-    """An attribute of a client, or a module's constant, that is no tool. It may be a group of tools, or data such as an address."""
+    """A client's attribute or a module's constant that is no tool: a group of tools, or data such as an address."""
 
     group: Namespace
 

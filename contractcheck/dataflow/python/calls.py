@@ -10,6 +10,7 @@ from contractcheck.dataflow.domain.callables import (
     Namespace,
     Partial,
     Passed,
+    Receiver,
     ToolFunction,
 )
 from contractcheck.dataflow.domain.heap import Box, Entries
@@ -25,6 +26,7 @@ from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import iterate, taken_from
 from contractcheck.dataflow.python.members import bound, classes_serving, find_member
 from contractcheck.dataflow.python.names import read_name, unbound, unknown_tool, variable_named
+from contractcheck.dataflow.python.receivers import member_of_receiver
 from contractcheck.dataflow.python.special import lacks_methods
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
 from contractcheck.dataflow.python.targets import remember_in
@@ -81,6 +83,10 @@ def _callee(m: Machine, function: n.Expression) -> Value:
 
 
 def _assumed_method(m: Machine, owner: Value, method: n.Attribute) -> Value | None:
+    if isinstance(receiver := owner.shapes[0], Receiver) and (
+        found := member_of_receiver(m, receiver, owner, method.name, method.name_site)
+    ):
+        return found if len(owner.shapes) == 1 else None
     if not may_hold_tools(m, owner, method.name):
         return None
     holder, path = written_path(method)

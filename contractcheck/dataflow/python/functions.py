@@ -157,9 +157,11 @@ def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site)
 
 def _dispatched(binding: Binding[n.Param]) -> list[Passed]:
     """The tool's name and its arguments, without the dispatcher's own, such as a session or a timeout."""
-    named = (each for parameter, each in binding.bound if parameter.name in NAME_OF_TOOL and each.value.constant)
-    if (name := next(named, None)) is None or binding.loose:
+    texts = [each for _, each in binding.bound if isinstance(getattr(each.value.constant, "value", None), str)]
+    named = [each for p, each in binding.bound if p.name in NAME_OF_TOOL] or texts
+    if not named or not named[0].value.constant or binding.loose:
         return []
+    name = named[0]
     holders = [each for p, each in binding.bound if p.name in ARGUMENTS_OF_TOOL and p.kind is not Kind.VAR_KEYWORD]
     keywords = [each for parameter, each in binding.bound if parameter.kind is Kind.VAR_KEYWORD]
     others = [
