@@ -79,7 +79,7 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
             continue
         if rule.strict:
             outcomes = [hardened(facts, rule, outcome) for outcome in outcomes]
-        elif facts.assumptions:
+        elif facts.assumptions or facts.history.steps:
             outcomes = softened(facts, rule, outcomes)
         if has_waivers:
             outcomes = [_unless_waived(facts, rule, outcome, waivers) for outcome in outcomes]

@@ -118,3 +118,27 @@ def test_javascript_is_refused_by_name_and_counted_in_a_folder(run, tmp_path):
     assert "2 JavaScript or TypeScript files left out" in run("check", ".").err
     done = run("check", "a.ts")
     assert (done.status, "a.ts: this is TypeScript" in done.err) == (2, True)
+
+
+def test_a_package_marker_with_only_a_comment_is_left_out(run, tmp_path):
+    lay_out(tmp_path, {"one.py": SOUND, "lib/__init__.py": "# Helpers.\n\n"})
+    assert verdicts_of(run("check", ".", "--format=jsonl")) == {"one.py": "pass"}
+
+
+def test_javascript_in_a_python_file_is_named(run, tmp_path):
+    lay_out(tmp_path, {"one.py": "const order = await getOrder({id: 1});"})
+    assert "this is JavaScript or TypeScript" in run("check", "one.py").out
+
+
+def test_a_router_finds_its_own_servers_tools_and_help_leaves_the_prefix_out(run, tmp_path):
+    def tool(name, description="", /, **properties):
+        return {"name": name, "description": description, "inputSchema": {"type": "object", "properties": properties}}
+
+    router = tool("invoke_tool", "Invoke a tool by name.", name={"type": "string"}, params={"type": "object"})
+    tools = [router, tool("get_order", id={"type": "integer"}), tool("get_invoice", id={"type": "integer"})]
+    program = 'pay.invoke_tool("get_order", {"id": "x"})\npay.invoke_tool("get_invoicee", {"id": 1})'
+    lay_out(tmp_path, {"pay.json": json.dumps(tools), "crm.json": json.dumps(tools[1:2]), "one.py": program})
+    arguments = "check", "one.py", "-r", "crm=crm.json"
+    done = run(*arguments, "--format=jsonl", registry="pay=pay.json")
+    assert places(done) == [("one.py", 1, "invalid-argument"), ("one.py", 2, "unknown-tool")]
+    assert 'pass the name `"get_invoice"`' in run(*arguments, registry="pay=pay.json").out

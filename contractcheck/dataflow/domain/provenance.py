@@ -28,6 +28,8 @@ class Invocation:
     # Counts up through a session, in order of first execution.
     number: int
     repeats: bool
+    # Whether the callee only bears the tool's name.
+    is_assumed: bool = False
     _outputs: dict[Path, "Output"] = field(default_factory=dict)
 
     def output(self, path: Path = ()) -> "Output":

@@ -98,6 +98,8 @@ def invoke(
     if tool.routes_by and not wanted and (result := _routed(m, tool, arguments, site, route)):
         return result
     invocation = _invocation(m, tool, site)
+    if route.assumption:
+        invocation.is_assumed = True
     # A key of a `**` dict that only a path which never runs would have set is not passed.
     arguments = [
         each for each in arguments if each.certain or not each.value.is_placeholder or _is_required(tool, each)
