@@ -39,6 +39,10 @@ _IDIOM = re.compile(r"(?:me|us|up|sure|together)\b")
 _PRONOUN = re.compile(
     r"""(?:it|them|that|this|these|those|each|both)(?:$| (?:to|into|with|using|by|from|one)\b)|"|\d|$"""
 )
+# In "order numbers start with A", the first word is a noun.
+_HAS_OWN_VERB = re.compile(
+    r"(?!(?:this|its|his|as|us) )[a-z]+s (?:are|were|have|must|should|can|may|look|(?:start|begin|end) (?:with|in))\b"
+)
 _AMBIGUOUS = stems_of("tell give return get check")
 
 
@@ -100,7 +104,7 @@ def _clauses(sentence: str) -> Iterator[Clause]:
         names_someone = bool(rest) and text.split()[-len(rest.split()) :][0][:1].isupper()
         has_object = at == 0 or names_someone or _OBJECT_START.match(rest) or numbers_in(rest.partition(" ")[0])
         is_imperative = bool(word.isalpha() and not is_inflected(word) and has_object) and not (is_question and at == 0)
-        is_imperative &= word not in _PREPOSITIONS
+        is_imperative &= word not in _PREPOSITIONS and not _HAS_OWN_VERB.match(rest)
         is_detail = at > 0 and not is_imperative and (word in _PREPOSITIONS or is_detail)
         asks = bool(_QUESTION.match(f"{word} ")) or _is_asking_verb(stem(word), rest)
         yield Clause(text, stem(word), rest, is_imperative, is_imperative and is_binding, asks, is_detail)
