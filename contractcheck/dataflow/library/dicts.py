@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import ITEMS_VIEW, KEYS_VIEW, VALUES_VIEW, Box, Entries, Items
+from contractcheck.dataflow.domain.provenance import taints_among
 from contractcheck.dataflow.domain.values import NONE_VALUE, NOTHING, Value, join_all
 from contractcheck.dataflow.library.iterables import or_nothing
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, model
@@ -155,12 +156,14 @@ def _pairs(call: LibraryCall, entries: Entries) -> Items:
 @model("keys values items", of="dict")
 def _view(call: LibraryCall) -> Value:
     owner, dicts = call.value(0), [entries for _, entries in _dicts(call)]
+    # The default of a missed guess is no less so for being looked at through a view.
+    missed = taints_among(owner.provenance.origins)
     if call.short_name == "items":
-        return call.new_like(call.at(0), ITEMS_VIEW, join_items(_pairs(call, entries) for entries in dicts))
+        return call.new_like(call.at(0), ITEMS_VIEW, join_items(_pairs(call, each) for each in dicts)).under(missed)
     cls, part = (KEYS_VIEW, keys_of) if call.short_name == "keys" else (VALUES_VIEW, values_of)
     view = call.new_like(call.at(0), cls, join_items(part(entries, owner) for entries in dicts))
     call.m.notes.viewed[view.shapes[0]] = call.m.notes.viewed.get(view.shapes[0], NOTHING).join(owner)
-    return view
+    return view.under(missed)
 
 
 def _tally(call: LibraryCall, index: int) -> Entries:
