@@ -30,7 +30,7 @@ from contractcheck.dataflow.python.iteration import concatenated, iterate
 from contractcheck.dataflow.python.names import bind_name
 from contractcheck.dataflow.python.recursion import cut_short, recur, summarised
 from contractcheck.dataflow.python.suspended import awaited, deferred
-from contractcheck.dataflow.python.tool_names import as_dispatcher
+from contractcheck.dataflow.python.tool_names import as_dispatcher, tool_at
 from contractcheck.english.plumbing import ARGUMENTS_OF_TOOL, NAME_OF_TOOL
 from contractcheck.english.words import names
 from contractcheck.program import nodes as n
@@ -142,6 +142,8 @@ def _invoke(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site)
     """A dispatcher of the program's own is followed, unless its body hands the call to code that is not seen."""
     dispatcher = None if m.host.results == "mcp" else as_dispatcher(m, closure.function.name)
     if not dispatcher or not (arguments := _dispatched(binding)):
+        return _interpret(m, closure, binding, site)
+    if dispatcher.may_be_namesake and not tool_at(m.registry, str(getattr(arguments[0].value.constant, "value", ""))):
         return _interpret(m, closure, binding, site)
     entry, first_fact = m.state.copy(), len(m.recorder.facts)
     result = _interpret(m, closure, binding, site)

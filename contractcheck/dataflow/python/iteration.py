@@ -11,6 +11,7 @@ from contractcheck.dataflow.facts import Mistake, Misuse
 from contractcheck.dataflow.python.failures import doubt, fail, foresee
 from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.payloads import character_of
+from contractcheck.dataflow.python.results import as_data
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.english.words import counted, stems_of
 from contractcheck.program.source import Site
@@ -26,7 +27,7 @@ def iterate(m: Machine, iterable: Value, site: Site, action: str = "looped over"
         has_rows = rows_inside(m.freeze(iterable, site).shapes)
         mistake = Mistake.ENVELOPE_AS_ROWS if has_rows else Mistake.WRONG_KIND
         return Items(None, fail(m, iterable, site, action, mistake=mistake))
-    iterable = m.opened(iterable)
+    iterable = m.opened(as_data(iterable))
     doubt(m, iterable, site, action)
     options = [items for shape in iterable.shapes if (items := _items_of(m, shape, iterable, site, action))]
     if not options:

@@ -18,6 +18,7 @@ from contractcheck.shapes.shape import BOOL, NONE, STR, Array, Known, Record, Sc
 # Version 1 of the MCP SDK has the wire's names, and version 2 has Python's. `data` is FastMCP's.
 _STRUCTURED, _FAILED = ("structured_content", "structuredContent"), ("is_error", "isError")
 _OF_CALL_RESULT = frozenset(f".{name}" for name in ("content", "data", *_STRUCTURED, *_FAILED))
+_CALL_RESULT = "CallToolResult"
 _CLIENTS = ("Client", "ClientSession")
 _OF_MODELS = frozenset("dict json model_dump model_dump_json model_copy meta annotations result_type".split())
 _OF_OTHER_BLOCKS = frozenset("data mime_type mimeType resource uri name".split())
@@ -45,6 +46,14 @@ def result_of(m: Machine, call: Invocation, route: Route, through: Tool | None) 
     if not m.host.results and route.dispatcher == USUAL_DISPATCHER and _may_read_call_results(m):
         return plain.join(_call_result(m, tool, root))
     return plain
+
+
+def as_data(value: Value) -> Value:
+    """If the host may hand over a `CallToolResult` or plain data, indexing or a loop shows that it is data."""
+    if len(value.shapes) == 1:
+        return value
+    kept = [s for s in value.shapes if getattr(getattr(s, "declared", None), "class_name", None) != _CALL_RESULT]
+    return value.narrowed(kept) if 0 < len(kept) < len(value.shapes) and kept != [NONE] else value
 
 
 def _produced(value: Value, call: Invocation) -> Value:
@@ -128,7 +137,7 @@ def _call_result(m: Machine, tool: Tool, root: Output) -> Value:
     data = output_value(_recast_all(inner if is_bare else declared, "both"), root.below("result") if is_bare else root)
     fields: dict[Hashable, Value] = {"content": Value((blocks,), about), "data": data}
     fields |= dict.fromkeys(_STRUCTURED, structured) | dict.fromkeys(_FAILED, Value((BOOL,), about))
-    return Value((_object("CallToolResult", root, fields, _OF_MODELS),), Provenance(frozenset({root})))
+    return Value((_object(_CALL_RESULT, root, fields, _OF_MODELS),), Provenance(frozenset({root})))
 
 
 def _wrapper(shapes: Shapes) -> Record:

@@ -33,6 +33,7 @@ from contractcheck.dataflow.python.foreign import special
 from contractcheck.dataflow.python.iteration import part_of_unknown, taken_from
 from contractcheck.dataflow.python.members import class_in, instead_of_attribute
 from contractcheck.dataflow.python.payloads import character_of, pick_apart
+from contractcheck.dataflow.python.results import as_data
 from contractcheck.dataflow.python.samples import folded
 from contractcheck.dataflow.python.special import defines, dispatch, lacks_methods
 from contractcheck.dataflow.python.stores import (
@@ -62,7 +63,7 @@ def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: 
     if lacks_methods(m, owner, "__getitem__"):
         name = key.constant.value if key.constant else None
         return fail(m, owner, owner_site, "indexed", key_site, key=name, remedy=instead_of_attribute(m, owner, name))
-    owner, key = m.opened(owner), m.opened(key, objects=True)
+    owner, key = m.opened(as_data(owner)), m.opened(key, objects=True)
     if key.shapes == (Scalar(slice),):
         return read_slice(m, owner, [key.narrowed([INT])], owner_site, key_site)
     if failure := refuse_unhashable(m, owner, key, key_site):
