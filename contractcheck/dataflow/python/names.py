@@ -1,6 +1,7 @@
 """Reading and binding names."""
 
 import builtins
+from functools import lru_cache
 from itertools import chain, islice
 
 from contractcheck.dataflow.domain.callables import Callee, Library, Namespace, ToolFunction
@@ -117,20 +118,24 @@ def no_such_tool(
 def _expects_absence(m: Machine, name: str) -> bool:
     """Whether the program asks if there is such a tool, or tries another where there is none."""
     handlers = [each for statement in m.tries for each in statement.handlers if "AttributeError" in each.catches]
-    if any(isinstance(part, n.Attribute) and m.registry.ending_in(part.name) for part in n.walk(handlers)):
-        return True
-    for part in n.walk(m.program.body):
+    has_fallback = any(isinstance(part, n.Attribute) and m.registry.ending_in(part.name) for part in n.walk(handlers))
+    return has_fallback or name in _probed_names(m.program)
+
+
+@lru_cache(maxsize=1)
+def _probed_names(program: n.Module) -> set[object]:
+    found = set[object]()
+    for part in n.walk(program.body):
         match part:
             case (
                 n.CallExpr(function=n.Name(name="hasattr"), arguments=(_, n.Arg(value=n.Constant(value=asked))))
                 | n.CallExpr(function=n.Name(name="getattr"), arguments=(_, n.Arg(value=n.Constant(value=asked)), _))
                 | n.Compare(operator="in" | "not in", left=n.Constant(value=asked))
-            ) if asked == name:
-                return True
-            case n.Try() if any(isinstance(each, n.Import) and each.member == name for each in part.body):
-                if any(isinstance(each, n.Import | n.Define) for each in n.walk(part.handlers)):
-                    return True
-    return False
+            ):
+                found.add(asked)
+            case n.Try() if any(isinstance(each, n.Import | n.Define) for each in n.walk(part.handlers)):
+                found.update(each.member for each in part.body if isinstance(each, n.Import))
+    return found
 
 
 def _in_place_of(m: Machine, missing: Opaque) -> Value:

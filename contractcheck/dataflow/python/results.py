@@ -30,7 +30,8 @@ def result_of(m: Machine, call: Invocation, route: Route, through: Tool | None) 
         return _produced(output_value((Unknown(f"`{through.python_name}` may wrap what it calls"),), root), call)
     if m.host.results == "mcp" and (route.kind != "name" or not m.host.dispatcher):
         return _produced(_call_result(m, tool, root), call)
-    if not m.host.results and route.assumption and route.dispatcher == USUAL_DISPATCHER and _is_sdk_call(m, call):
+    is_method = route.dispatcher == USUAL_DISPATCHER and f".{USUAL_DISPATCHER}(" in call.site.text
+    if not m.host.results and route.assumption and is_method and _uses_sdk(m.program):
         return _produced(_call_result(m, tool, root), call)
     shapes = _shapes(m, tool, by_dict=route.kind == "dict")
     if m.host.fields:
@@ -95,9 +96,10 @@ def _shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
     return tuple(dict.fromkeys(shape for option in options for shape in option))
 
 
-def _is_sdk_call(m: Machine, call: Invocation) -> bool:
-    """Whether it is a method's call, in a program that imports an MCP client and has no such function of its own."""
-    parts = list(n.walk(m.program.body)) if f".{USUAL_DISPATCHER}(" in call.site.text else []
+@lru_cache(maxsize=1)
+def _uses_sdk(program: n.Module) -> bool:
+    """Whether it imports an MCP client, and has no `call_tool` of its own."""
+    parts = list(n.walk(program.body))
     return any(
         isinstance(part, n.Import) and part.module.partition(".")[0] in ("mcp", "fastmcp") and part.member in _CLIENTS
         for part in parts
