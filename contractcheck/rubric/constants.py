@@ -55,6 +55,8 @@ def may_be_folded(wanted: object, literals: list[object], task: str | None) -> b
     stated, written = numbers_in(task or ""), _numbers(literals)
     if {wanted / 100, wanted * 100} & (written - stated) or has_equal_form(wanted, literals, task):
         return True
+    if wanted % 1 and not {wanted, round(wanted * 100, 9)} & stated and len(written) > 1:
+        return True  # The rubric has worked it out from the task's words, and the program may do so otherwise.
     return any(_holds(number, wanted, stated) for number in written - stated - {0, 1, 100})
 
 

@@ -11,7 +11,7 @@ from contractcheck.dataflow.python.comparisons import may_equal
 from contractcheck.dataflow.python.kinds import unanimous
 from contractcheck.english.moments import is_same_moment, readings_of
 from contractcheck.english.text import Text
-from contractcheck.english.words import names
+from contractcheck.english.words import listing, names
 from contractcheck.registry.contracts import general
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.tool import Parameter
@@ -42,6 +42,7 @@ class Wanted:
                 raise ValueError(f"`{self.matcher}` takes a text, or a list of texts")
             if self.matcher == "$date" and not all(readings_of(str(each)) for each in parts):
                 raise ValueError(f"{literal_text(self.value)} is no date or time; write it as 2030-01-31 or 09:30")
+        self._options = [Wanted(each, has_matchers) for each in self.parts] if self.matcher == "$any" else []
 
     @property
     def parts(self) -> list[object]:
@@ -50,6 +51,8 @@ class Wanted:
     def __str__(self) -> str:
         if self.matcher is None:
             return names([literal_text(self.value)])
+        if self._options:
+            return listing(map(str, self._options), "or")
         shown = names(map(literal_text, self.parts), "and" if self.matcher == "$contains" else "or")
         return MATCHERS[self.matcher].format(shown)
 
@@ -57,7 +60,7 @@ class Wanted:
         if self.matcher is None:
             return equals(value, self.value)
         if self.matcher == "$any":
-            return any_of(equals(value, each) for each in self.parts)
+            return any_of(each.holds_of(value) for each in self._options)
         if self.matcher == "$contains":
             return all_of(_contains(value, str(each)) for each in self.parts)
         test = is_same_moment if self.matcher == "$date" else _is_like

@@ -289,7 +289,7 @@ def test_a_run_that_checked_nothing_writes_no_report_that_looks_clean(run, tmp_p
 
 
 def test_a_run_of_only_empty_programs_does_not_pass(run, tmp_path):
-    (tmp_path / "__init__.py").write_text("# Nothing.\n")
+    (tmp_path / "empty.py").write_text("# Nothing.\n")
     for done in (run("check"), run("check", ".")):
         assert (done.status, "nothing was checked" in done.err) == (2, True)
     assert run("check", ".", "-", stdin=SOUND).status == 0

@@ -41,7 +41,7 @@ def no_notes(facts):
 
 
 class Grader:
-    """Writes a rubric of one item, and passes whatever it is asked. It answers only when `together` are waiting."""
+    """Writes a rubric of one item, and passes it. It answers only when `together` are waiting."""
 
     def __init__(self, together):
         self.barrier, self.lock = Barrier(together), Lock()
@@ -59,8 +59,7 @@ class Grader:
         sleep(0.02)  # Time for a request beyond the limit to show.
         with self.lock:
             self.at_once -= 1
-        ids = request.schema["properties"]["verdicts"]["items"]["properties"]["id"]["enum"]
-        return Reply(json.dumps({"verdicts": [{"id": id, "verdict": "pass"} for id in ids]}), Usage())
+        return Reply(json.dumps({"verdicts": [{"id": "kind", "verdict": "pass"}]}), Usage())
 
 
 def test_jobs_change_nothing_in_the_output(run, tmp_path):

@@ -80,6 +80,8 @@ CASES = [
     (subject({"$contains": "late"}), ORDER + "send_email('a', f'{order[\"status\"]} is Late', '')", "pass"),
     (subject({"$contains": "late"}), 'send_email("a", "On time", "")', "fail"),
     (subject({"$contains": "late"}), ORDER + 'send_email("a", order["customer_id"], "")', "undecided"),
+    (subject({"$any": [{"$contains": "late"}, "Sorry"]}), 'send_email("a", "It is late", "")', "pass"),
+    (subject({"$any": [{"$contains": "late"}, "Sorry"]}), 'send_email("a", "On time", "")', "fail"),
     (subject({"$like": "[Shop] * is late"}), 'send_email("a", "[Shop] A-1 is late", "")', "pass"),
     (subject({"$date": "2030-03-09"}), 'send_email("a", "March 9th, 2030", "")', "pass"),
     (subject({"$date": "2030-03-09"}), 'send_email("a", "10 March 2030", "")', "fail"),
