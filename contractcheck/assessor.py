@@ -143,7 +143,7 @@ class Assessor:
 
     def assess(self, step: str, rubric: Rubric | None = None) -> Assessment:
         options = self.options
-        with _collector_paused():
+        with collector_paused():
             analysis = self._interpreted(step).analysis
             facts = Facts(analysis, options.registry, options.host, self._task, self._history, self._interpreter.watch)
             learned = self._second_opinion.facts(facts, self._learner.registry)
@@ -186,7 +186,7 @@ class Assessor:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Nearly all that a check builds lives until its end, so looking for cycles meanwhile only rereads it."""
     if was_on := gc.isenabled():  # Only the thread that turns it off turns it on, so it is never left off.
         gc.disable()

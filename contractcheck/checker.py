@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from contractcheck.assessor import Assessor, Code, Observations, Options
+from contractcheck.assessor import Assessor, Code, Observations, Options, collector_paused
 from contractcheck.errors import InputError, ModelError
 from contractcheck.grading.evidence import EvidenceTool, check_evidence_tools
 from contractcheck.grading.rubric_writer import derived_rubric
@@ -74,7 +75,9 @@ class Checker:
 
     def check(self, code: Code, task: str | None = None, *, observations: Observations = ()) -> Report:
         """The report of `assess`."""
-        return self.assess(code, task, observations=observations).report
+        # Once the assessment is dropped, the collector has little left to read. A model's answer takes too long.
+        with nullcontext() if self.options.model else collector_paused():
+            return self.assess(code, task, observations=observations).report
 
     async def acheck(self, code: Code, task: str | None = None, *, observations: Observations = ()) -> Report:
         """As `check`, without blocking the event loop. An async model runs on that loop."""

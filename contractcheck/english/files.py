@@ -1,6 +1,7 @@
 """What names and values say about files and folders."""
 
 import re
+from functools import lru_cache
 
 from contractcheck.english.words import stem, stems_of, words_of
 
@@ -29,6 +30,7 @@ def is_file_name(value: object) -> bool:
     return found is not None and found["extension"] in _EXTENSIONS
 
 
+@lru_cache(maxsize=4096)
 def names_file(name: str) -> bool:
     """Whether a parameter or a field holds a path or a file's name, as `file_name` does, and `file_id` does not."""
     words = [stem(word) for word in words_of(name) if not word.isdigit()]

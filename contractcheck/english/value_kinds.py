@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import lru_cache
 
 from contractcheck.english.nouns import SECRETS
 from contractcheck.english.words import stem, stems_of, words_of
@@ -60,6 +61,11 @@ def kind_named(name: str, formats: Iterable[str] = ()) -> ValueKind | None:
     for declared in formats:
         if declared in _FORMATS:
             return _FORMATS[declared]
+    return _by_last_word(name)
+
+
+@lru_cache(maxsize=4096)
+def _by_last_word(name: str) -> ValueKind | None:
     words = words_of(name)
     return _BY_LAST_WORD.get(stem(words[-1])) if words else None
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
+from operator import is_
 from typing import TYPE_CHECKING, NamedTuple
 
 from contractcheck.dataflow.domain.provenance import Step
@@ -14,7 +16,7 @@ from contractcheck.linter.waivers import Waivers
 from contractcheck.program.source import Site, Source, Span
 from contractcheck.report import Finding, Item, Report, Severity, TraceStep
 from contractcheck.rule import Facts, Outcome, Rule
-from contractcheck.rule.outcomes import Strength
+from contractcheck.rule.outcomes import PASSED, Strength
 
 if TYPE_CHECKING:
     from contractcheck.planning.plan import Plan
@@ -76,6 +78,11 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
     findings: list[Finding] = []
     for rule in rules:
         if not (outcomes := _outcomes(facts, rule)):
+            continue
+        if outcomes[-1] is PASSED and all(
+            map(is_, outcomes, repeat(PASSED))
+        ):  # As most are, so it is worth a short way.
+            items.append(Item(rule.id, rule.item, rule.category, "pass", "static", [], rule.weight))
             continue
         if rule.strict:
             outcomes = [hardened(facts, rule, outcome) for outcome in outcomes]

@@ -21,6 +21,7 @@ class Layout:
         self.text = "".join(printer.tokens)
         # Each node's first token, and the one after its last.
         self.tokens_of = printer.tokens_of
+        self.parents = printer.parents
         self._offsets = list(accumulate(map(len, printer.tokens), initial=0))
 
     def extent_of(self, node: cst.CSTNode) -> tuple[int, int] | None:
@@ -34,14 +35,17 @@ class _Printer(CodegenState):
     def __init__(self, module: cst.Module) -> None:
         super().__init__(module.default_indent, module.default_newline)
         self.tokens_of: dict[cst.CSTNode, tuple[int, int]] = {}
-        self._starts: list[int] = []
+        self.parents: dict[cst.CSTNode, cst.CSTNode] = {}
+        self._starts: list[tuple[cst.CSTNode, int]] = []
         self._open: list[tuple[cst.CSTNode, int, cst.CSTNode | None, cst.CSTNode | None]] = []
 
     def before_codegen(self, node: cst.CSTNode) -> None:
-        self._starts.append(len(self.tokens))
+        if self._starts:
+            self.parents[node] = self._starts[-1][0]
+        self._starts.append((node, len(self.tokens)))
 
     def after_codegen(self, node: cst.CSTNode) -> None:
-        self.tokens_of.setdefault(node, (self._starts.pop(), len(self.tokens)))
+        self.tokens_of.setdefault(node, (self._starts.pop()[1], len(self.tokens)))
 
     def record_syntactic_position(  # type: ignore[override]
         self, node: cst.CSTNode, *, start_node: cst.CSTNode | None = None, end_node: cst.CSTNode | None = None

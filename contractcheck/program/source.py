@@ -107,8 +107,7 @@ class Source:
 
     @cached_property
     def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:
-        nodes = self._layout.tokens_of if self._layout else ()
-        return {child: parent for parent in nodes for child in parent.children}
+        return self._layout.parents if self._layout else {}
 
     @cached_property
     def _layout(self) -> Layout | None:

@@ -33,12 +33,12 @@ class Outcome:
     is_pending: bool = False
 
 
-_PASSED = Outcome("pass")
+PASSED = Outcome("pass")
 
 
 def passed(_: Place | None = None) -> Outcome:
     """The item applies to this program, and holds here."""
-    return _PASSED
+    return PASSED
 
 
 def undecided(at: Place, because: str) -> Outcome:

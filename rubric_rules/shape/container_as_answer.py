@@ -32,23 +32,18 @@ _NAMED_FORMS = ((tasks.AS_LIST, {dict}, "a list"), (tasks.AS_YES_OR_NO, {dict, l
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.wording is None or not facts.is_finished:
         return
-    earlier = (each.value for each in facts.answers if each not in facts.conclusions)
-    if any(
-        value.provenance.outputs
-        and all(shape.python_type in (str, int, float) for shape in value.shapes)
-        and _is_about_question(facts, value)
-        for value in earlier
-    ):
-        return
     for answer in facts.conclusions:
         kinds = {shape.python_type for shape in answer.value.shapes}
         if kinds <= {dict, tuple, list} and not (answer.channel == "last-expression" and facts.host.answer == "any"):
-            yield from _judge(facts, answer.value, kinds)
+            yield from () if _is_answered_earlier(facts) else _judge(facts, answer.value, kinds)
 
 
-def _is_about_question(facts: Facts, value: Snapshot) -> bool:
-    asked = facts.wording and facts.wording.last_question
-    return bool(asked and stems_of(asked) & stems_of(value.code))
+def _is_answered_earlier(facts: Facts) -> bool:
+    """Whether an earlier print gives one value, in the words of the question."""
+    asked = stems_of((facts.wording and facts.wording.last_question) or "")
+    earlier = (each.value for each in facts.answers if each not in facts.conclusions and each.value.provenance.outputs)
+    single = (value for value in earlier if all(shape.python_type in (str, int, float) for shape in value.shapes))
+    return any(asked & stems_of(value.code) for value in single)
 
 
 def _judge(facts: Facts, value: Snapshot, kinds: set[type | None]) -> Iterator[Outcome]:

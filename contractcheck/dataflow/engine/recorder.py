@@ -125,7 +125,11 @@ class Recorder:
         for node in (*self.facts, *self.emissions.values()):
             for taint, sink in _sinks_at(node, is_answer=node in answers):
                 sinks[taint].append(sink)
-        return {taint: sinks[taint] for taint in sorted(sinks, key=lambda taint: (taint.site.span, str(taint.key)))}
+        # This step's own are already in order, and positions are dear.
+        earlier = sinks.keys() - set(self._taints.values())
+        return {
+            taint: sinks[taint] for taint in sorted(earlier, key=lambda each: (each.site.span, str(each.key)))
+        } | sinks
 
 
 def _sinks_at(node: Fact, is_answer: bool) -> Iterator[tuple[Taint, Sink]]:

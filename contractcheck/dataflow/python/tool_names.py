@@ -67,11 +67,11 @@ def as_global(m: Machine, name: str) -> Shape | None:
         return ToolFunction(tool, is_global=True)
     if name == USUAL_DISPATCHER and not host.name and not host.dispatcher:
         return Dispatcher(name)
-    if not host.says_where_tools_are and (dispatcher := as_dispatcher(m, name)):
+    if "tool" in name and not host.says_where_tools_are and (dispatcher := as_dispatcher(m, name)):
         return dispatcher
     if name in host.predefined and host.tool_module_of(name):
         return Namespace(name, "module")
-    if any(name == each.rpartition(".")[2] or each.startswith(f"{name}.") for each in host.clients):
+    if host.clients and any(name == each.rpartition(".")[2] or each.startswith(f"{name}.") for each in host.clients):
         return Namespace(name, "client")
     return Namespace(name) if m.registry.is_namespace(name) else None
 
