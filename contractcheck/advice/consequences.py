@@ -12,6 +12,7 @@ from contractcheck.english.words import stems_of
 from contractcheck.registry.effects import Effect
 from contractcheck.rule import Facts, Outcome, failed, hinted, passed, undecided
 from contractcheck.rule.remedies import Help
+from contractcheck.shapes.shape import NONE
 
 
 def judged(
@@ -69,6 +70,8 @@ def _harm_at(facts: Facts, use: ResultUse, sink: Sink) -> str | None:
     if sink.value:
         if sink.kind == "print" or (sink.how == "omission" and sink.value.provenance.has(Output)):
             return None
+        if sink.how == "control" and _may_be_a_sibling(use, sink.value):
+            return None
         if isinstance(node, Emission):
             return "becomes the answer"
         return f"passed as `{sink.parameter.name}`" if sink.parameter else f"passed to `{node.name}`"
@@ -91,6 +94,13 @@ def _is_aside(facts: Facts, use: ResultUse, shown: Emission) -> bool:
     about = stems_of(" ".join([*labels, str(getattr(use, "key", None) or "")])) - FILLERS
     is_answered = bool(facts.writes) or any(map(_has_data, facts.answers))
     return is_answered and not about & stems_of(facts.task)
+
+
+def _may_be_a_sibling(use: ResultUse, value: Snapshot) -> bool:
+    """Whether the value is a declared field beside the guessed one, unless that is missing too."""
+    records = {(each.call, each.path) for each in use.subject.provenance.outputs}
+    is_guess = bool(use.taint and use.taint.key is not None and value.provenance.copied and NONE in value.shapes)
+    return is_guess and any((each.call, each.path[:-1]) in records for each in value.provenance.outputs if each.path)
 
 
 def _is_lost(facts: Facts, use: ResultUse, call: ToolCall) -> bool:

@@ -1,7 +1,7 @@
 """The facts about one candidate, arranged for rules."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from contractcheck.dataflow import facts as found
@@ -23,7 +23,7 @@ from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
 from contractcheck.rule.remedies import Remedy, meets_others, shared_subjects
-from contractcheck.shapes.shape import Record
+from contractcheck.shapes.shape import Const, Record
 
 _EXPLICIT = frozenset({"final_answer", "return", "function", "variable"})
 
@@ -195,6 +195,18 @@ class Facts:
     def _reaching(self) -> tuple[Reaching, Reaching]:
         program = self.analysis.program
         return self._watch(program) if self._watch and program else (Reaching(), Reaching())
+
+    def first_calls_given(self, constant: Const) -> Iterable[found.ToolCall]:
+        """For each tool that is passed the constant, the first call that is."""
+        return self._first_calls.get(constant, {}).values()
+
+    @lazy
+    def _first_calls(self) -> dict[Const, dict[Tool, found.ToolCall]]:
+        index: dict[Const, dict[Tool, found.ToolCall]] = {}
+        for call in self.reached_calls:
+            for constant in filter(None, (each.value.constant for each in call.arguments)):
+                index.setdefault(constant, {}).setdefault(call.tool, call)
+        return index
 
     def producer_of(self, value: Snapshot) -> found.ToolCall | None:
         """The call whose result, or a part of it, the value is."""

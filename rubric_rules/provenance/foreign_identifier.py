@@ -64,10 +64,9 @@ def _caption(facts: Facts, call: ToolCall, argument: Argument, offered: frozense
     if any(stems_of(" ".join(label)) >= ID for label in labels_of(value, facts.task)) or facts.history.steps:
         return None
     # Where a call has looked the thing up by this value, `unconverted-input` names the id.
-    finders = (
-        each for each in facts.calls if argument.name in advice.fields_of(each.tool.payload) and each is not call
-    )
-    if any(each.value.is_same_as(argument.value) for finder in finders for each in finder.arguments):
+    assert argument.value.constant
+    finders = (each for each in facts.first_calls_given(argument.value.constant) if each is not call)
+    if any(argument.name in advice.fields_of(each.tool.payload) for each in finders):
         return None
     if files.is_file_name(value):
         return "a file's name, and not an id"

@@ -28,7 +28,7 @@ from contractcheck.rule import Effect, Emission, Facts, Outcome, Output, ToolCal
 
 @rule("stale-answer", category="provenance", item="The answer shows the state that the task asks about.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for answer in facts.answers if facts.writes else ():
+    for answer in facts.conclusions if facts.writes else ():
         passed_on = {
             origin for write in facts.writes for each in write.arguments for origin in each.value.provenance.influences
         }
@@ -44,7 +44,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if not later:
             continue
         message = f"the answer is from `{reads[0].name}`, which was called before `{later[0].name}`"
-        if answer in facts.conclusions and (newer := _newer(facts, answer, later[0])):
+        if newer := _newer(facts, answer, later[0]):
             yield warned(answer, message, help=f"answer with `{newer}`", label="the value from before")
         else:
             yield hinted(answer, message)

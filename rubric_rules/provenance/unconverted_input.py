@@ -96,7 +96,7 @@ def _in_place_of_its_id(facts: Facts, call: ToolCall, argument: Argument) -> Ite
         return
     assert argument.parameter
     # An address or a date in place of an id is `mismatched-look`'s.
-    for first in () if advice.look_of(argument.value) else facts.reached_calls:
+    for first in () if advice.look_of(argument.value) else facts.first_calls_given(argument.value.constant):
         if not (
             call.surely_follows(first)
             and first.tool.output

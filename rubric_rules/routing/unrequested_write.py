@@ -19,6 +19,7 @@ cancel_order("A-1")
 ```
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
 from contractcheck.english.verbs import ADDING, FINISHING, STRONG_WRITES, UNDOING
@@ -26,13 +27,20 @@ from contractcheck.english.words import stems_of
 from contractcheck.grounding import verbs
 from contractcheck.rule import Effect, Facts, Outcome, ToolCall, hinted, passed, rule, warned
 
+# Each call is compared with all the others, and further calls of one tool say nothing new.
+_MOST_JUDGED = 12
+
 
 @rule("unrequested-write", category="routing", item="Every write has support in the task.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
     wording = facts.wording
     if wording is None:
         return
+    judged = Counter[object]()
     for call in facts.writes:
+        judged[call.tool] += 1
+        if judged[call.tool] > _MOST_JUDGED:
+            continue
         is_ruled_out = bool(verbs.verbs_of(call.tool) & wording.forbidden)
         if not is_ruled_out and (wording.supports(call.tool) or _is_a_means(facts, call)):
             yield passed(call)

@@ -25,30 +25,26 @@ from collections.abc import Iterator
 from contractcheck import advice
 from contractcheck.rule import Effect, Facts, Mistake, Misuse, Outcome, Output, failed, hinted, rule, warned
 
+# Each is held against all the calls.
+_MOST_JUDGED = 50
+
 
 @rule("wrapper-tested", category="shape", item="No record is tested in place of what it wraps.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for test in facts.misuses(Mistake.WRAPPER_TESTED):
+    tests = facts.misuses(Mistake.WRAPPER_TESTED)
+    seen = _seen_into(facts) if tests else set()
+    for test in tests[:_MOST_JUDGED]:
         records, field = test.subject.provenance.outputs, advice.field_to_test(test)
-        if field is None or len(records) != 1 or records[0].call.tool.effect is Effect.WRITE:
-            continue
-        if not _is_seen(facts, records[0]):
+        if field and len(records) == 1 and records[0].call.tool.effect is not Effect.WRITE and records[0] not in seen:
             yield _judge(facts, test, records[0], field)
 
 
-def _is_seen(facts: Facts, record: Output) -> bool:
-    """Whether a part of it is tested too, or all of it is shown or handed on."""
-    values = [each.value for each in facts.analysis.emissions] + [
-        each.value for call in facts.calls for each in call.arguments
-    ]
-    is_whole = any(
-        record in each.provenance.origins and {s.python_type for s in each.shapes} != {bool} for each in values
-    )
-    is_part = any(
-        isinstance(each, Output) and each.call is record.call and each.path and each.path[:-1] == record.path
-        for each in facts.analysis.tested
-    )
-    return is_whole or is_part
+def _seen_into(facts: Facts) -> set[Output]:
+    """The records of which a field is tested too, or that are shown or handed on whole."""
+    values = [each.value for each in facts.analysis.emissions] + [each.value for _, each in facts.arguments]
+    data = (each for each in values if {shape.python_type for shape in each.shapes} != {bool})
+    fields = (each for each in facts.analysis.tested if isinstance(each, Output) and each.path)
+    return {o for each in data for o in each.provenance.of_kind(Output)} | {o.call.output(o.path[:-1]) for o in fields}
 
 
 def _judge(facts: Facts, test: Misuse, record: Output, field: str) -> Outcome:

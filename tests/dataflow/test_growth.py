@@ -1,6 +1,8 @@
 """What keeps the work for a line from growing with the program."""
 
+import cProfile
 import gc
+import pstats
 
 from contractcheck import Checker, load_registry
 from contractcheck.dataflow.domain.provenance import MAX_ORIGINS
@@ -55,3 +57,17 @@ def test_a_check_leaves_the_cycle_collector_as_it_was():
         assert not gc.isenabled()
     finally:
         gc.enable()
+
+
+def test_four_times_the_calls_take_about_four_times_the_work():
+    def work(count):
+        lines = (
+            f'a{n} = get_order("A-{n}")\nif a{n}["total"] > 0:\n    cancel_order(a{n}["order_id"])\n'
+            for n in range(count)
+        )
+        profile = cProfile.Profile()
+        profile.runcall(check, "".join(lines), "Cancel the orders that are not paid.")
+        return pstats.Stats(profile).total_calls
+
+    work(2)
+    assert work(240) < 5 * work(60)

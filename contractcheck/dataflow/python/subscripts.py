@@ -68,6 +68,9 @@ def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: 
         return read_slice(m, owner, [key.narrowed([INT])], owner_site, key_site)
     if failure := refuse_unhashable(m, owner, key, key_site):
         return failure
+    only = m.content(box) if len(owner.shapes) == 1 and isinstance(box := owner.shapes[0], Box) else None
+    if isinstance(only, Items) and only.ruled_out_by and may_be_index(key):
+        return fail(m, only.element, owner_site, "an empty list is indexed", key_site, exception="IndexError")
     found = [value for shape in owner.shapes if (value := _item_of(m, shape, owner, key, key_site)) is not None]
     if not found:
         return _refuse(m, owner, key, owner_site, key_site)

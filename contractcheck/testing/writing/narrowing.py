@@ -31,14 +31,14 @@ def narrowed(script: Script, ref: Ref, arm: Arm) -> Ref:
     is_nullable = all(other is arm or other.is_null for other in ref.arms)
     if is_nullable and arm.cls is list and not getattr(arm.shape, "prefix", ()) and choices.one_in(3):
         return replace(ref, code=f"({ref.code} or [])", arms=(arm,))
-    if is_nullable and not script.clauses and choices.one_in(8):
+    if is_nullable and not script.clauses and "walrus" not in script.host.unsupported and choices.one_in(8):
         name = script.name(ref.noun, passing=True)
         script.open(f"if ({name} := {ref.code}) is not None:")
         return replace(ref, code=name, arms=(arm,), acts=False)
     if ref.acts or not choices.one_in(3):
         ref = script.bind(ref)
     guard = choices.pick(guards(ref.code, arm, ref.arms))
-    if guard.pattern and not script.clauses and choices.one_in(6):
+    if guard.pattern and not script.clauses and "match" not in script.host.unsupported and choices.one_in(6):
         script.open(f"match {ref.code}:", f"case {guard.pattern}:")
     else:
         only_if(script, guard)
