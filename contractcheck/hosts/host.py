@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -61,7 +61,7 @@ class Host:
     def is_given(self) -> bool:
         return self != Host()
 
-    @cached_property
+    @property
     def answer_ways(self) -> tuple[AnswerWay, ...]:
         return (self.answer,) if isinstance(self.answer, str) else self.answer
 
@@ -76,22 +76,22 @@ class Host:
             "return": "end with a top-level `return` of the answer",
         }.get(self.answer_ways[0], "print the answer")
 
-    @cached_property
+    @property
     def answer_function(self) -> str | None:
         if "function" in self.answer_ways:
             return self.answer_name
         has_usual = not {"final_answer", "any"}.isdisjoint(self.answer_ways) or USUAL_ANSWER_FUNCTION in self.predefined
         return USUAL_ANSWER_FUNCTION if has_usual else None
 
-    @cached_property
+    @property
     def dispatchers(self) -> tuple[str, ...]:
         return (self.dispatcher,) if isinstance(self.dispatcher, str) else self.dispatcher or ()
 
-    @cached_property
+    @property
     def has_global_tools(self) -> bool:
         return not self.dispatcher if self.direct_calls is None else self.direct_calls
 
-    @cached_property
+    @property
     def says_where_tools_are(self) -> bool:
         return bool(self.name or self.tool_modules or self.clients or self.dispatcher or self.direct_calls)
 
