@@ -29,6 +29,8 @@ from contractcheck.testing.values.drafts import finished, output_draft
 from contractcheck.testing.writing.plan import Plan
 from contractcheck.testing.writing.programs import FaultyProgram, faulty_program
 
+# A wrapper that copies a list can make a loop over it endless.
+MOST_CALLS = 5000
 PROGRAMS_A_REGISTRY = 10
 # How often each run takes the simplest option: an empty list, a missing field, a null.
 LEANINGS = (0.1, 0.4, 0.2, 0.7, 0.05, 0.3)
@@ -50,6 +52,8 @@ def execute(code: str | ast.Module, registry: Registry, host: Host, run: int, **
     streams: dict[str, Choices] = {}
 
     def output(tool: Any) -> Any:
+        if len(tools.calls) > MOST_CALLS:
+            raise TimeoutError("the program does not end")
         if tool.name not in streams:
             streams[tool.name] = Choices.leaning(Random(f"{run} {tool.name}"), LEANINGS[run % len(LEANINGS)])
         return finished(output_draft(tool, streams[tool.name]))
