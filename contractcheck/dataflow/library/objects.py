@@ -34,7 +34,7 @@ from contractcheck.dataflow.python.special import defines
 from contractcheck.dataflow.python.stores import store_item
 from contractcheck.dataflow.python.subscripts import declared_records, read_item, stand_in
 from contractcheck.dataflow.python.syntax import CHANGING_METHODS
-from contractcheck.dataflow.python.tool_names import as_module
+from contractcheck.dataflow.python.tool_names import as_module, names_a_tool
 from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import BOOL, NUMBER, Const, Shape
 
@@ -264,8 +264,11 @@ def _method_of_unknown(call: LibraryCall) -> Value:
     doubt(m, owner.value, owner.site, f"asked for the method `.{name}()`")
     arguments = [argument.value for argument in call.arguments[1:]]
     is_builtin = any(hasattr(cls, name) for cls in (str, dict, list, set))
-    names_tool = any(each.constant and m.registry.get(str(each.constant.value)) for each in arguments[:1])
-    if not is_builtin and not is_settled(shape) and (names_tool or owner.value.provenance.has(Untracked)):
+    if (
+        not is_builtin
+        and not is_settled(shape)
+        and (owner.value.provenance.has(Untracked) or names_a_tool(m, arguments))
+    ):
         m.record(Gap(call.site, f"`.{name}()` may call a tool: {shape.reason}"))
     if is_builtin and name not in ("format", "format_map"):
         call.takes_anything()

@@ -35,6 +35,7 @@ from contractcheck.dataflow.python.tool_names import (
     as_dispatcher,
     as_method,
     may_hold_tools,
+    names_a_tool,
     note_stranger,
     resembles_a_tool,
     setting,
@@ -182,6 +183,8 @@ def _call_namespace(m: Machine, namespace: Namespace, arguments: Sequence[Passed
         return unbound(m, namespace.path, site, is_called=True)
     if namespace.kind == "module" or namespace.depth:
         return unknown_tool(m, namespace.path.rpartition(".")[2], site)
+    if names_a_tool(m, (argument.value for argument in arguments)):
+        m.record(Gap(site, "a client is given a tool's name, so it may call that tool"))
     escape(m, [argument.value for argument in arguments], "what a client does with it is not known", only_reads=True)
     return Value((namespace,))
 

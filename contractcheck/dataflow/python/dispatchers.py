@@ -20,6 +20,12 @@ from contractcheck.shapes.shape import NONE
 
 @calls(Dispatcher)
 def _call(m: Machine, dispatcher: Dispatcher, arguments: Sequence[Passed], site: Site) -> Value:
+    if (
+        len(arguments) > 1
+        and arguments[1].is_positional
+        and any(_named(m, each) for each in spellings_of(arguments[1]))
+    ):
+        arguments = arguments[1:]  # The first is the server's name.
     names = [each for each in arguments if (each.is_positional and not each.stars) or each.keyword in NAME_OF_TOOL]
     name = min(names, key=lambda each: not each.is_positional, default=None)
     spellings = spellings_of(name) if name else []

@@ -11,9 +11,11 @@ Where the host says nothing, a module or an unknown object whose member bears a 
 """
 
 import sys
+from collections.abc import Iterable
 
 from contractcheck.dataflow.domain.callables import Dispatcher, Library, Namespace, ToolFunction
 from contractcheck.dataflow.domain.provenance import Undefined, Untracked
+from contractcheck.dataflow.domain.snapshots import reachable
 from contractcheck.dataflow.domain.values import Value
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.python.catalogue import may_call_tools
@@ -24,7 +26,7 @@ from contractcheck.program import nodes as n
 from contractcheck.program.source import Site
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
-from contractcheck.shapes.shape import Shape
+from contractcheck.shapes.shape import Const, Shape
 
 USUAL_DISPATCHER = "call_tool"
 ANSWER = Library("host.final_answer")
@@ -154,6 +156,14 @@ def holds_tools(m: Machine, name: str, module: n.Module) -> bool:
     """Whether a file beside the program is to be taken for the tools' own module."""
     defined = (part.name for part in n.walk(module.body) if isinstance(part, n.Function))
     return m.registry.is_read_from(name) or (_may_assume(m) and any(namesake(m, each) for each in defined))
+
+
+def names_a_tool(m: Machine, values: Iterable[Value]) -> bool:
+    """Whether a tool's name is among the values or inside them, so that what is given them may call it."""
+    constants = (
+        shape.value for part in reachable(m.state, values) for shape in part.shapes if isinstance(shape, Const)
+    )
+    return any(isinstance(each, str) and m.registry.get(each) for each in constants)
 
 
 def may_hold_tools(m: Machine, owner: Value, method: str) -> bool:
