@@ -11,7 +11,7 @@ SUITES ?= $(or $(wildcard ../shared/suites/m3tooleval ../shared/suites/bfcl),fix
 demo: $(BASE)
 	@echo "A faulty program is stopped before it runs:"; echo
 	@$(BIN)/contractcheck check fixtures/demo/faulty.py $(DEMO); test $$? -eq 1
-	@echo; echo "The mended program passes:"; echo
+	@echo; echo "The fixed program passes:"; echo
 	@$(BIN)/contractcheck check fixtures/demo/sound.py $(DEMO)
 
 test: $(READY)

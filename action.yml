@@ -9,15 +9,15 @@ inputs:
     description: Programs, folders and .jsonl batches, one a line.
     required: true
   registry:
-    description: Registry files, one a line. Like each input below, it may be left to the settings file.
+    description: Registry files, one a line. Like each input below, it may come from the settings file instead.
   task-file:
     description: A file that holds the task.
   rubric:
     description: A rubric file.
   host:
-    description: How the runtime presents tools.
+    description: The runtime that runs the programs, as a host's name, a JSON object or a .json file.
   fail-on:
-    description: The least that fails the step; error, warning or undecided.
+    description: The lowest severity that fails the step; error (default), warning or undecided.
   format:
     description: The output format; github, sarif, junit, html, json, jsonl or text.
     default: github

@@ -1,4 +1,4 @@
-"""Wraps generated programs in random stacks of idioms and hedges, and holds the verdicts to what execution shows.
+"""Wraps generated programs in random stacks of idioms and hedges, and checks the verdicts against execution.
 
     python -m benchmarks.hedges [--programs 5000] [--first 0] [--show]
 

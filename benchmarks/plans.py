@@ -1,4 +1,4 @@
-"""Holds plans to the writes that programs really make on fake tools.
+"""Checks plans against the writes that programs really make on fake tools.
 
     python -m benchmarks.plans [--programs 5000] [--first 0]
 

@@ -1,4 +1,4 @@
-"""Holds what users write to the JSON Schema of its form, and says in their words what is wrong.
+"""Checks what users write against the JSON Schema of its form, and says in their words what is wrong.
 
 A schema may word a fault itself: `"x-messages": {KEYWORD: TEXT}`.
 """

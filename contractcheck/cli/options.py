@@ -32,7 +32,7 @@ def add_context(parser: ArgumentParser) -> None:
     )
     task = parser.add_mutually_exclusive_group()
     task.add_argument("--task", metavar="TEXT", help="what the program was asked to do")
-    task.add_argument("--task-file", metavar="FILE", type=Path, help="the same, from a file")
+    task.add_argument("--task-file", metavar="FILE", type=Path, help="read the task from this file")
     parser.add_argument(
         "--host",
         metavar="HOST",
@@ -52,7 +52,7 @@ def add_rubric(parser: ArgumentParser) -> None:
         "--rubric",
         action="append",
         metavar="FILE",
-        help="further items: a YAML or JSON rubric or policy, or Markdown bullets; repeat to add up",
+        help="more items to check: a YAML or JSON rubric or policy, or Markdown bullets; may be repeated",
     )
 
 
@@ -61,7 +61,7 @@ def add_selection(parser: ArgumentParser) -> None:
     for flag, metavar, help in (
         ("--select", "RULES", "use only these rules, whatever the settings select or ignore"),
         ("--extend-select", "RULES", "use these rules as well"),
-        ("--ignore", "RULES", "leave these rules out"),
+        ("--ignore", "RULES", "turn these rules off"),
         ("--severity", "RULE=LEVEL", "make a rule's or a category's findings `error` or `warning`"),
     ):
         group.add_argument(flag, action="extend", type=_comma_separated, metavar=metavar, help=help)

@@ -1,4 +1,4 @@
-"""Has a model write the contracts that the reader of descriptions left, and holds each against the registry."""
+"""Has a model write the contracts that the reader of descriptions left, and checks each against the registry."""
 
 import json
 import math

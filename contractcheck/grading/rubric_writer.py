@@ -1,4 +1,4 @@
-"""Writes a task's rubric: derived from the rules, or by a model, whose checks are held against the registry."""
+"""Writes a task's rubric: derived from the rules, or by a model, whose items are checked against the registry."""
 
 import re
 from collections.abc import Iterable, Mapping

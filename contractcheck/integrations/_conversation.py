@@ -105,7 +105,7 @@ def _fate(message: ToolMessage, tool: str) -> Fate | None:
 
 
 def _apparent_fate(message: ToolMessage) -> Fate:
-    """For messages that were handed in without their metadata."""
+    """For messages that were given without their metadata."""
     if message.status == "error" and message.text.startswith((REFUSAL, DECLINED)):
         return {"outcome": "refused" if message.text.startswith(REFUSAL) else "declined"}
     return {"outcome": "ran"}

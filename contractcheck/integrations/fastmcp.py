@@ -42,7 +42,7 @@ class _Step:
     refused_call: CallRefused | None = None
 
 
-class _Shut(Exception):
+class _Blocked(Exception):
     """Its text is for the model. It goes back as a result, which other middleware neither masks nor retries."""
 
 
@@ -76,15 +76,15 @@ class CodeModeGate(Middleware):  # type: ignore[misc,unused-ignore]
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
         try:
             return await self._gated(context, call_next)
-        except _Shut as shut:
-            return ToolResult(str(shut), is_error=True)
+        except _Blocked as blocked:
+            return ToolResult(str(blocked), is_error=True)
 
     async def _gated(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
         name, arguments, request = context.message.name, context.message.arguments or {}, context.fastmcp_context
         if (running := self._running.get(None)) and name in running.session.names:
             return await self._guarded(running, context, call_next)
         if request is None:
-            raise _Shut("CodeModeGate: the call has no context, so it cannot be checked")
+            raise _Blocked("CodeModeGate: the call has no context, so it cannot be checked")
         code_mode, is_execute = await _code_mode_of(request, name)
         catalog = await code_mode.get_tool_catalog(request)
         if not is_execute and name not in (tool.name for tool in catalog):
@@ -94,7 +94,7 @@ class CodeModeGate(Middleware):  # type: ignore[misc,unused-ignore]
         try:
             session = await self._reviewed(request, catalog, code)
         except InputError as error:
-            raise _Shut(f"CodeModeGate: nothing was run, since the check cannot be set up: {error}") from error
+            raise _Blocked(f"CodeModeGate: nothing was run, since the check cannot be set up: {error}") from error
         step, output = _Step(session), "Error: the step was interrupted"
         token = self._running.set(step)
         try:
@@ -104,14 +104,14 @@ class CodeModeGate(Middleware):  # type: ignore[misc,unused-ignore]
         except Exception as error:
             output = f"Error: {error}"
             if step.refused_call and is_execute:  # The server may have masked it.
-                raise _Shut(str(step.refused_call)) from error
+                raise _Blocked(str(step.refused_call)) from error
             raise
         finally:
             self._running.reset(token)
             session.gate.record(str(code), output)
 
     async def _reviewed(self, request: Context, catalog: Any, code: Any) -> _Session:
-        """Raises `_Shut` with the feedback, unless the code may run."""
+        """Raises `_Blocked` with the feedback, unless the code may run."""
         tools = [tool.to_mcp_tool().model_dump(mode="json", by_alias=True, exclude_none=True) for tool in catalog]
         checker = await asyncio.to_thread(self._checker_for, json.dumps(tools))
         key = self._session_key(request)
@@ -129,7 +129,7 @@ class CodeModeGate(Middleware):  # type: ignore[misc,unused-ignore]
             except GateStopped as stopped:
                 feedback = f"This code was not run. Do not try again: the check has {stopped}"
         if feedback is not None:
-            raise _Shut(feedback)
+            raise _Blocked(feedback)
         return session
 
     async def _guarded(
@@ -142,7 +142,7 @@ class CodeModeGate(Middleware):  # type: ignore[misc,unused-ignore]
                     raise _Failed
         except CallRefused as refusal:
             step.refused_call = refusal
-            raise _Shut(str(refusal)) from None
+            raise _Blocked(str(refusal)) from None
         except _Failed:
             pass
         return result
@@ -156,7 +156,7 @@ async def _code_mode_of(request: Context, name: str) -> tuple[CodeMode, bool]:
     """The server's code mode, and whether `name` is its `execute`, which a later transform may have renamed."""
     found = [each for each in _transforms_of(request.fastmcp) if isinstance(each, CodeMode)]
     if len(found) != 1:
-        raise _Shut(f"CodeModeGate: the server must have one `CodeMode` transform, and has {len(found)}")
+        raise _Blocked(f"CodeModeGate: the server must have one `CodeMode` transform, and has {len(found)}")
     [code_mode] = found
     tool = await request.fastmcp.get_tool(name)
     while parent := getattr(tool, "parent_tool", None):

@@ -1,4 +1,4 @@
-"""The parts of a rubric that can be held against one concrete call, given the calls before it."""
+"""The parts of a rubric that can be checked against one concrete call, given the calls before it."""
 
 import json
 from collections import Counter
@@ -47,7 +47,7 @@ def _inside(value: Any, step: Any) -> list[Any]:
 
 
 class Limit:
-    """One item. A call that may be one of those meant is held to it."""
+    """One item. A call that may be one of those meant is checked against it."""
 
     # The settings that it enforces, and those that only demand something more.
     KEYS: frozenset[str] = frozenset()
@@ -122,9 +122,11 @@ class _Argument(Limit):
         try:
             value = json.loads(json.dumps(value, allow_nan=False, default=_plain))
         except (TypeError, ValueError, RecursionError):
-            return "which cannot be held against the rule; pass a plain value"
+            return "which cannot be checked against the rule; pass a plain value"
         if not (found := fit(known(value), self._check.schema)).holds:
-            return f"not {found.expected}" if found.fails else f"which cannot be held against the rule: {found.reason}"
+            return (
+                f"not {found.expected}" if found.fails else f"which cannot be checked against the rule: {found.reason}"
+            )
         # A bound says nothing of a text, yet the tool may read "500" as a number.
         kinds = {shape.python_type for shape in parameter.schema.shapes} if parameter else {None}
         is_bounded = any(map(self._check.schema.values_of, _BOUNDS))
@@ -156,7 +158,7 @@ class _Order(Limit):
 
     def note_return(self, call: Call, tally: Tally) -> None:
         if call.is_among(self._check.first):
-            # Each later tool is held to those of the names that it takes.
+            # Each later tool is checked against those of the names that it takes.
             about = self._about(call)
             for tool in self.tools:
                 own = {name: values for name, values in about.items() if tool in self._check.same[name]}

@@ -21,7 +21,7 @@ from contractcheck.registry.registry import Registry
 # Makes a checker for a client's own tools and host; None stands for the server's.
 CheckerFactory = Callable[[Registry | None, Host | None], Checker]
 
-_INSTRUCTIONS = "Before you run Python that calls tools, pass it to `check`, and mend the errors that it reports."
+_INSTRUCTIONS = "Before you run Python that calls tools, pass it to `check`, and fix the errors that it reports."
 _HARMLESS = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 Code = Annotated[

@@ -113,7 +113,7 @@ class Source:
     def _layout(self) -> Layout | None:
         try:
             return Layout(self.module) if self.module else None
-        except RecursionError:  # The caller's own stack is deep; a finding without its place still shuts the gate.
+        except RecursionError:  # The caller's own stack is deep; a finding without its place still fails the check.
             return None
 
     @cached_property

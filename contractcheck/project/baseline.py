@@ -1,4 +1,4 @@
-"""A file of accepted findings, so that a gate can be shut on new ones alone."""
+"""A file of accepted findings, so that only new ones fail the check."""
 
 import hashlib
 import json
@@ -84,7 +84,7 @@ class Baseline:
 
 
 class Comparison:
-    """One program's findings, held against its entries."""
+    """One program's findings, checked against its entries."""
 
     def __init__(self, baseline: Baseline, candidate: Candidate, rules_off: Collection[str], accept_all: bool) -> None:
         self.baseline_path, self.program = baseline.path, baseline.program_of(candidate)

@@ -110,9 +110,9 @@ class Job:
         assessor, last = _assessor(candidate, setup)
         assessment = assessor.assess(last)
         if self.options.fix or self.options.diff:
-            fixed, mended = fix_step(assessor, assessment, unsafe=self.options.unsafe_fixes)
+            fixed, rechecked = fix_step(assessor, assessment, unsafe=self.options.unsafe_fixes)
             candidate = self._applied(fixed, candidate, result)
-            assessment = assessment if self.options.diff else mended
+            assessment = assessment if self.options.diff else rechecked
         fixes = tuple(suggestions(assessor, assessment)) if "fixes" in self.options.needs else ()
         return candidate, [assessment], fixes
 
@@ -205,6 +205,6 @@ def _guarded(candidate: Candidate, work: Callable[[], JobResult]) -> JobResult:
         return work()
     except InputError as error:
         return failure(candidate, str(error))
-    except Exception as error:  # A bug, ours or a rule's, must keep the gate shut, and must not end the batch.
+    except Exception as error:  # A bug, ours or a rule's, must fail the check, and must not end the batch.
         where = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
         return failure(candidate, f"internal error{where}: {type(error).__name__}: {error}")

@@ -98,6 +98,6 @@ def _opening_json(text: str) -> object:
 
 def _notebook(path: str | None, text: str) -> Candidate:
     name = path or STDIN_NAME
-    parse_record(text, name)  # Holds it to the limits on JSON.
+    parse_record(text, name)  # Checks it against the limits on JSON.
     with located(name):
         return Candidate(name, text, path, header_of(code_cells(text)[0].text), is_notebook=True)

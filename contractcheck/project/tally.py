@@ -66,7 +66,7 @@ class Tally:
         if self._accepted and not self._updates_baselines:
             yield f"the baseline accepted {counted(self._accepted, 'finding')}"
         if self._stale and not self._updates_baselines:
-            yield f"the baseline holds {counted(self._stale, 'finding')} no longer found; --update-baseline tidies it"
+            yield f"the baseline holds {counted(self._stale, 'finding')} no longer found; --update-baseline prunes it"
 
     def statistics(self) -> Iterator[str]:
         if self._findings:

@@ -126,7 +126,7 @@ def check_contracts(registry: Registry) -> None:
 
 
 def contract_faults(registry: Registry, tool: Tool, clauses: Iterable[Clause], strictly: bool = False) -> Iterator[str]:
-    """A server may change under what was inferred of it, so only `strictly` is that held to it too."""
+    """A server may change under what was inferred of it, so only `strictly` is that validated too."""
     for clause in clauses:
         if strictly or clause.basis.is_declared or clause.key == "returns":
             yield from _misplaced(tool, clause)

@@ -1,7 +1,7 @@
 """Finds what makes a schema unusable.
 
 The meta-schema is not used: it refuses harmless habits of real registries (draft 4 bounds, `required: true`),
-differs by draft, and costs milliseconds a tool. Only the keywords that the analysis reads are held to their form.
+differs by draft, and costs milliseconds a tool. Only the keywords that the analysis reads are validated.
 """
 
 from collections.abc import Callable, Iterable, Iterator

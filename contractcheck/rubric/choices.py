@@ -93,7 +93,7 @@ class Choice:
     def _is_compared(self, facts: Facts, what: str, at: Place, call: ToolCall | None) -> Outcome:
         value, constants = names([literal_text(self._value)]), _constants(facts)
         if call and self._must_equal and self._is_ruled_out(facts, call):
-            return failed(at, f"{what} is reached only where {self._places} is not {value}", help="turn the test round")
+            return failed(at, f"{what} is reached only where {self._places} is not {value}", help="invert the test")
         if (
             isinstance(self._value, bool)
             or is_among(self._value, constants)

@@ -1,4 +1,4 @@
-"""Why a check cannot be held against a program."""
+"""Why a check cannot be decided for a program."""
 
 from dataclasses import replace
 

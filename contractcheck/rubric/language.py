@@ -1,4 +1,4 @@
-"""The rubric language: reading it, and holding it against a registry."""
+"""The rubric language: reading it, and checking it against a registry."""
 
 import os
 from collections.abc import Container, Iterator, Mapping, Sequence

@@ -214,7 +214,7 @@ class Facts:
 
     @lazy
     def arguments(self) -> list[tuple[found.ToolCall, found.Argument]]:
-        """Every argument that is held against its parameter's schema."""
+        """Every argument that is checked against its parameter's schema."""
         return [(call, argument) for call in self.checked_calls for argument in call.arguments if argument.fit]
 
     @lazy

@@ -187,7 +187,7 @@ def _fit_as_a_whole(shape: Record | Array, schema: Schema, variant: Variant, has
         errors = (schema.document.violation(value, _without(node, {"$schema", "$id"}), False) for node in nodes)
         error = next(filter(None, errors), None)
     except NotConcrete:
-        # Rows that a program collects may repeat, just as any text may miss a `pattern`; neither is held against it.
+        # Rows that a program collects may repeat, just as any text may miss a `pattern`; neither counts as a fault.
         open_ones = [
             keyword
             for node in nodes

@@ -23,7 +23,7 @@ def assert_contracts(
     rubric: RubricLike = None,
     fail_on: str = "error",
 ) -> Report:
-    """Raises `AssertionError` with the full diagnostics if the gate would shut; else returns the report."""
+    """Raises `AssertionError` with the full diagnostics if the check fails; else returns the report."""
     __tracebackhide__ = True
     if fail_on not in ("error", "warning", "undecided"):
         raise InputError(f"assert_contracts: `fail_on` is {fail_on!r}; expected `error`, `warning` or `undecided`")
@@ -35,9 +35,9 @@ def assert_contracts(
         tools = registry if isinstance(registry, Registry) else load_registry(registry)
         checker = Checker(tools, host=host, rubric=rubric)
     report = checker.check(code, task)
-    is_shut = report.verdict == "fail" or bool(report.grader_error)
-    is_shut |= fail_on != "error" and bool(report.findings)
-    if is_shut or (fail_on == "undecided" and report.verdict != "pass"):
+    fails = report.verdict == "fail" or bool(report.grader_error)
+    fails |= fail_on != "error" and bool(report.findings)
+    if fails or (fail_on == "undecided" and report.verdict != "pass"):
         diagnostics = io.StringIO()
         text.write([replace(report, id="<program>")], diagnostics)
         cause = (

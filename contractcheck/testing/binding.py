@@ -1,4 +1,4 @@
-"""Takes a call's arguments as the host would, and holds them against the tool's schema."""
+"""Takes a call's arguments as the host would, and checks them against the tool's schema."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

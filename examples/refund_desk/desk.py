@@ -1,4 +1,4 @@
-"""A smolagents agent is held to `policy.yaml`. Its model is a script, so this needs no key and no network.
+"""A smolagents agent is gated by `policy.yaml`. Its model is a script, so this needs no key and no network.
 
 python examples/refund_desk/desk.py
 """

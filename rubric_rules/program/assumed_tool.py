@@ -1,6 +1,6 @@
-"""Something is checked as a tool because it bears a tool's name, though the host does not say that it is one.
+"""Something is checked as a tool because it has a tool's name, though the host does not say that it is one.
 
-Why it matters: it may be a namesake. So its faults are warnings, and the item stays undecided until the host's
+Why it matters: it may only share the name. So its faults are warnings, and the item is undecided until the host's
 `tool_modules`, `clients` or `dispatcher` says what it is.
 Stays quiet: on a global of a tool's name, and on whatever the host declares.
 
@@ -26,7 +26,7 @@ from contractcheck.english.words import listing
 from contractcheck.rule import Facts, Outcome, rule, undecided
 
 
-@rule("assumed-tool", category="program", item="What is checked as a tool is that tool, and no namesake.")
+@rule("assumed-tool", category="program", item="What is checked as a tool really is that tool.")
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.assumptions:
         first, settings = facts.assumptions[0], dict.fromkeys(each.setting for each in facts.assumptions)

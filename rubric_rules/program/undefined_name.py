@@ -34,7 +34,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
             continue
         reported.add(name)
         if unbound.unknown_reason:
-            yield undecided(unbound, f"`{name}` is not defined in plain sight; {unbound.unknown_reason}")
+            yield undecided(unbound, f"`{name}` has no visible definition; {unbound.unknown_reason}")
         elif unbound.is_local:
             remedy = f"an assignment makes `{name}` local: assign it first, rename it, or declare it `global`"
             yield failed(unbound, f"`{name}` is read before the function assigns it", help=remedy)

@@ -1,4 +1,4 @@
-"""A value is converted or computed, the result is dropped, and the unconverted value travels on.
+"""A value is converted or computed, the result is dropped, and the unconverted value is passed on.
 
 Why it matters: the program looks as if it took the step, and the next tool gets the value from before it.
 Stays quiet: on a look-up or a check whose result is not needed, without a task, and in a step of a session
@@ -36,7 +36,7 @@ NEARBY_CALLS = 24
 @rule(
     "dropped-result",
     category="provenance",
-    item="No computed value is dropped while another travels on in its place.",
+    item="No computed value is dropped while another is used in its place.",
     removes_calls=True,
 )
 def check(facts: Facts) -> Iterator[Outcome]:
@@ -53,7 +53,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
         for value, label in later if variable.value.is_number and not variable.name.startswith("_") else ():
             inputs = sorted(variable.inputs & set(re.findall(r"\w+", value.site.text)))
             if inputs and value.is_number and value.provenance.origins & variable.value.provenance.origins:
-                message = f"`{variable.name}` is never used, while `{inputs[0]}`, which it is computed from, travels on"
+                message = (
+                    f"`{variable.name}` is never used, while `{inputs[0]}`, which it is computed from, is passed on"
+                )
                 yield warned(
                     variable,
                     message,
@@ -93,7 +95,7 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
             return
     if is_value and converts and (is_kept or not stems_of(call.tool.name) & LOOK_UPS):
         value, label = converts[0]
-        message = f"{message}, while `{value.code}`, which it is computed from, travels on"
+        message = f"{message}, while `{value.code}`, which it is computed from, is passed on"
         yield warned(
             call,
             message,

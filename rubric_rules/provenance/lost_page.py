@@ -34,7 +34,7 @@ from contractcheck.advice import Paging, nodes, pages, syntax
 from contractcheck.english.tasks import WANTS_LAST, WANTS_ONE_PAGE
 from contractcheck.rule import Facts, Outcome, Output, ToolCall, passed, rule, warned
 
-# Each loop is held against the whole program, so a very long one is read only so far.
+# Each loop is checked against the whole program, so a very long one is read only so far.
 MOST_LOOPS = 12
 
 

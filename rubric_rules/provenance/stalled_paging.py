@@ -53,7 +53,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         yield warned(
             call,
             f"`{name}` of `{call.name}` does not change in this loop, so each call returns the same page",
-            help=f"pass {following} as `{name}` each time round",
+            help=f"pass {following} as `{name}` in each iteration",
             label="asks for the same page",
             before=[Step(loop.site, "goes on while there is more")],
         )

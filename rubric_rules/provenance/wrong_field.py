@@ -49,7 +49,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if better is None or argument in advice.swapped_pair(facts, call):
             yield passed()
             continue
-        message = f"`{parameter.name}` of `{call.name}` gets `{used}`, although `{better}` is at hand"
+        message = f"`{parameter.name}` of `{call.name}` gets `{used}`, although `{better}` is available"
         if _is_strong_evidence(facts, used, field, parameter):
             yield warned(
                 argument,

@@ -1,4 +1,4 @@
-"""An earlier step showed a page with more to come, and the session writes or answers without reading on.
+"""An earlier step showed a page with more to come, and the session writes or answers without reading the rest.
 
 Why it matters: what the task needs may be on the next page, and the model acts on the part that it has seen.
 Stays quiet: when the tool is called again, and when the page shows that it is the last. Unless the task wants all of
@@ -29,7 +29,7 @@ from contractcheck.grounding import printed
 from contractcheck.rule import Facts, Outcome, ProgramLiteral, Step, ToolCall, hinted, rule, warned
 
 
-@rule("unfinished-listing", category="routing", item="A session reads on where a page came back full.")
+@rule("unfinished-listing", category="routing", item="A session reads the next page after a full one.")
 def check(facts: Facts) -> Iterator[Outcome]:
     steps = facts.history.shown_in_task
     if not steps or not facts.wording or facts.is_incomplete or not (facts.writes or facts.is_finished):
@@ -42,7 +42,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         if not output or not (sign := _sign_of_more(facts, call, paging, output)):
             continue
         at = facts.writes[0].site if facts.writes else facts.last_site
-        message = f"the last page that was read of `{call.name}` {sign}, and no step reads on"
+        message = f"the last page that was read of `{call.name}` {sign}, and no step reads the next"
         if pages.wants_all(facts, call, paging) or _lacks_a_name(facts):
             yield warned(at, message, help=pages.to_the_end(paging), before=[Step(call.site, "read one page")])
         else:

@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from contractcheck import advice
 from contractcheck.rule import Effect, Facts, Mistake, Misuse, Outcome, Output, failed, hinted, rule, warned
 
-# Each is held against all the calls.
+# Each is checked against all the calls.
 _MOST_JUDGED = 50
 
 

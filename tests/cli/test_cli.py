@@ -109,7 +109,7 @@ def test_a_batch_keeps_its_order_and_goes_on_after_a_bad_record(run, tmp_path):
     assert "b.jsonl:8: host: unknown key `answr`; did you mean `answer`?" in done.err
 
 
-def test_an_internal_error_keeps_the_gate_shut(run, monkeypatch):
+def test_an_internal_error_fails_closed(run, monkeypatch):
     monkeypatch.setattr("contractcheck.assessor.run_rules", lambda *_, **__: 1 / 0)
     done = run("check", stdin=SOUND)
     assert (done.status, "internal error: ZeroDivisionError" in done.err) == (2, True)

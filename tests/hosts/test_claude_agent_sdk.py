@@ -1,4 +1,4 @@
-"""The hook's input and output, held to the SDK's own types."""
+"""The hook's input and output, checked against the SDK's own types."""
 
 import json
 from typing import get_type_hints

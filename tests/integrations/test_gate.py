@@ -8,7 +8,7 @@ import pytest
 
 from contractcheck import Checker, InputError, Session, load_registry
 from contractcheck.integrations import Gate, GateStopped, Policy
-from tests.support.gates import FAULTY, MENDED, TASK, shop
+from tests.support.gates import FAULTY, FIXED, TASK, shop
 
 CHECKER = Checker(load_registry(shop()[0]))
 
@@ -42,7 +42,7 @@ def test_a_refused_step_defines_nothing_and_a_recorded_one_does():
 
 def test_only_refusals_in_a_row_count():
     each = gate(max_refusals=2)
-    assert [bool(each.review(code)) for code in (FAULTY, FAULTY, MENDED, FAULTY, FAULTY)] == [1, 1, 0, 1, 1]
+    assert [bool(each.review(code)) for code in (FAULTY, FAULTY, FIXED, FAULTY, FAULTY)] == [1, 1, 0, 1, 1]
     with pytest.raises(GateStopped, match="after 2 refusals in a row") as raised:
         each.review(FAULTY)
     assert pickle.loads(pickle.dumps(raised.value)).report.code == FAULTY
@@ -72,14 +72,14 @@ def test_at_the_limit(monkeypatch, on_limit, typed, runs):
 
 
 @pytest.mark.parametrize("method", ["assess", "record"])
-def test_an_internal_error_keeps_the_gate_shut(monkeypatch, method):
+def test_an_internal_error_fails_closed(monkeypatch, method):
     each = gate(max_refusals=1, on_limit="allow")
     each.record("x = 1", "")
     with monkeypatch.context() as patch:
         patch.setattr(Session, method, lambda *_: 1 / 0)
-        assert "ZeroDivisionError" in each.review(MENDED)
+        assert "ZeroDivisionError" in each.review(FIXED)
         with pytest.raises(GateStopped):
-            each.review(MENDED)
+            each.review(FIXED)
     assert each.review("print(x)") is None
 
 
@@ -88,17 +88,17 @@ def test_an_internal_error_keeps_the_gate_shut(monkeypatch, method):
     [
         f"{FAULTY}  # contractcheck: ignore[undeclared-output-field]",
         f"# contractcheck: ignore\n# contractcheck: registry = other.json\n{FAULTY}",
-        f"Here it is:\n```python\n{MENDED}\n```",
+        f"Here it is:\n```python\n{FIXED}\n```",
         None,
     ],
 )
-def test_the_code_has_no_say(code):
+def test_the_code_cannot_turn_the_check_off(code):
     assert Gate(Checker(CHECKER.registry, allow_ignore_comments=True)).review(code)
 
 
 def test_each_decision_is_a_json_line(tmp_path):
     each = gate(max_refusals=1, on_limit="allow", log=tmp_path / "gate.jsonl")
-    for code in (FAULTY, FAULTY, MENDED):
+    for code in (FAULTY, FAULTY, FIXED):
         each.review(code)
     lines = list(map(json.loads, (tmp_path / "gate.jsonl").read_text().splitlines()))
     assert [(line["decision"], line["refusals"]) for line in lines] == [("refuse", 0), ("let-through", 1), ("run", 0)]

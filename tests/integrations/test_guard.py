@@ -95,7 +95,7 @@ def test_threads_share_a_count():
     "call",
     ['"A", 101', 'amount=101, order_id="A"', '{"order_id": "A", "amount": 101}', '"A", "500"', '"A", float("nan")'],
 )
-def test_an_argument_is_held_to_its_schema_however_it_is_passed(call):
+def test_an_argument_is_checked_against_its_schema_however_it_is_passed(call):
     tools, made = guarded(gate_for(SMALL))
     with pytest.raises(CallRefused, match="`amount` is"):
         eval(f"refund_order({call})", dict(tools))

@@ -7,7 +7,7 @@ import pytest
 from contractcheck import Checker, InputError, load_registry
 from contractcheck.checker import Session
 from contractcheck.integrations import GateStopped, Policy
-from tests.support.gates import FAULTY, MENDED, ONE_REFUND, REFUND_MANY, TASK, shop
+from tests.support.gates import FAULTY, FIXED, ONE_REFUND, REFUND_MANY, TASK, shop
 
 pytest.importorskip("langchain")
 
@@ -74,8 +74,8 @@ def run(request):
     return lambda agent: agent.invoke(ASK) if request.param == "sync" else asyncio.run(agent.ainvoke(ASK))
 
 
-def test_the_faulty_step_never_runs_and_the_mended_one_does(run):
-    agent, model, refunded = agent_for(FAULTY, MENDED)
+def test_the_faulty_step_never_runs_and_the_fixed_one_does(run):
+    agent, model, refunded = agent_for(FAULTY, FIXED)
     run(agent)
     assert refunded == ["A-17"]
     assert "declares no field `amount`" in model.seen[1]
@@ -83,10 +83,10 @@ def test_the_faulty_step_never_runs_and_the_mended_one_does(run):
 
 
 def test_the_limit_ends_the_run(run):
-    agent, model, refunded = agent_for(FAULTY, "x = 1", FAULTY, FAULTY, FAULTY, MENDED, policy=Policy(max_refusals=2))
+    agent, model, refunded = agent_for(FAULTY, "x = 1", FAULTY, FAULTY, FAULTY, FIXED, policy=Policy(max_refusals=2))
     with pytest.raises(GateStopped):
         run(agent)
-    assert (refunded, model.replies) == ([], [MENDED])
+    assert (refunded, model.replies) == ([], [FIXED])
 
 
 def test_each_conversation_has_its_own_state():
@@ -174,7 +174,7 @@ def test_a_step_that_tool_search_dispatches_is_checked(side):
     from langchain.agents.middleware.tool_search import DISPATCH_TOOL_NAME
 
     search = stock.ToolSearchMiddleware(searchable_tools=["run_python"], loading="dispatch")
-    steps = [(DISPATCH_TOOL_NAME, {"name": "run_python", "arguments": {"code": code}}) for code in (FAULTY, MENDED)]
+    steps = [(DISPATCH_TOOL_NAME, {"name": "run_python", "arguments": {"code": code}}) for code in (FAULTY, FIXED)]
     agent, model, refunded = agent_for(*steps, **{side: [search]})
     agent.invoke(ASK)
     assert ("`amount`" in model.seen[1], refunded) == (True, ["A-17"])
@@ -242,8 +242,8 @@ def test_a_call_that_is_edited_into_a_step_is_checked(side):
     assert (refunded, "declares no field `amount`" in seen[1]) == ([], True)
 
 
-def test_a_person_can_mend_a_faulty_step(side):
-    assert with_a_person(side, "batched", edit(MENDED), FAULTY)[1] == ["A-17"]
+def test_a_person_can_fix_a_faulty_step(side):
+    assert with_a_person(side, "batched", edit(FIXED), FAULTY)[1] == ["A-17"]
 
 
 def test_the_conversation_is_not_replayed(monkeypatch):
@@ -256,7 +256,7 @@ def test_the_conversation_is_not_replayed(monkeypatch):
 
 def test_a_step_that_writes_needs_approval(run):
     answers = ["Not today.", True]
-    agent, model, refunded = agent_for(f"{MENDED}\nx = 1", "print(x)", MENDED, approve=lambda plan: answers.pop(0))
+    agent, model, refunded = agent_for(f"{FIXED}\nx = 1", "print(x)", FIXED, approve=lambda plan: answers.pop(0))
     run(agent)
     assert ("Not today." in model.seen[1], "undefined-name" in model.seen[2], refunded) == (True, True, ["A-17"])
 
@@ -288,7 +288,7 @@ def test_a_misspelt_name_does_not_leave_the_gate_open(name, argument):
 def test_a_deep_agent_cannot_get_round_the_gate_through_a_subagent():
     deepagents = pytest.importorskip("deepagents")
     delegate = ("task", {"description": TASK, "subagent_type": "general-purpose"})
-    (run_python, refunded), model = repl(), Scripted(replies=[FAULTY, delegate, FAULTY, None, MENDED])
+    (run_python, refunded), model = repl(), Scripted(replies=[FAULTY, delegate, FAULTY, None, FIXED])
     deepagents.create_deep_agent(model, middleware=[CodeGate(CHECKER, run_python)]).invoke(ASK)
     assert refunded == ["A-17"]
     assert "`amount`" in model.seen[1]

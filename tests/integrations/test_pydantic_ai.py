@@ -2,7 +2,7 @@ import pytest
 
 from contractcheck import InputError
 from contractcheck.integrations import GateStopped, Policy
-from tests.support.gates import FAULTY, MENDED, ONE_REFUND, REFUND_MANY, TASK, shop
+from tests.support.gates import FAULTY, FIXED, ONE_REFUND, REFUND_MANY, TASK, shop
 
 pytest.importorskip("pydantic_ai_harness")
 
@@ -34,9 +34,9 @@ def agent_for(*steps, policy=None, code_mode=None, more=(), sequential=False, ex
     return Agent(FunctionModel(reply), tools=tools, capabilities=capabilities, **options), seen, refunded
 
 
-def test_the_faulty_step_never_runs_and_the_mended_one_does():
+def test_the_faulty_step_never_runs_and_the_fixed_one_does():
     # The sandbox type-checks the first step of a run, and no other.
-    agent, seen, refunded = agent_for("x = 1", awaited(FAULTY), awaited(MENDED))
+    agent, seen, refunded = agent_for("x = 1", awaited(FAULTY), awaited(FIXED))
     agent.run_sync(TASK)
     assert refunded == ["A-17"]
     assert "declares no field `amount`" in seen[2]
@@ -115,7 +115,7 @@ def test_a_restart_forgets_the_variables_if_its_step_runs():
 
 def test_a_step_that_writes_needs_approval():
     answers = ["Not today.", True]
-    agent, seen, refunded = agent_for(*[awaited(MENDED)] * 2, gate=CodeModeGate(approve=lambda plan: answers.pop(0)))
+    agent, seen, refunded = agent_for(*[awaited(FIXED)] * 2, gate=CodeModeGate(approve=lambda plan: answers.pop(0)))
     agent.run_sync(TASK)
     assert ("Not today." in seen[1], refunded) == (True, ["A-17"])
 

@@ -4,7 +4,7 @@ import pytest
 
 from contractcheck import InputError
 from contractcheck.integrations import GateStopped, Policy
-from tests.support.gates import FAULTY, MENDED, TASK, shop
+from tests.support.gates import FAULTY, FIXED, TASK, shop
 
 smolagents = pytest.importorskip("smolagents")
 
@@ -34,11 +34,11 @@ def errors(agent):
     return [str(step.error) for step in agent.memory.steps if getattr(step, "error", None)]
 
 
-def test_the_faulty_step_never_runs_and_the_mended_one_does():
-    ungated, refunded = agent_for(FAULTY, MENDED, DONE)
+def test_the_faulty_step_never_runs_and_the_fixed_one_does():
+    ungated, refunded = agent_for(FAULTY, FIXED, DONE)
     ungated.run(TASK)
     assert refunded == ["A-17", "A-17"]
-    agent, refunded = agent_for("print('looking')", FAULTY, MENDED, DONE)
+    agent, refunded = agent_for("print('looking')", FAULTY, FIXED, DONE)
     assert gated(agent).run(TASK) == "done"
     assert refunded == ["A-17"]
     assert "declares no field `amount`" in agent.model.seen[2]
@@ -124,7 +124,7 @@ def test_an_object_keeps_its_declared_attributes():
 
 
 def test_managed_agents_are_tools_and_are_gated_too():
-    clerk, refunded = agent_for(FAULTY, MENDED, DONE, name="clerk", description="Refunds orders.")
+    clerk, refunded = agent_for(FAULTY, FIXED, DONE, name="clerk", description="Refunds orders.")
     steps = ("clerk(request='Refund A-17.')", "final_answer(clerk('Refund A-17.', additional_args={'n': 1}))")
     manager = smolagents.CodeAgent([], Scripted(*steps), managed_agents=[clerk], verbosity_level=-1)
     assert "done" in gated(manager).run(TASK)
@@ -133,7 +133,7 @@ def test_managed_agents_are_tools_and_are_gated_too():
 
 
 def test_the_limit_ends_the_run():
-    agent, refunded = agent_for(*[FAULTY] * 3, MENDED, DONE)
+    agent, refunded = agent_for(*[FAULTY] * 3, FIXED, DONE)
     with pytest.raises(GateStopped):
         gated(agent, Policy(max_refusals=2)).run(TASK)
     assert refunded == []

@@ -11,7 +11,7 @@ TWO_OPEN_READS = 'notes = store_notes("hours")\nprint(notes["opens"])\nprint(not
 
 
 def rubric(**check):
-    return {"version": 1, "items": [{"id": "house", "text": "The house's rule holds.", "check": check}]}
+    return {"version": 1, "items": [{"id": "house", "text": "The house rule holds.", "check": check}]}
 
 
 def test_places_are_counted_once_however_often_they_run():

@@ -65,7 +65,7 @@ def test_an_entry_point_names_a_package_a_rule_or_a_list(site, target):
         (RULE.format("own", "1 / 0"), "plug", "internal error in the rule `own`: ZeroDivisionError"),
     ],
 )
-def test_a_broken_package_keeps_the_gate_shut(run, site, text, target, expected):
+def test_a_broken_package_fails_closed(run, site, text, target, expected):
     install(site, {"plug.py": text}, target)
     done = run("check", stdin=SOUND)
     assert (done.status, expected in done.err) == (2, True), done.err

@@ -84,7 +84,7 @@ def test_an_item_of_the_users_rubric_is_described_by_its_text():
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize(
-    ("code", "mended"),
+    ("code", "fixed"),
     [
         ('print("🛒🛒", get_order("A-1")["totals"])\n', 'print("🛒🛒", get_order("A-1")["total"])\n'),
         ('x = 1\nprint(get_order("A-1").total)', 'x = 1\nprint(get_order("A-1")["total"])'),
@@ -92,10 +92,10 @@ def test_an_item_of_the_users_rubric_is_described_by_its_text():
         (f"Here it is:\n\n```python\n{FAULTY}```\n", f"Here it is:\n\n```python\n{SOUND}```\n"),
     ],
 )
-def test_a_fix_applies_to_the_file_as_it_is_stored(code, mended, line_end):
-    code, mended = code.replace("\n", line_end), mended.replace("\n", line_end)
+def test_a_fix_applies_to_the_file_as_it_is_stored(code, fixed, line_end):
+    code, fixed = code.replace("\n", line_end), fixed.replace("\n", line_end)
     [result] = run_of({"a.py": f"\ufeff{code}"})["results"]
-    assert applied(code, result["fixes"][0]) == mended
+    assert applied(code, result["fixes"][0]) == fixed
 
 
 def test_each_result_has_only_its_own_fix():

@@ -33,7 +33,7 @@ def test_it_survives_moved_lines_and_another_working_folder(run, tmp_path, store
     [("a.py", FAULTY * 2, 2), ("a.py", FAULTY.replace("price", "cost"), 1), ("a.py", OTHER, 1), ("c.py", FAULTY, 1)],
     ids=["one more", "changed", "another file's", "copied"],
 )
-def test_a_new_finding_shuts_the_gate(run, tmp_path, stored, name, code, line):
+def test_a_new_finding_fails_the_check(run, tmp_path, stored, name, code, line):
     (tmp_path / "src" / name).write_text(code)
     done = run("check", "src", *JSONL)
     assert (done.status, [each["line"] for report in reports_of(done) for each in report["findings"]]) == (1, [line])

@@ -118,7 +118,7 @@ def infer(run, *replies):
         return run("registry", "infer", "studio.json", "--model", "scripted", "--base-url", server.url, registry=None)
 
 
-def test_a_models_contracts_are_held_against_the_registry(run):
+def test_a_models_contracts_are_checked_against_the_registry(run):
     loaded({"get_take": {"effect": "read"}}, version=1)
     said = {"tool": "list_bookings", "sentence": "A band's bookings"}
     entries = [

@@ -61,7 +61,7 @@ def test_a_failure_names_its_cause(arguments, cause, capsys):
     assert cause in capsys.readouterr().err
 
 
-def test_a_port_that_is_silent_or_shut(capsys):
+def test_a_port_that_is_silent_or_closed(capsys):
     with socket.socket() as own:
         own.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{own.getsockname()[1]}/mcp"

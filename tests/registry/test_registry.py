@@ -50,7 +50,7 @@ def written(folder, name, content):
         ({"const": 1}, "1", "True"),
     ],
 )
-def test_arguments_are_held_to_the_schema(schema, good, bad):
+def test_arguments_are_checked_against_the_schema(schema, good, bad):
     checker = Checker(one_tool(schema))
     assert checker.check(f"probe(value={good})").verdict == "pass"
     assert rules_of(checker.check(f"probe(value={bad})")) == ["invalid-argument"]

@@ -128,7 +128,7 @@ def test_plain_python_may_stand_in_for_a_replaceable_tool():
     assert verdict_of(rule, 'print(barcode(" a ".strip().upper()))', tools="freight.pyi") == "fail"
 
 
-def test_a_value_is_followed_through_other_tools_and_dict_keys_and_recursion_are_not_held_against_it():
+def test_a_value_is_followed_through_other_tools_and_dict_keys_and_recursion_do_not_fail_it():
     uses, tools = {"answer": {"from": "to_kilograms", "uses": [120]}}, "freight.pyi"
     assert verdict_of(uses, "print(shipping_cost(to_kilograms(120), 0))", tools=tools) == "pass"
     assert verdict_of(uses, "print([to_kilograms(key) for key in {120: 'box'}])", tools=tools) == "undecided"

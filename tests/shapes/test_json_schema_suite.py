@@ -1,4 +1,4 @@
-"""The step from schemas to shapes, held against the official JSON Schema test suite."""
+"""The step from schemas to shapes, checked against the official JSON Schema test suite."""
 
 import json
 from collections import Counter

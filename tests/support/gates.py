@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 TASK = "Refund order A-17."
 # The first line is sound, so a refund shows that the step was run.
 FAULTY = "refund(order_id='A-17')\nprint(get_order(order_id='A-17')['amount'])"
-MENDED = FAULTY.replace("amount", "total")
+FIXED = FAULTY.replace("amount", "total")
 # How often this refunds is known only once it runs.
 REFUND_MANY = "for key in get_customer(name='Ada'):\n    refund(order_id=key)"
 ONE_REFUND = {

@@ -57,7 +57,7 @@ def test_text_that_the_program_looks_for_turns_up():
     assert found.calls[0].result[0]["title"] == "Desk lamp"
 
 
-def test_only_the_findings_that_a_break_bears_out_are_marked():
+def test_only_the_findings_that_a_break_confirms_are_marked():
     code = "order = list_orders('C-7')['orders'][0].get('totl', 0)\nrefund_order('A-1', order)\nget_order(7)"
     found = simulated(code)
     assert [finding.rule for finding in found.findings] == ["undeclared-output-field", "invalid-argument"]

@@ -37,17 +37,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("paths", nargs="*", metavar="PATH", help="a program, a folder, a .jsonl batch, or - for standard input")
     flags.add_context(parser)
     flags.add_rubric(parser)
-    add("--exclude", action="append", default=[], metavar="PATTERN", help="leave these files of a folder out")
-    add("--format", choices=FORMATS, default="text")
+    add("--exclude", action="append", default=[], metavar="PATTERN", help="skip matching files in a folder")
+    add("--format", choices=FORMATS, default="text", help="the output format (default: text)")
     add("-v", "--verbose", action="store_true", help="list every reason why an item is undecided")
-    add("--statistics", action="store_true", help="count the findings by rule, in place of the text report")
-    add("--fail-on", choices=get_args(FailOn), help="the least that shuts the gate (default: error)")
+    add("--statistics", action="store_true", help="count the findings by rule, instead of listing them")
+    add("--fail-on", choices=get_args(FailOn), help="exit 1 on this severity or worse (default: error)")
     flags.add_fixing(parser)
     add("-j", "--jobs", type=_jobs, default=1, metavar="N", help="check in N processes; `auto` is one for each core")
     flags.add_selection(parser)
-    add = parser.add_argument_group("accepted findings, and the checked code's own say").add_argument
-    add("--baseline", type=Path, metavar="FILE", help="accept the findings that this file holds")
-    add("--update-baseline", action="store_true", help="write the present findings to the baseline")
+    add = parser.add_argument_group("baselines, ignore comments and headers").add_argument
+    add("--baseline", type=Path, metavar="FILE", help="ignore the findings that are recorded in this file")
+    add("--update-baseline", action="store_true", help="write the current findings to the baseline")
     add("--allow-ignore-comments", action=BooleanOptionalAction, help="honour `# contractcheck: ignore[rule]`")
     add("--allow-headers", action=BooleanOptionalAction, help="honour `# task:` and `# registry:`")
     models = add_model_flags(parser, "writes the task's rubric if none is given, and grades the undecided items")
@@ -56,7 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=_positive,
         default=DEFAULT_CONCURRENCY,
         metavar="N",
-        help="requests to the model at a time, over all jobs (default: %(default)s)",
+        help="the most model requests in flight, over all jobs (default: %(default)s)",
     )
 
 
@@ -114,7 +114,7 @@ def _prepare(options: Namespace, files: list[str], setups: Setups) -> None:
     if (options.fix or options.diff) and any(map(is_batch, files)):
         raise InputError("--fix and --diff take programs, not a .jsonl batch")
     if options.update_baseline and (options.model or options.diff):
-        raise InputError("--update-baseline goes with neither --model nor --diff")
+        raise InputError("--update-baseline cannot be used with --model or --diff")
     setups.prepare(None if file == STDIN else file for file in files)
     if options.update_baseline and not setups.baselines:
         raise InputError("--update-baseline needs --baseline, or `baseline` in the settings")

@@ -9,7 +9,7 @@ from contractcheck.linter.selection import no_such_rule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("rule", nargs="?", metavar="RULE")
+    parser.add_argument("rule", nargs="?", metavar="RULE", help="a rule's id; without one, all rules are listed")
 
 
 def run(options: Namespace) -> Status:

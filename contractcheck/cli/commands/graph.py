@@ -14,7 +14,7 @@ FORMATS = modules_by_name("contractcheck.output.graphs")
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", default=STDIN, metavar="PATH", help="a program, or - for standard input")
     flags.add_context(parser)
-    parser.add_argument("--format", choices=FORMATS, default="text")
+    parser.add_argument("--format", choices=FORMATS, default="text", help="the output format (default: text)")
 
 
 def run(options: Namespace) -> Status:

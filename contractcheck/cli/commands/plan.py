@@ -16,7 +16,9 @@ from contractcheck.project.siblings import find_module
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", default=STDIN, metavar="PATH", help="a program, or - for standard input")
     flags.add_context(parser)
-    parser.add_argument("--format", choices=("text", "markdown", "json"), default="text")
+    parser.add_argument(
+        "--format", choices=("text", "markdown", "json"), default="text", help="the output format (default: text)"
+    )
 
 
 def run(options: Namespace) -> Status:

@@ -47,19 +47,46 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     showing, stubbing, linting, pulling, learning, inferring = map(parser_of, (show, stubs, lint, pull, learn, infer))
     for each in (showing, stubbing, linting):
-        each.add_argument("registry", nargs="*", metavar="FILE", help="merged; by default, those of the settings")
-        each.add_argument("-r", "--registry", dest="more", action="append", default=[], metavar="FILE", help="the same")
+        each.add_argument(
+            "registry", nargs="*", metavar="FILE", help="registries to merge (default: those in the settings)"
+        )
+        each.add_argument(
+            "-r",
+            "--registry",
+            dest="more",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="another way to name a FILE",
+        )
         flags.add_config(each)
     for each in (showing, linting):
-        each.add_argument("--format", choices=("text", "json"), default="text")
+        each.add_argument(
+            "--format", choices=("text", "json"), default="text", help="the output format (default: text)"
+        )
     for each in (stubbing, pulling):
-        each.add_argument("-o", "--output", metavar="FILE", type=Path, help="write here, and not to standard output")
-    stubbing.add_argument("--host", metavar="HOST", help="as for `check`; it says how tools are presented")
-    linting.add_argument("--fail-on", choices=("error", "warning"), default="error")
+        each.add_argument(
+            "-o", "--output", metavar="FILE", type=Path, help="write to this file, not to standard output"
+        )
+    stubbing.add_argument(
+        "--host", metavar="HOST", help="write the tools as this host presents them; see `check --help`"
+    )
+    linting.add_argument(
+        "--fail-on",
+        choices=("error", "warning"),
+        default="error",
+        help="exit 1 on this severity or worse (default: error)",
+    )
 
-    pulling.add_argument("--timeout", metavar="SECONDS", type=float, default=30, help="for each server (default: 30)")
-    pulling.add_argument("--header", action="append", default=[], metavar="'NAME: VALUE'", help="for a URL")
-    pulling.add_argument("--env", action="append", default=[], metavar="NAME[=VALUE]", help="for a command")
+    pulling.add_argument(
+        "--timeout", metavar="SECONDS", type=float, default=30, help="how long to wait for each server (default: 30)"
+    )
+    pulling.add_argument(
+        "--header", action="append", default=[], metavar="'NAME: VALUE'", help="an HTTP header to send to a URL"
+    )
+    pulling.add_argument(
+        "--env", action="append", default=[], metavar="NAME[=VALUE]", help="an environment variable to give a command"
+    )
     pulling.add_argument(
         "server",
         nargs="+",
@@ -68,10 +95,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
     for each in (learning, inferring):
-        each.add_argument("file", metavar="REGISTRY", type=Path)
+        each.add_argument("file", metavar="REGISTRY", type=Path, help="the registry; its overlay is written beside it")
         each.add_argument("--dry-run", action="store_true", help="print the overlay, and write nothing")
-    learning.add_argument("recordings", nargs="*", metavar="RECORDING", type=Path, help="logs of calls, or transcripts")
-    add_model_flags(inferring, "have this model write what the reader of descriptions does not find")
+    learning.add_argument(
+        "recordings", nargs="*", metavar="RECORDING", type=Path, help="logs of tool results, or transcripts"
+    )
+    add_model_flags(inferring, "also ask this model for the contracts that the built-in reader misses")
 
 
 def run(options: Namespace) -> Status:
@@ -82,7 +111,7 @@ def run(options: Namespace) -> Status:
 
 
 def show(options: Namespace) -> None:
-    """Print the tools as they were understood."""
+    """Print the tools as they were parsed."""
     registry = flags.registry_of(options)
     if options.format == "json":
         entries = [tool.as_json() | ({KEYWORD: c} if (c := tool.contract.as_json()) else {}) for tool in registry]
@@ -101,7 +130,7 @@ def stubs(options: Namespace) -> None:
 
 
 def lint(options: Namespace) -> Status:
-    """Say what is wrong in a registry, and what weakens checking."""
+    """Report mistakes in a registry, and gaps that weaken checking."""
     if not (paths := flags.settings_of(options).registries):
         raise InputError(NO_REGISTRY)
     registry = survey_registry(*paths)

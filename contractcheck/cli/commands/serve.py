@@ -21,9 +21,7 @@ LOOPBACK = "127.0.0.1"
 def add_arguments(parser: ArgumentParser) -> None:
     flags.add_context(parser)
     flags.add_rubric(parser)
-    parser.add_argument(
-        "--port", type=int, help=f"serve streamable HTTP on {LOOPBACK}, and not standard input and output"
-    )
+    parser.add_argument("--port", type=int, help=f"serve streamable HTTP on {LOOPBACK}, not standard input and output")
 
 
 def run(options: Namespace) -> Status:

@@ -16,11 +16,13 @@ _STATUSES = {"survives": Status.OK, "breaks": Status.FAILED, "not-simulated": St
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", metavar="PROGRAM", help=f"a program, or {STDIN} for standard input")
     flags.add_context(parser)
-    parser.add_argument("--runs", type=int, default=100, metavar="N", help="how many sets of outputs (default: 100)")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="another seed gives other outputs")
-    parser.add_argument("--seconds", type=float, default=2.0, metavar="S", help="the time for each run (default: 2)")
-    parser.add_argument("--megabytes", type=int, default=128, metavar="MB", help="its memory (default: 128)")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--runs", type=int, default=100, metavar="N", help="runs, each on new outputs (default: 100)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="the seed of the fake outputs (default: 0)")
+    parser.add_argument("--seconds", type=float, default=2.0, metavar="S", help="the time limit of a run (default: 2)")
+    parser.add_argument(
+        "--megabytes", type=int, default=128, metavar="MB", help="the memory limit of a run (default: 128)"
+    )
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="the output format (default: text)")
 
 
 def run(options: Namespace) -> Status:

@@ -172,7 +172,7 @@ def _settle(m: Machine, runs: Collection[Run]) -> None:
 
 
 def finish(m: Machine, key: Hashable, surely: bool = True) -> None:
-    """The run has ended by now. Unless others had a hand in it, the state is as it left it."""
+    """The run has ended by now. Unless other runs changed it, the state is as it left it."""
     run = m.notes.runs.get(key)
     if run is None or run.is_active or run.end is None:
         return

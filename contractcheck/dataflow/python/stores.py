@@ -44,7 +44,7 @@ def surely_has(entries: Entries, key: Value) -> bool:
 
 
 def with_entry(entries: Entries, key: Value, value: Value) -> Entries:
-    if len(entries.fields) > MAX_KEYS:  # Forgetting them once is cheaper than a pass over them for each store.
+    if len(entries.fields) > MAX_KEYS:  # Forgetting them once is cheaper than a scan of them for each store.
         known = join_all(map(constant, entries.fields)), join_all(entries.fields.values())
         entries = replace(entries, fields={}, optional=frozenset()).with_any(*known)
     if not all(isinstance(shape, Const) for shape in key.shapes):

@@ -160,8 +160,8 @@ def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:
 def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parameter]:
     binding = bind(tool.parameters, arguments, tool.by_keyword)
     if tool.order != "given" and m.host.arguments != "python":
-        is_borne_out = tool.order == "maybe sorted" and not any(_faults(m, tool, arguments))
-        binding = binding if is_borne_out else bind_in_any_order(m, tool, arguments)
+        is_confirmed = tool.order == "maybe sorted" and not any(_faults(m, tool, arguments))
+        binding = binding if is_confirmed else bind_in_any_order(m, tool, arguments)
     if not tool.lists_parameters:
         return replace(
             binding,

@@ -1,4 +1,4 @@
-"""What the hook says about the Python in a tool call. It never allows: that would pass over the user's permissions."""
+"""What the hook says about the Python in a tool call. It never allows: that would bypass the user's permissions."""
 
 import os
 import re
@@ -68,7 +68,7 @@ def _opinions(script: Script, settings: Settings, checker: Checker) -> Iterator[
         return
     severities = ("error",) if settings.fail_on in (None, "error") else ("error", "warning")
     findings = [each for each in done.report.findings if each.severity in severities]
-    if script.action == "edit":  # A file may be mended one edit at a time.
+    if script.action == "edit":  # A file may be fixed one edit at a time.
         before = _assessed(script, text_of(script.path or "") or "", checker).report.findings
         findings = [
             new for new in findings if all((new.rule, new.message) != (old.rule, old.message) for old in before)

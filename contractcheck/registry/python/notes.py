@@ -19,7 +19,7 @@ class Notes:
     def left_out(self, node: ast.expr | ast.stmt, cause: str, tool: str = "") -> None:
         self._source.report(Problem("left-out", tool, f"{self.place(node)}: {cause}"))
 
-    def pass_over(self, error: InputError) -> None:
+    def skip(self, error: InputError) -> None:
         self._source.report(Problem("left-out", "", str(error)))
 
     def error(self, node: ast.expr | ast.stmt, cause: str) -> InputError:

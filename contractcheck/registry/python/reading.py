@@ -43,7 +43,7 @@ def _tools_in(source: RegistrySource) -> list[Tool]:
         for failure in marks.failures:
             if not files.is_package:
                 raise failure
-            notes.pass_over(failure)
+            notes.skip(failure)
         return tools
     declarations = next(filter(None, (offered(module, clients, tier) for tier in exports)), [])
     # In the many files of a client, some line is likely to look like a mark and be none.

@@ -20,7 +20,7 @@ class OrderCheck:
     def __init__(self, settings: Mapping[str, Any], references: References) -> None:
         self.first = references.at("first").calls(settings["first"])
         self.then = references.at("then").calls(settings["then"])
-        # By name: where each tool takes it. A tool of a glob that does not take it is not held to it.
+        # By name: where each tool takes it. A tool of a glob that does not take it is exempt.
         self.same = {
             name: references.at("same").parameters(self.first, name) | references.at("same").parameters(self.then, name)
             for name in listed(settings.get("same", []))

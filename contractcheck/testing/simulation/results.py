@@ -45,7 +45,7 @@ class Simulation:
     # Why some runs say nothing: code outside the sandbox's subset, or a result that no schema describes.
     not_simulated: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # The static findings, and those of them that a break bears out.
+    # The static findings, and those of them that a break confirms.
     findings: list[Finding] = field(default_factory=list)
     reproduced: list[Finding] = field(default_factory=list)
 

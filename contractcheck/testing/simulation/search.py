@@ -87,7 +87,7 @@ class _Search:
             list(gaps.values()),
             list(self._notes(trials, len(broken) - MOST_BREAKS)),
             self._findings,
-            [each for each in self._findings if any(_bears_out(group[0].run, each, self._parses) for group in broken)],
+            [each for each in self._findings if any(_confirms(group[0].run, each, self._parses) for group in broken)],
         )
 
     def _trials(self, runs: int) -> Iterator[Trial]:
@@ -131,7 +131,7 @@ class _Search:
             yield f"it also breaks in {counted(left_out, 'further way')}"
 
 
-def _bears_out(run: Run, finding: Finding, parses: bool) -> bool:
+def _confirms(run: Run, finding: Finding, parses: bool) -> bool:
     """Whether the exception comes from the very code that the finding points at, or leads to."""
     if run.outcome != "raised" or finding.severity != "error" or finding.category == "provenance":
         return False

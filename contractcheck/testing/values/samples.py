@@ -38,7 +38,7 @@ def is_identifier(name: str) -> bool:
 
 
 def samples(arm: Arm, name: str, *, edges: bool) -> list[Any]:
-    """Candidates, still to be held against the arm's constraints. `edges` adds zero, negatives and empty text."""
+    """Candidates, still to be checked against the arm's constraints. `edges` adds zero, negatives and empty text."""
     if arm.choices:
         return list(arm.choices)
     if arm.cls is bool:

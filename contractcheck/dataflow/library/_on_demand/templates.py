@@ -69,7 +69,7 @@ def _filled_one(call: LibraryCall, template: Passed, pieces_of: Callable[[str], 
 
 
 def _invalid(what: object) -> _Misfit:
-    return _Misfit("ValueError", f"not a valid template: {what}", "mend the template")
+    return _Misfit("ValueError", f"not a valid template: {what}", "fix the template")
 
 
 def _keyword(call: LibraryCall, name: str, mapping: Passed | None = None) -> Value:
@@ -84,7 +84,7 @@ def _keyword(call: LibraryCall, name: str, mapping: Passed | None = None) -> Val
     if loose := [each.value for each in call.arguments if each.stars == 2 and not each.source]:
         return join_all(loose)
     if not spread:
-        raise _Misfit("KeyError", f"filled with no value for `{name}`", f"pass `{name}=...`, or mend the name")
+        raise _Misfit("KeyError", f"filled with no value for `{name}`", f"pass `{name}=...`, or fix the name")
     sources = join_all(each.source or NOTHING for each in spread)
     return read_item(call.m, sources, constant(name), spread[0].site, call.site)
 
