@@ -1,6 +1,6 @@
 """A linter and gate for tool-use code that models write."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Importing `typing` would take much of the time that the hook has.
 TYPE_CHECKING = False

@@ -48,6 +48,7 @@ class Journal:
     def __init__(self, path: Path, file: FileIO, settings: dict[str, Any]) -> None:
         self._path, self._file = path, file
         self.attempts: dict[Key, Attempt] = {}
+        self.settings = settings
         file.seek(0)
         data = file.readall()
         # A line without its end was cut short by a kill. That work is done again.
@@ -81,6 +82,10 @@ class Journal:
             raise InputError(f"{name}: not a journal of `contractcheck eval`; name another folder with --out")
         if header.get("version") != VERSION:
             raise InputError(f"{name}: the journal has version {header.get('version')}; this release reads {VERSION}")
+        if header["settings"].get("contractcheck") != settings.get("contractcheck"):
+            # Each release has its own digests of what it loaded.
+            settings = settings | {key: header["settings"].get(key) for key in ("contractcheck", "tasks", "registries")}
+            self.settings = settings
         if changed := [key for key in settings if header["settings"].get(key) != settings[key]]:
             raise InputError(
                 f"{name}: this run began with other settings ({names(changed)}); "

@@ -169,6 +169,17 @@ def test_other_settings_are_refused(tmp_path, suite, evaluate, capsys):
     assert (tmp_path / "out" / "journal.jsonl").read_bytes() == kept
 
 
+def test_the_run_of_another_release_gives_its_report_but_does_not_continue(tmp_path, evaluate, capsys):
+    first = evaluate(Scripted(RIGHT), "one-pass")
+    header, attempts = (path := tmp_path / "out" / "journal.jsonl").read_text().split("\n", 1)
+    (header := json.loads(header))["settings"] |= {"contractcheck": "0.1.0", "tasks": "another digest"}
+    path.write_text(f"{json.dumps(header)}\n{attempts}")
+    again = evaluate(Scripted(), "one-pass", "--minutes", "0")
+    assert (again["attempts"], again["settings"]["contractcheck"]) == (first["attempts"], "0.1.0")
+    evaluate(Scripted(), "one-pass", "--trials", "2", status=2)
+    assert "began with release 0.1.0" in capsys.readouterr().err
+
+
 HEADER = '{"format": "contractcheck-eval-journal", "version": 1, "settings": {}}\n'
 
 

@@ -114,6 +114,9 @@ def _run_tasks(options: Namespace) -> Status:
     experiment.verify_tools()
     _make_folder(options.out)
     with open_journal(options.out / "journal.jsonl", fixed) as journal:
+        if (began := (fixed := journal.settings)["contractcheck"]) != __version__ and options.minutes != 0:
+            advice = "--minutes 0 gives its report; for a new run, name another folder with --out"
+            raise InputError(f"{options.out}: this run began with release {began}, and cannot continue; {advice}")
         unfinished = _attempt_all(experiment, journal, tasks, options)
     figures = compare_methods(tasks, journal.attempts, options.methods, options.trials, options.max_rounds)
     chosen = {"model": options.model, "grader": options.grader_model or options.model, "methods": options.methods}

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
+from contractcheck import __version__
 from contractcheck.english.words import counted
 from contractcheck.linter.rules import load_rules
 from contractcheck.output.details import Detailed
@@ -22,8 +23,6 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 
 def write(reports: Iterable[Report], out: TextIO) -> None:
-    from importlib.metadata import version
-
     root, unfinished, total = repository_root(), 0, 0
     rules: dict[str, dict[str, Any]] = {}
 
@@ -41,9 +40,7 @@ def write(reports: Iterable[Report], out: TextIO) -> None:
     out.write(f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{"results": ')
     write_array(_most_severe(results()), out)
     rest = {
-        "tool": {
-            "driver": {"name": "contractcheck", "version": version("contractcheck"), "rules": list(rules.values())}
-        },
+        "tool": {"driver": {"name": "contractcheck", "version": __version__, "rules": list(rules.values())}},
         "invocations": [_invocation(unfinished, total - MOST_RESULTS)],
         "originalUriBaseIds": {ROOT: {"uri": root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "utf16CodeUnits",
