@@ -41,6 +41,11 @@ from contractcheck.advice.own_work import may_do_it_itself as may_do_it_itself
 from contractcheck.advice.sources import changed_from as changed_from
 from contractcheck.advice.sources import from_nowhere as from_nowhere
 from contractcheck.advice.sources import use_variable as use_variable
+from contractcheck.advice.stand_ins import imports_of_tools as imports_of_tools
+from contractcheck.advice.stand_ins import is_unused as is_unused
+from contractcheck.advice.stand_ins import replaced_tools as replaced_tools
+from contractcheck.advice.stand_ins import without_definitions as without_definitions
+from contractcheck.advice.stand_ins import without_import as without_import
 from contractcheck.advice.subsets import construct_and_remedy as construct_and_remedy
 from contractcheck.advice.subsets import for_missing_builtin as for_missing_builtin
 from contractcheck.advice.subsets import missing_builtins as missing_builtins
@@ -53,7 +58,6 @@ from contractcheck.advice.unbound import for_syntax_error as for_syntax_error
 from contractcheck.advice.unbound import for_undefined as for_undefined
 from contractcheck.advice.unbound import for_unknown_tool as for_unknown_tool
 from contractcheck.advice.unbound import is_meant_as_tool as is_meant_as_tool
-from contractcheck.advice.unbound import without_import as without_import
 from contractcheck.advice.wrappers import field_for as field_for
 from contractcheck.advice.wrappers import field_to_test as field_to_test
 from contractcheck.advice.wrappers import for_lines as for_lines
@@ -64,6 +68,7 @@ from contractcheck.advice.wrappers import wrapped_value as wrapped_value
 from contractcheck.dataflow.domain.provenance import Caught as Caught
 from contractcheck.dataflow.domain.provenance import LeakedVariable as LeakedVariable
 from contractcheck.dataflow.facts import BROAD as BROAD
+from contractcheck.dataflow.facts import ModuleImport as ModuleImport
 from contractcheck.dataflow.python import syntax as syntax
 from contractcheck.program import nodes as nodes
 from contractcheck.program.constructs import constructs_in as constructs_in

@@ -5,7 +5,7 @@ import importlib
 import re
 import sys
 
-from contractcheck.dataflow.facts import ModuleImport, UnboundName
+from contractcheck.dataflow.facts import UnboundName
 from contractcheck.english.spelling import adds_or_drops_words, is_respelling, is_slip, meant_name
 from contractcheck.english.verbs import named_verb, related
 from contractcheck.english.words import closest, names, stems_of
@@ -189,7 +189,3 @@ def for_syntax_error(refusal: Refusal) -> Help:
 
     help = refusal.help or "correct the syntax"
     return Remedy(help, edits, safe=True) if "Python keyword" in help else help
-
-
-def without_import(found: ModuleImport, because: str) -> Remedy:
-    return Remedy(f"remove the import: {because}", lambda: editing.drop_import(found.site))

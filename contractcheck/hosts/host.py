@@ -56,6 +56,8 @@ class Host:
     # The constructs that it cannot run, and those that it runs otherwise than Python, which may do no harm.
     unsupported: frozenset[str] = frozenset()
     unreliable: frozenset[str] = frozenset()
+    # Whether the globals are the only way to the tools, so that no module holds them.
+    globals_only: bool = False
 
     @property
     def is_given(self) -> bool:
@@ -94,6 +96,11 @@ class Host:
     @property
     def says_where_tools_are(self) -> bool:
         return bool(self.name or self.tool_modules or self.clients or self.dispatcher or self.direct_calls)
+
+    def with_globals_only(self) -> "Host":
+        """For a program whose writer was told that the tools are globals. A host that has other ways keeps them."""
+        has_other_ways = self.tool_modules or self.clients or not self.has_global_tools
+        return self if has_other_ways else replace(self, globals_only=True)
 
     def tool_module_of(self, module: str) -> str | None:
         """The declared module that this one is, or is in."""

@@ -16,7 +16,7 @@ from contractcheck.program.usage import ancestry, continues, literal_of, parent_
 
 # What can stand before `[...]` without brackets.
 _PRIMARY = (cst.Name, cst.Attribute, cst.Subscript, cst.Call, cst.Dict, cst.List)
-_SHEBANG_OR_ENCODING = re.compile(r"#!|#.*coding[:=]")
+SHEBANG_OR_ENCODING = re.compile(r"#!|#.*coding[:=]")
 
 
 class Edit(NamedTuple):
@@ -253,16 +253,6 @@ def drop_await(site: Site) -> Edits:
     return (Edit(extent(site)[0], _outer_extent(Site(site.source, site.node.expression))[0], ""),)
 
 
-def drop_import(site: Site) -> Edits:
-    """For an import that has its lines to itself."""
-    line = parent_of(site)
-    if not isinstance(site.node, cst.ImportFrom) or not isinstance(line, cst.SimpleStatementLine) or line.body[1:]:
-        return ()
-    source, span = site.source, site.span
-    end = source.offset_of(span.end_line, 1) + len(source.lines[span.end_line - 1]) + 1
-    return (Edit(source.offset_of(span.line, 1), min(end, len(source.text)), ""),)
-
-
 def add_await(site: Site) -> Edits:
     if not isinstance(site.node, cst.Call) or not _may_await(site):
         return ()
@@ -286,7 +276,7 @@ def add_import(source: Source, statement_text: str) -> Edits:
         if not _is_preamble(statement):
             line = source.span_of((getattr(statement, "decorators", None) or [statement])[0]).line
             while line - 1 > preamble_end and (above := lines[line - 2]).startswith("#"):
-                if line <= 3 and _SHEBANG_OR_ENCODING.match(above):
+                if line <= 3 and SHEBANG_OR_ENCODING.match(above):
                     break
                 line -= 1
             offset = source.offset_of(line, source.column_of(line, 1))

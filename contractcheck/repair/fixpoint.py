@@ -40,7 +40,7 @@ class Fixed:
 
 
 def fix(checker: Checker, code: str, task: str | None = None, *, unsafe: bool = False) -> Fixed:
-    """Mend the findings whose help spells out the one replacement. Runs nothing and calls no model."""
+    """Fix the findings whose help spells out the one replacement. Runs nothing and calls no model."""
     if not isinstance(code, str):
         raise InputError("fix: `code` must be text")
     assessor = Assessor(checker.options, task, in_steps=False)
@@ -87,6 +87,7 @@ class Proposal:
     safe: bool
     # True for a safe fix that rests on no value, such as an import: it only makes the code mean what it says.
     is_literal: bool
+    uncovers: bool
 
 
 @dataclass
@@ -130,7 +131,8 @@ class Draft:
             return None
         # Under a handler, a line that raises may be part of a program that works.
         is_safe = outcomes[0].strength == "error" and all(each.safe for each in remedies) and not may_be_caught(site)
-        return Proposal(edits, clipped(remedies[0].help), is_safe, remedies[0].safe and not remedies[0].made_for)
+        first = remedies[0]
+        return Proposal(edits, clipped(first.help), is_safe, first.safe and not first.made_for, first.uncovers)
 
     def offered(self, unsafe: bool) -> list[_Fault]:
         return [fault for fault, proposal in self.proposals.items() if unsafe or proposal.safe]
@@ -193,7 +195,8 @@ class Trials:
                 code, untouched_end = apply_edits(code, proposal.edits), min(offsets)
                 steps.append((fault, proposal))
         mended = Draft(self._assessor.assess(code), draft.rules, (*draft.history, *steps))
-        for fault, _ in steps:
+        # Where code is removed, the next finding may move up to its place.
+        for fault in (fault for fault, proposal in steps if not proposal.uncovers):
             was, left = draft.faults[fault], [mended.faults[each] for each in mended.successors(fault, draft)]
             # Another error at the same place is one that was hidden.
             if any(each.message == was.message or each.severity == "warning" for each in left):
@@ -203,6 +206,8 @@ class Trials:
     def _uncovering(self, draft: Draft, mended: Draft, waiting: list[_Fault]) -> Draft | None:
         """A literal fix is right whatever comes to light behind it; but unsafe, as the program now gets that far."""
         steps = mended.history[len(draft.history) :]
+        if all(proposal.uncovers for _, proposal in steps):
+            return None if mended.assessment.facts.refusal else mended
         new = {each.category for each in mended.new_errors(waiting, draft).values()}
         if len(steps) > 1 or not steps[0][1].is_literal or not new <= {"call", "shape"}:
             return None

@@ -26,6 +26,8 @@ class Remedy:
     made_for: tuple[Subject, ...] = ()
     # Whether it cannot change what a working program does, and only one thing can be meant.
     safe: bool = False
+    # Whether it removes what kept calls from their tools, so that any error behind it was there all along.
+    uncovers: bool = False
 
 
 Help = str | Remedy

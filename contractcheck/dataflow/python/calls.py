@@ -110,13 +110,21 @@ def _call_replaced(m: Machine, name: n.Name, callee: Value, arguments: list[Pass
     ):
         return m.call(callee, arguments, site)
     result = None
-    if all(isinstance(shape, Closure | Partial | Library) for shape in callee.shapes):
+    # Nothing is recorded after a call that surely raises.
+    if not (tool and all(map(_only_raises, callee.shapes))) and all(
+        isinstance(shape, Closure | Partial | Library) for shape in callee.shapes
+    ):
         result = m.call(callee, arguments, site)
         if tool is None or any(isinstance(fact, ToolCall) and fact.tool is tool for fact in m.recorder.facts[before:]):
             return result
     if not m.stale or not callee.unknown:
         m.record(ReplacedTool(bound_at if bound_at.source is m.program.source else site, name.name, how, site))
     return m.failure(unknown("a tool is replaced", m.provenance_of(result or NOTHING)).provenance)
+
+
+def _only_raises(shape: object) -> bool:
+    body = shape.function.body if isinstance(shape, Closure) else ()
+    return any(isinstance(each, n.Raise) for each in body) and not any(isinstance(p, n.Return) for p in n.walk(body))
 
 
 def _passed(m: Machine, argument: n.Arg) -> Iterator[Passed]:

@@ -191,9 +191,13 @@ def _may_assume(m: Machine) -> bool:
 
 
 def namesake(m: Machine, path: str) -> Tool | None:
+    return tool_named_by(m.registry, path)
+
+
+def tool_named_by(registry: Registry, path: str) -> Tool | None:
     """One common word, such as `get` or `list`, is too little to go by, unless it is all of the tool's name."""
     name = path.rpartition(".")[2]
-    tool = tool_at(m.registry, path, own_parts=1 if len(words_of(name)) > 1 else 2)
+    tool = tool_at(registry, path, own_parts=1 if len(words_of(name)) > 1 else 2)
     return None if tool and is_builtin_method(name) and tool.python_name == name else tool
 
 
