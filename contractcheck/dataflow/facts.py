@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from contractcheck.dataflow.domain.control import Bound, Condition
 from contractcheck.dataflow.domain.provenance import NO_ORIGINS, Invocation, Origins, Taint, Taints
 from contractcheck.dataflow.domain.snapshots import Snapshot
+from contractcheck.immutable import immutable
 from contractcheck.lazy import lazy
 from contractcheck.program.nodes import Try
 from contractcheck.program.source import Site
@@ -59,13 +60,12 @@ class Argument(Fact):
     is_variable: bool
     # True where the program may have made sure that a wrong value does not get here.
     is_vetted: bool
+    # Its parameter's name, or its own keyword if a `**` collects it.
+    name: str = field(init=False)
 
-    @property
-    def name(self) -> str:
-        """Its parameter's name, or its own keyword if a `**` collects it."""
-        if self.parameter and (self.parameter.takes_keyword or not self.keyword):
-            return self.parameter.name
-        return self.keyword or "*"
+    def __post_init__(self) -> None:
+        parameter, keyword = self.parameter, self.keyword
+        self.name = parameter.name if parameter and (not keyword or parameter.takes_keyword) else keyword or "*"
 
     @lazy
     def fit(self) -> Fit | None:
@@ -102,6 +102,10 @@ class ToolCall(Fact):
     innermost_condition: Condition | None
     bound: Bound
     route: Route
+    tool: Tool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tool = self.invocation.tool
 
     @property
     def conditions(self) -> list[Condition]:
@@ -113,18 +117,14 @@ class ToolCall(Fact):
         return found[::-1]
 
     @property
-    def tool(self) -> Tool:
-        return self.invocation.tool
-
-    @property
     def name(self) -> str:
-        return self.invocation.tool.python_name
+        return self.tool.python_name
 
     @property
     def is_well_formed(self) -> bool:
         return not (self.missing or self.unknown or self.surplus or self.repeated or self.wanted_style)
 
-    @property
+    @lazy
     def is_valid(self) -> bool:
         return self.is_well_formed and not any(each.fit and each.fit.fails for each in self.arguments)
 
@@ -191,7 +191,7 @@ class Failure(Fact):
     caught_by: tuple[str, ...] | None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Character(Scalar):
     """One that a loop, an index or a function has taken from a tool's text."""
 

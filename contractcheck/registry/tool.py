@@ -41,7 +41,7 @@ class Parameter:
     required: bool
     kind: _ParameterKind = POSITIONAL_OR_KEYWORD
 
-    @property
+    @cached_property
     def is_variadic(self) -> bool:
         return self.kind is VAR_POSITIONAL
 
@@ -49,7 +49,7 @@ class Parameter:
     def takes_position(self) -> bool:
         return self.kind is POSITIONAL_ONLY or self.kind is POSITIONAL_OR_KEYWORD
 
-    @property
+    @cached_property
     def takes_keyword(self) -> bool:
         return self.kind is KEYWORD_ONLY or self.kind is POSITIONAL_OR_KEYWORD
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Hashable, Iterable, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, time
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from contractcheck.english.spelling import may_mean, meant_name, meant_value
 from contractcheck.english.words import counted, listing, names
+from contractcheck.immutable import immutable
 from contractcheck.shapes.concrete import NotConcrete, concrete
 from contractcheck.shapes.schema import Schema, Variant, allowed_types
 from contractcheck.shapes.shape import (
@@ -65,7 +66,7 @@ class Overlap(Enum):
     DISJOINT = "disjoint"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Fit:
     overlap: Overlap
     # Where inside the value it goes wrong, what is there, and what should be.

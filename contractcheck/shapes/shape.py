@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Protocol
 
 from contractcheck.english.words import listing, shortened
+from contractcheck.immutable import immutable
 
 
 class Shape:
@@ -30,7 +31,7 @@ class Slot(Protocol):
     def shapes(self) -> Shapes: ...
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Unknown(Shape):
     reason: str
 
@@ -45,7 +46,7 @@ class Unknown(Shape):
 AFTER_FAILURE = Unknown("an earlier operation on it fails")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@immutable(eq=False)
 class Const(Shape):
     value: Any
 
@@ -66,7 +67,7 @@ class Const(Shape):
         return f"`{literal_text(self.value)}`"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Scalar(Shape):
     """Any value of an immutable class. As in annotations, `float` includes the integers."""
 
@@ -93,7 +94,7 @@ class PythonText(Scalar):
         return "the text of a Python literal"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@immutable(eq=False)
 class Record(Shape):
     """A dict or an object. With `rest` it may hold further keys; with nothing but `rest` it is a mapping."""
 
@@ -115,7 +116,7 @@ class Record(Shape):
         return "a record" if self.fields else "a mapping" if self.rest else "an empty dict"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@immutable(eq=False)
 class Array(Shape):
     """A list or another iterable: the `prefix` by position, then any number of `rest`."""
 
@@ -129,7 +130,7 @@ class Array(Shape):
         return self.cls
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Known:
     """A slot whose shapes are already known."""
 

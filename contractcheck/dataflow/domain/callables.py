@@ -1,18 +1,20 @@
 """The shapes of things that can be called or imported, and the arguments of a call."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from typing import Literal
 
 from contractcheck.dataflow.domain.heap import Definition
 from contractcheck.dataflow.domain.state import Scope
 from contractcheck.dataflow.domain.values import Value
+from contractcheck.immutable import immutable
 from contractcheck.program import nodes as n
 from contractcheck.program.source import Site, Source
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.shape import Shape, Unknown
 
 
-class Passed(NamedTuple):
+@immutable()
+class Passed:
     """One argument. With `stars`, it stands for any number of arguments of that value."""
 
     value: Value
@@ -32,6 +34,9 @@ class Passed(NamedTuple):
     def is_positional(self) -> bool:
         return self.keyword is None and self.stars < 2
 
+    def with_value(self, value: Value) -> "Passed":
+        return self if value is self.value else replace(self, value=value)
+
 
 class Callee(Shape):
     __slots__ = ()
@@ -40,7 +45,7 @@ class Callee(Shape):
         return "a function"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class ToolFunction(Callee):
     tool: Tool
     # Whether it was reached with no import and no client.
@@ -49,7 +54,7 @@ class ToolFunction(Callee):
     assumption: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Namespace(Callee):
     """What holds tools: the part of a dotted tool name before a dot, a module of tools, or a client."""
 
@@ -62,21 +67,21 @@ class Namespace(Callee):
         return Namespace(f"{self.path}.{name}", self.kind, self.depth + 1)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class ClientPart(Unknown):
     """A client's attribute or a module's constant that is no tool: a group of tools, or data such as an address."""
 
     group: Namespace
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Receiver(Unknown):
     """The `self` of a method that is not seen to be called."""
 
     cls: n.Class
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Dispatcher(Callee):
     """A function or a method that takes a tool's name and its arguments."""
 
@@ -86,14 +91,14 @@ class Dispatcher(Callee):
     may_be_namesake: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Library(Callee):
     """A builtin, a module or something in one, by its dotted name."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class OwnModule(Callee):
     """A file that the program imports from beside it."""
 
@@ -102,14 +107,14 @@ class OwnModule(Callee):
     source: Source
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Closure(Callee):
     function: n.Function
     scope: Scope
     defaults: tuple[Value | None, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Partial(Callee):
     """A function with some arguments given: a bound method, or the result of `functools.partial`."""
 
@@ -117,7 +122,7 @@ class Partial(Callee):
     arguments: tuple[Passed, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Decorated(Callee):
     """A member of a class that is bound in a way of its own."""
 
@@ -128,7 +133,7 @@ class Decorated(Callee):
     purpose: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Super(Shape):
     """What `super()` gives: an object or a class, and the classes above the one whose method is running."""
 

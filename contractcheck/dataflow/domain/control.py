@@ -1,18 +1,18 @@
 """Under which conditions a point of the program is reached, and how often."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
 from contractcheck.dataflow.domain.provenance import Output
+from contractcheck.immutable import immutable
 from contractcheck.program.source import Site
 
 # At most so many; at most as many as a list or a mapping in a result has elements; or not known.
 Count = int | Output | None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@immutable(eq=False)
 class Condition:
     """A test that came out as `holds`. Paths share what they have in common, so a branch costs the same anywhere."""
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from contractcheck.dataflow.domain.control import Count
 from contractcheck.dataflow.domain.provenance import NO_TAINTS, Omission, Output, Provenance, Taints
 from contractcheck.dataflow.domain.values import NOTHING, Value, join_all
+from contractcheck.immutable import immutable
 from contractcheck.program import nodes as n
 from contractcheck.shapes.shape import Record, Shape
 
@@ -19,7 +20,7 @@ VALUES_VIEW: type = type({}.values())
 ITEMS_VIEW: type = type({}.items())
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@immutable(eq=False)
 class Items:
     """The content of a list, tuple, set or iterator: each element if they are all known, and what any one is."""
 
@@ -89,7 +90,7 @@ class Items:
 EMPTY = Items((), NOTHING)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@immutable(eq=False)
 class Entries:
     """The content of a dict, or an object's attributes: known keys, and what any further key and value are."""
 
@@ -146,7 +147,7 @@ class Entries:
         return (*self.fields.values(), self.rest_key, self.rest)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@immutable(eq=False)
 class Escaped:
     """The content of a box that unmodelled code has had: it may hold anything from then on."""
 

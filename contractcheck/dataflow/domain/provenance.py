@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from contractcheck.immutable import immutable
 from contractcheck.program.source import Site
 from contractcheck.registry.tool import Tool
 from contractcheck.shapes.paths import Path, dotted
@@ -58,7 +59,7 @@ class Output(Origin):
         return f"{self.call.tool.python_name}(){dotted(self.path)}"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class ProgramLiteral(Origin):
     """A literal of the program."""
 
@@ -66,26 +67,26 @@ class ProgramLiteral(Origin):
     value: object = field(compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Opaque(Origin):
     """Something that the analysis cannot see into: the clock, a host's variable, code that it does not model."""
 
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Untracked(Opaque):
     """Something that may be, or hold, a tool or its result: what is done with it is left open, never passed."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Undefined(Opaque):
     """What a name gives that nothing binds."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Assumed(Opaque):
     """A field's default, in an object that was made from a result which never has that field."""
 
@@ -122,21 +123,21 @@ class Taint(Origin):
         return [output for output in empty if output.path and (output.call, output.path[:-1]) in records]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Omission(Origin):
     """In the control of a container that lacks a part, since the guess for that part missed."""
 
     taint: Taint
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Absence(Origin):
     """In the control of a path on which a declared part of a result was found missing, null or empty."""
 
     output: Output
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Caught(Origin):
     """In the control of a handler: this call may be what raised."""
 
@@ -144,14 +145,14 @@ class Caught(Origin):
     catches_type_errors: bool
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class KeyOf(Origin):
     """A key that a bare loop over a tool's record or mapping yields. Fair data, until it is used as a row."""
 
     site: Site
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Rendering(Origin):
     """In a text that holds a tool's record as `str` writes it."""
 
@@ -160,7 +161,7 @@ class Rendering(Origin):
     record: Any = field(compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class LeakedVariable(Origin):
     """What a loop's variable still holds after the loop has run to its end."""
 
@@ -184,10 +185,20 @@ AnOrigin = TypeVar("AnOrigin", bound=Origin)
 Taints = frozenset[Taint]
 NO_ORIGINS: Origins = frozenset()
 NO_TAINTS: Taints = frozenset()
-TOO_MANY = Opaque("it has too many sources to follow")
 
 
-class Provenance(NamedTuple):
+class _TooMany(Opaque):
+    """Nearly every set of origins is asked for it, so it is hashed by identity, which takes no call."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__
+
+
+TOO_MANY = _TooMany("it has too many sources to follow")
+
+
+@immutable()
+class Provenance:
     # What the value is made of, and what decided that it is this value and not another.
     origins: Origins = NO_ORIGINS
     control: Origins = NO_ORIGINS
@@ -238,6 +249,9 @@ class Provenance(NamedTuple):
             return self
         return Provenance(self.origins, bounded(self.control | control), self.copied, self.trail)
 
+    def with_origins(self, origins: Origins) -> "Provenance":
+        return Provenance(origins, self.control, self.copied, self.trail)
+
     def adding(self, origin: Origin) -> "Provenance":
         return Provenance(self.origins | {origin}, self.control, self.copied, self.trail)
 
@@ -283,7 +297,7 @@ def bounded(origins: Origins) -> Origins:
 
 
 def in_order(origins: Iterable[Origin]) -> list[Output]:
-    found = [origin for origin in origins if isinstance(origin, Output)]
+    found = [origin for origin in origins if type(origin) is Output]
     return sorted(found, key=lambda output: (output.call.number, dotted(output.path))) if len(found) > 1 else found
 
 

@@ -1,7 +1,6 @@
 """Freezes values, so that a fact stays true when the program later changes a container."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Final
 
 from contractcheck.dataflow.domain.heap import Box, Definition, Entries, Escaped, Items
@@ -9,6 +8,7 @@ from contractcheck.dataflow.domain.provenance import Opaque, Output, Provenance,
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import Pending, Value
 from contractcheck.english.words import shortened
+from contractcheck.immutable import immutable
 from contractcheck.program.source import Site
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY, Path
 from contractcheck.shapes.shape import Array, Const, Record, Shape, Shapes, Unknown, describe, unknown_reason
@@ -20,7 +20,7 @@ _CONTAINERS = (Record, Array)
 _HOLDERS = frozenset({Box, Pending})
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class OwnObject(Unknown):
     class_name: str
 
@@ -28,7 +28,7 @@ class OwnObject(Unknown):
         return f"of the class `{self.class_name}`"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class PlainObject(OwnObject):
     """One that no host takes for text or a number."""
 
@@ -100,7 +100,7 @@ class Snapshot:
         origins = frozenset(
             o.call.output((*o.path, *path)) if isinstance(o, Output) else o for o in self.provenance.origins
         )
-        return Snapshot(self.shapes, self.provenance._replace(origins=origins), self.site)
+        return Snapshot(self.shapes, self.provenance.with_origins(origins), self.site)
 
     def parts(self, path: Path = ()) -> list[tuple[Path, "Snapshot"]]:
         """The innermost values that the program put together to make this one; or the value itself."""

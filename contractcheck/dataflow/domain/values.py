@@ -1,8 +1,6 @@
 """Abstract values: a bounded union of shapes, with provenance beside it."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from contractcheck.dataflow.domain.provenance import (
     NOWHERE,
@@ -16,6 +14,7 @@ from contractcheck.dataflow.domain.provenance import (
     Taints,
     Untracked,
 )
+from contractcheck.immutable import immutable
 from contractcheck.shapes.shape import AFTER_FAILURE, NONE, Const, Scalar, Shape, Shapes, Unknown
 
 MAX_CONSTANTS = 24
@@ -30,7 +29,8 @@ _TOO_VARIED = Unknown("it is one of too many values to follow")
 RAISED = Unknown("an exception is not modelled")
 
 
-class Value(NamedTuple):
+@immutable()
+class Value:
     shapes: Shapes
     provenance: Provenance = NOWHERE
     # What tests have shown about single fields, as after `if r["k"]:`.
@@ -175,7 +175,7 @@ def _covers(union: Shapes, shape: Shape) -> bool:
     return isinstance(shape, Const) and Scalar(type(shape.value)) in union
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Pending(Shape):
     """A coroutine whose work has been analysed, as a tool's is at the call. Awaiting it only unwraps `result`."""
 

@@ -227,6 +227,6 @@ class Machine:
 
     def failure(self, provenance: Provenance) -> Value:
         """What a failing operation gives, so that nothing cascades from it."""
-        guessed = provenance._replace(origins=provenance.origins | self.state.ruled_out_by)
+        guessed = provenance.with_origins(provenance.origins | self.state.ruled_out_by)
         # Concurrent work may be analysed again with more to see, and what fails for now must not blur that.
         return Value((self.state.off_schema or (OFF_SCHEMA if self.run else AFTER_FAILURE),), guessed)

@@ -84,7 +84,7 @@ member(EXCEPTION, "__cause__ __context__ __traceback__", "property")(lambda call
 def _init_namespace(call: LibraryCall) -> Value:
     owner = call.at(0)
     own = tuple(each.attributes for each in owner.value.shapes if isinstance(each, Box) and each.attributes)
-    return call.delegate("dict.update", owner._replace(value=Value(own)), *call.arguments[1:])
+    return call.delegate("dict.update", owner.with_value(Value(own)), *call.arguments[1:])
 
 
 @member(DICT, "__init_subclass__", "staticmethod")

@@ -53,8 +53,7 @@ def _call_beside_work(m: Machine, name: str, arguments: Sequence[Passed], site: 
     if not generators or name.startswith(_LEAVE_GENERATORS_ALONE):
         return _call_model(m, name, arguments, site)
     opened = [
-        each._replace(value=m.opened(each.value, objects=True)) if each.value in generators else each
-        for each in arguments
+        each.with_value(m.opened(each.value, objects=True)) if each.value in generators else each for each in arguments
     ]
     result = _call_model(m, name, opened, site)
     if name != "next" and not any(shape.python_type is ITERATOR for shape in result.shapes):

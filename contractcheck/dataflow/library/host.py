@@ -15,7 +15,7 @@ from contractcheck.shapes.shape import NONE, STR
 @model("print", "pprint.pprint", "pprint.pp", "pprint.PrettyPrinter.pprint", "sys.stdout.write", "rich.print")
 def _print(call: LibraryCall) -> Value:
     call.takes_anything()
-    shown = [each._replace(value=as_shown(call.m, each.value, each.site)) for each in call.positional]
+    shown = [each.with_value(as_shown(call.m, each.value, each.site)) for each in call.positional]
     file = call.given(None, "file") or call.given(None, "stream")
     if file and file.value.shapes not in ((NONE,), (Library("sys.stdout"),)):
         call.method(file, "write", Value((STR,), call.m.provenance_of(*(each.value for each in shown))))

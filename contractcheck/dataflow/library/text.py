@@ -1,7 +1,6 @@
 """Making text: `str`, `format` and `join`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
 
 from contractcheck.dataflow.domain.heap import VALUES_VIEW, Box, Items
@@ -15,10 +14,11 @@ from contractcheck.dataflow.python.members import definition_of
 from contractcheck.dataflow.python.payloads import note_as_line
 from contractcheck.dataflow.python.samples import date_text, folded, trial
 from contractcheck.dataflow.python.special import as_shown
+from contractcheck.immutable import immutable
 from contractcheck.shapes.shape import STR, Scalar, Shape
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class Encoded(Scalar):
     """Text or bytes that the program has made of a value, and may turn back into one."""
 

@@ -1,6 +1,7 @@
 """Evaluates a test, and splits the state into the two that its outcomes lead to."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import NamedTuple
 
 from contractcheck.dataflow.domain.callables import Callee, Library, ToolFunction
@@ -306,7 +307,7 @@ def _keep_by_attribute(m: Machine, name: str, attribute: str, allows: Callable[[
             ):
                 m.state.cells[shape.attributes] = own.with_field(attribute, own.fields[attribute].narrowed(passing))
             elif passing:
-                value = value._replace(tested=(*(pair for pair in value.tested if pair[0] != key), (key, passing)))
+                value = replace(value, tested=(*(pair for pair in value.tested if pair[0] != key), (key, passing)))
                 m.state.cells[variable_named(m, name)] = value
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from inspect import _ParameterKind as Kind
 
@@ -120,7 +121,7 @@ def _may_pick(m: Machine, value: Value) -> bool:
 
 def _blurred(argument: Passed) -> Passed:
     other = Value((Unknown("it is passed to one of several functions"),))
-    return argument._replace(value=argument.value.join(other))
+    return argument.with_value(argument.value.join(other))
 
 
 def _kind_of(shape: Shape) -> object:
@@ -170,7 +171,7 @@ def _dispatched(binding: Binding[n.Param]) -> list[Passed]:
         each for _, each in binding.bound if each is not name and dict in (s.python_type for s in each.value.shapes)
     ]
     holders = holders or [each for each in others if each not in keywords]
-    return [*(each._replace(keyword=None) for each in (name, *holders[:1])), *keywords]
+    return [*(replace(each, keyword=None) for each in (name, *holders[:1])), *keywords]
 
 
 def _interpret(m: Machine, closure: Closure, binding: Binding[n.Param], site: Site) -> Value:

@@ -144,7 +144,7 @@ def part_of_unknown(shape: Unknown, owner: Value, step: object) -> Value:
     provenance = owner.provenance
     if provenance.copied:
         origins = frozenset(o.below(step) if isinstance(o, Output) else o for o in provenance.origins)
-        provenance = provenance._replace(origins=origins)
+        provenance = provenance.with_origins(origins)
     return Value((shape,), provenance)
 
 

@@ -38,7 +38,7 @@ def result_of(m: Machine, call: Invocation, route: Route, through: Tool | None) 
         shapes = _recast_all(shapes, m.host.fields)
     plain = _produced(output_value(shapes, root), call)
     if m.host.results == "pair":
-        error = Value((STR, NONE), plain.provenance._replace(copied=False))
+        error = Value((STR, NONE), replace(plain.provenance, copied=False))
         items = Items.of([plain, error])
         pair = Box(
             tuple, declared=Array((Known(shapes), Known(error.shapes)), None, 2, tuple), materialise=lambda _: items

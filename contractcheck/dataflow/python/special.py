@@ -133,7 +133,7 @@ def by_special_method(m: Machine, function: Library, arguments: Sequence[Passed]
         return None
 
     def otherwise(rest: Value) -> Value:
-        return m.call(Value((function,)), [first._replace(value=rest), *arguments[1:]], site)
+        return m.call(Value((function,)), [first.with_value(rest), *arguments[1:]], site)
 
     result = dispatch(m, first.value, names, site, [each.value for each in arguments[1:]], otherwise)
     return m.call_with(Value((function,)), site, result) if function.name in ("bool", "int", "float") else result

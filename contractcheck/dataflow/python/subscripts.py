@@ -297,7 +297,7 @@ def stand_in(m: Machine, default: Value, missed: Taints, owner: Value) -> Value:
         recover(missed, whole.outputs)
         return default
     marked = derived([default.provenance, _in_place_of_part(owner)])
-    return default.with_provenance(marked._replace(origins=marked.origins | missed))
+    return default.with_provenance(marked.with_origins(marked.origins | missed))
 
 
 def read_slice(m: Machine, owner: Value, bounds: list[Value], owner_site: Site, site: Site) -> Value:

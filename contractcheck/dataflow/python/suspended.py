@@ -77,7 +77,7 @@ def _perform(m: Machine, work: Work) -> Value:
     if not isinstance(given, Items):
         return unknown(f"`{work.name}` was begun on another path")
     values = given.exact or [given.element] * len(work.arguments)
-    arguments = [each._replace(value=value) for each, value in zip(work.arguments, values, strict=True)]
+    arguments = [each.with_value(value) for each, value in zip(work.arguments, values, strict=True)]
     outer, first_store, many = (state.control, state.condition), len(m.journals[0]), is_many(m, work)
     state.control, guard = state.control | made.control, made.guarded_by - state.guarded_by
     state.guarded_by |= guard

@@ -68,7 +68,7 @@ def _call_generic(call: LibraryCall) -> Value:
                 break
 
     def run(function: Value) -> Value:
-        first = call.at(1)._replace(value=subject.narrowed(chosen[function]))
+        first = call.at(1).with_value(subject.narrowed(chosen[function]))
         return m.call(function, [first, *call.arguments[2:]], call.site)
 
     return m.each_of(list(chosen), run)

@@ -116,7 +116,7 @@ def _look_up(call: LibraryCall) -> Value:
 
 def look_up(call: LibraryCall, cls: Definition, key: Value, by_name: bool = False, exception: str = "") -> Value:
     """The members that a value, or a name, may stand for."""
-    m, key, argument = call.m, call.m.opened(key, objects=True), call.arguments[-1]._replace(value=key)
+    m, key, argument = call.m, call.m.opened(key, objects=True), call.arguments[-1].with_value(key)
     spellings = [(Const(name if by_name else each.value), Const(each)) for name, each in _real(cls).__members__.items()]
     matches = {
         shape: [each for spelled, each in spellings if shape == each or may_equal(shape, spelled)]

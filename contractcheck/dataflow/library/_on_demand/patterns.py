@@ -1,13 +1,13 @@
 """`re`. Patterns are compiled to learn their groups, and never matched."""
 
 import re
-from dataclasses import dataclass
 
 from contractcheck.dataflow.domain.heap import Entries, Items
 from contractcheck.dataflow.domain.values import NONE_VALUE, Value, join_all, unknown
 from contractcheck.dataflow.library.model import LibraryCall, NotModelled, harmless, model
 from contractcheck.dataflow.python.failures import doubt, fail
 from contractcheck.dataflow.python.samples import compiled, trial
+from contractcheck.immutable import immutable
 from contractcheck.shapes.shape import INT, NONE, STR, Const, Scalar
 
 # Without one of these, every group takes part in every match.
@@ -15,7 +15,7 @@ _SKIPS_A_GROUP = re.compile(r"\)(?:[?*]|\{0?,|\{0)|\||\(\?<?!|\(\?\(")
 _FLAT = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]", re.S)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable()
 class _Regex(Scalar):
     """A pattern, or a match of one."""
 

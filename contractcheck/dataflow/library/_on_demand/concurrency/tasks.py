@@ -106,7 +106,7 @@ def _gather(call: LibraryCall) -> Value:
             escape(m, [argument.value], "it is passed to `gather` as one argument")
             action = "passed to `asyncio.gather` without `*`"
             return fail(m, argument.value, argument.site, action, remedy="spread it with `*`")
-        tasks.append(argument._replace(value=_as_task(call, argument.value)))
+        tasks.append(argument.with_value(_as_task(call, argument.value)))
     keeps_errors = call.optional(None, "return_exceptions")
 
     def collect(later: LibraryCall) -> Value:
