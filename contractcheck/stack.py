@@ -12,9 +12,13 @@ STACK_BYTES = 16 * 1024 * 1024
 _SIZE_LOCK = threading.Lock()
 
 
+def has_a_large_stack() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
 def on_a_large_stack(work: Callable[[], T]) -> T:
     """A worker's stack can be as small as 128 KB, of which libcst takes about 10 KB for each nested block."""
-    if threading.current_thread() is threading.main_thread():
+    if has_a_large_stack():
         return work()
     from concurrent.futures import ThreadPoolExecutor
 

@@ -31,6 +31,8 @@ def is_tool_output(argument: Argument) -> bool:
     assert argument.fit
     if not argument.value.provenance.has(Output):
         return False
+    if argument.value.is_plain:
+        return argument.value.provenance.copied
     parts = [
         part
         for path, part in argument.value.parts()

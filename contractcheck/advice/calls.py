@@ -21,7 +21,9 @@ _MOST_MATCHED = 16
 
 def meant_parameters(call: ToolCall) -> dict[Argument, Parameter]:
     """For each unknown keyword, the free parameter that there is reason to think it stands for, or belongs in."""
-    free = {parameter.name: parameter for parameter in _free(call)} if call.unknown else {}
+    if not call.unknown:
+        return {}
+    free = {parameter.name: parameter for parameter in _free(call)}
     meant, unknown = {}, call.unknown[:_MOST_MATCHED]
     for argument in unknown:
         if near := meant_name(argument.keyword or "", free, stems_of(call.tool.name)):

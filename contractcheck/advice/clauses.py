@@ -56,6 +56,8 @@ def said_of(facts: Facts, value: Snapshot, key: str) -> Clause | None:
     """The clause on a value that is a part of a result, unchanged."""
     provenance = value.provenance
     outputs = provenance.outputs if provenance.copied else []
+    if not outputs or key not in facts.registry.clauses(outputs[0].call.tool).keys:
+        return None
     found = [facts.registry.clauses(each.call.tool).at(OUTPUTS, each.path, key) for each in outputs]
     return found[0] if len(outputs) == len(provenance.origins) and len(set(found)) == 1 else None
 

@@ -1,9 +1,10 @@
 """Two arguments that stand in each other's place. That is one mistake, however many rules could find half of it."""
 
-from itertools import combinations
+from functools import lru_cache
+from itertools import combinations, filterfalse
 
 from contractcheck.advice.fields import formats_of
-from contractcheck.dataflow.domain.provenance import Opaque, Output
+from contractcheck.dataflow.domain.provenance import Opaque
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import Argument, ToolCall
 from contractcheck.english import files
@@ -13,6 +14,7 @@ from contractcheck.english.tasks import REVERSAL
 from contractcheck.english.value_kinds import ValueKind, kind_named, kind_of_value
 from contractcheck.english.words import stems_of, words_of
 from contractcheck.grounding import verbs
+from contractcheck.lazy import lazy
 from contractcheck.program import editing
 from contractcheck.registry.tool import Parameter
 from contractcheck.rule.facts import Facts
@@ -42,13 +44,38 @@ def fit_crosswise(first: Argument, second: Argument) -> bool:
 
 
 def swappable(call: ToolCall) -> list[Argument]:
-    judged = (each for each in call.arguments if each.fit and not each.fit.fails)
-    return [each for each in judged if each.parameter and each.parameter.takes_keyword][:_MOST_ARGUMENTS]
+    named = [each for each in call.arguments if each.parameter and each.parameter.takes_keyword]
+    return [each for each in named if each.fit and not each.fit.fails][:_MOST_ARGUMENTS]
 
 
 def swapped_pair(facts: Facts, call: ToolCall) -> tuple[Argument, ...]:
     """The first two arguments that seem to be swapped, if any do."""
-    return next((pair for pair in combinations(swappable(call), 2) if _are_swapped(facts, *pair)), ())
+    if len(call.arguments) < 2:
+        return ()
+    sides = [_Side(facts, each) for each in swappable(call) if not each.value.provenance.has(Opaque)]
+    for first, second in combinations(sides, 2):
+        if _seem_swapped(facts, first, second) and fit_crosswise(first.argument, second.argument):
+            return first.argument, second.argument
+    return ()
+
+
+class _Side:
+    """What is asked of an argument for each of the pairs that it is in."""
+
+    def __init__(self, facts: Facts, argument: Argument) -> None:
+        assert argument.parameter
+        self.argument, constant = argument, argument.value.constant
+        self.words, self.senses, self.wanted = _asked_by(argument.parameter)
+        self.labels = labels_of(str(constant.value), facts.task) if constant and facts.task else ()
+
+    @lazy
+    def senses_given(self) -> frozenset[object]:
+        return _senses_given(self.argument, self.labels)
+
+
+@lru_cache(maxsize=1024)
+def _asked_by(parameter: Parameter) -> tuple[tuple[str, ...], frozenset[object], str | None]:
+    return words_of(parameter.name), senses_of(parameter.name), _kind_wanted(parameter)
 
 
 def look_of(value: Snapshot) -> ValueKind | None:
@@ -61,28 +88,26 @@ def look_of(value: Snapshot) -> ValueKind | None:
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def _look_crosswise(first: Argument, second: Argument) -> bool:
+def _look_crosswise(first: _Side, second: _Side) -> bool:
     """As an address and a date do, each in the other's parameter; or an address and plain text."""
-    wanted = [_kind_wanted(first), _kind_wanted(second)]
-    if _FILE in wanted and _TEXT in wanted:
+    if {first.wanted, second.wanted} == {_FILE, _TEXT}:
         # A file may have no extension and hold another's name; but a search is seldom for one, nor is a name prose.
-        path, text = (first, second) if wanted[0] == _FILE else (second, first)
+        path, text = (first.argument, second.argument) if first.wanted == _FILE else (second.argument, first.argument)
         if not stems_of(text.name) & QUERIES and " " not in str(path.value.constant and path.value.constant.value):
             return False
-    return wanted[0] != wanted[1] and None not in wanted and [_kind_given(second), _kind_given(first)] == wanted
+    return _kind_given(second.argument) == first.wanted and _kind_given(first.argument) == second.wanted
 
 
-def _kind_wanted(argument: Argument) -> str | None:
-    assert argument.parameter
-    stems, schema = stems_of(argument.name), argument.parameter.schema
-    if kind := kind_named(argument.name, schema.values_of("format")):
+def _kind_wanted(parameter: Parameter) -> str | None:
+    stems = stems_of(parameter.name)
+    if kind := kind_named(parameter.name, parameter.schema.values_of("format")):
         return kind
     # A street address and an e-mail address count as one kind here.
     if stems <= RECIPIENTS:
         return ValueKind.EMAIL
     if stems & LINKS:
         return ValueKind.URL
-    return _FILE if files.names_file(argument.name) else _TEXT if stems & FREE_TEXT else None
+    return _FILE if files.names_file(parameter.name) else _TEXT if stems & FREE_TEXT else None
 
 
 def _kind_given(argument: Argument) -> str | None:
@@ -106,62 +131,49 @@ def _kind_given(argument: Argument) -> str | None:
     )
 
 
-def _are_swapped(facts: Facts, first: Argument, second: Argument) -> bool:
-    assert first.parameter and second.parameter
-    if first.value.provenance.has(Opaque) or second.value.provenance.has(Opaque):
+def _seem_swapped(facts: Facts, first: _Side, second: _Side) -> bool:
+    if first.labels and _is_given_as(first, second) and _is_given_as(second, first):
+        return not _is_reversal(facts)
+    if first.wanted and second.wanted and first.wanted != second.wanted and _look_crosswise(first, second):
+        return True
+    mine, theirs = first.senses - second.senses, second.senses - first.senses
+    if not (mine or theirs) or first.senses_given & mine or second.senses_given & theirs:
         return False
-    is_reversal = facts.wording and facts.wording.says(REVERSAL)
-    if _is_given_as(facts, first, second.parameter) and _is_given_as(facts, second, first.parameter):
-        return not is_reversal and fit_crosswise(first, second)
-    if _look_crosswise(first, second):
-        return fit_crosswise(first, second)
-    mine, theirs = senses_of(first.parameter.name), senses_of(second.parameter.name)
-    mine, theirs = mine - theirs, theirs - mine
-    if not mine and not theirs:
+    crossed = [bool(first.senses_given & theirs), bool(second.senses_given & mine)]
+    if not any(crossed) or (_is_reversal(facts) and any(has_direction(each.argument.name) for each in (first, second))):
         return False
-    if is_reversal and any(map(has_direction, (first.parameter.name, second.parameter.name))):
-        return False
-    if (of_first := _senses_given(facts, first)) & mine or (of_second := _senses_given(facts, second)) & theirs:
-        return False
-    crossed = [bool(of_first & theirs), bool(of_second & mine)]
-    if not any(crossed):
-        return False
-    by_position = first.keyword is None and second.keyword is None
-    is_exact = _is_named_for(first, second.parameter) or _is_named_for(second, first.parameter)
-    if not (all(crossed) or (by_position and is_exact)):
-        return False
-    return fit_crosswise(first, second)
+    by_position = first.argument.keyword is None and second.argument.keyword is None
+    is_exact = _is_named_for(first.argument, second) or _is_named_for(second.argument, first)
+    return all(crossed) or (by_position and is_exact)
 
 
-def _is_given_as(facts: Facts, argument: Argument, parameter: Parameter) -> bool:
-    """Whether the task gives the value only ever right after the parameter's whole name, of several words."""
-    value, name = argument.value.constant, words_of(parameter.name)
-    labels = labels_of(str(value.value), facts.task) if value and facts.task and len(name) > 1 else ()
-    return bool(labels) and all(label[-len(name) :] == name for label in labels)
+def _is_reversal(facts: Facts) -> bool:
+    return facts.wording is not None and facts.wording.says(REVERSAL)
 
 
-def _is_named_for(argument: Argument, parameter: Parameter) -> bool:
+def _is_given_as(side: _Side, other: _Side) -> bool:
+    """Whether the task gives the value only ever right after the other parameter's whole name, of several words."""
+    name = other.words
+    return len(name) > 1 and bool(side.labels) and all(label[-len(name) :] == name for label in side.labels)
+
+
+def _is_named_for(argument: Argument, other: _Side) -> bool:
     """The parameter's own name; or its start, for a variable that holds a literal: `dest` for `destination`."""
-    spelled, name = "".join(words_of(argument.spelled or "")), "".join(words_of(parameter.name))
+    spelled, name = "".join(words_of(argument.spelled or "")), "".join(other.words)
     is_prefix = argument.value.constant is not None and name.startswith(spelled)
     return len(spelled) >= _SHORTEST_PREFIX and (spelled == name or is_prefix)
 
 
-def _senses_given(facts: Facts, argument: Argument) -> frozenset[object]:
+def _senses_given(argument: Argument, labels: tuple[tuple[str, ...], ...]) -> frozenset[object]:
     """What the argument is called: by the program, by the tool that gave it, and by the task."""
-    value = argument.value
-    said = set(senses_of(argument.spelled or "")) if argument.is_variable or not value.provenance.has(Output) else set()
-    if value.provenance.copied and value.provenance.has(Output):
+    provenance = argument.value.provenance
+    outputs = provenance.outputs
+    names = [argument.spelled] if argument.spelled and (argument.is_variable or not outputs) else []
+    for output in outputs if provenance.copied else ():
+        things = verbs.objects_of(output.call.tool) if ... in output.path else ()
         # A reply goes to the `from` of a message, so a field's direction says nothing.
-        fields = [str(output.path[-1]) for output in value.provenance.of_kind(Output) if output.path]
-        things = [
-            word
-            for output in value.provenance.of_kind(Output)
-            if ... in output.path
-            for word in verbs.objects_of(output.call.tool)
-        ]
-        said.update(sense for field in (*fields, *things) if not has_direction(field) for sense in senses_of(field))
-    if value.constant and facts.task:
-        labels = [label[-1] for label in labels_of(str(value.constant.value), facts.task)]
-        said.update(sense for label in labels if label not in PARTICLES for sense in senses_of(label))
-    return frozenset(said)
+        names += filterfalse(has_direction, (*map(str, output.path[-1:]), *things))
+    for label in labels:
+        if label[-1] not in PARTICLES:
+            names.append(label[-1])
+    return frozenset().union(*map(senses_of, names))

@@ -52,7 +52,8 @@ def field_for(record: Snapshot, argument: Argument) -> str | None:
 
 def wants_an_address(argument: Argument) -> bool:
     """Such as an id, a path or a name."""
-    return any(stem(word) in ADDRESSES for word in words_of(argument.name)[-1:])
+    words = words_of(argument.name)
+    return bool(words) and stem(words[-1]) in ADDRESSES
 
 
 def for_wrapper(record: Snapshot, field: str, verb: str) -> Remedy:
@@ -61,7 +62,7 @@ def for_wrapper(record: Snapshot, field: str, verb: str) -> Remedy:
 
 def text_behind(value: Snapshot) -> Snapshot | None:
     """The text whose characters the value is one of, or is a list of."""
-    shapes = [shape for _, part in value.parts() for shape in part.shapes]
+    shapes = value.shapes if value.is_plain else [shape for _, part in value.parts() for shape in part.shapes]
     return shapes[0].text if len(shapes) == 1 and isinstance(shapes[0], Character) else None
 
 

@@ -35,6 +35,7 @@ class Analysis:
     cut_short: frozenset[Site] = frozenset()
     # The texts of records that the program has searched or cut.
     picked_apart: frozenset[Origin] = frozenset()
+    has_leaked_variables: bool = False
 
     @property
     def program(self) -> n.Module | None:

@@ -120,8 +120,10 @@ class CallGraph:
     def producer_of(self, value: Snapshot) -> ToolCall | None:
         """The call of this step whose result, or a part of it, the value is."""
         origins = value.provenance.origins
-        only = next(iter(origins)) if len(origins) == 1 and value.provenance.copied else None
-        return next(iter(self._here.get(only.call, ())), None) if isinstance(only, Output) else None
+        if len(origins) != 1 or not value.provenance.copied:
+            return None
+        (only,) = origins
+        return calls[0] if type(only) is Output and (calls := self._here.get(only.call)) else None
 
     def sources_of(self, value: Snapshot) -> list[ToolCall]:
         """The calls whose results the value is made of, with no tool in between."""

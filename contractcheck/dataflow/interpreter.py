@@ -132,6 +132,7 @@ class Interpreter:
             frozenset(m.recorder.emissions[key] for key in end.printed if key in m.recorder.emissions),
             cut_short=frozenset(m.notes.cut_short),
             picked_apart=frozenset(m.notes.picked_apart),
+            has_leaked_variables=world.has_leaked_variables,
         )
         return Interpretation(analysis, world, start, end, journal)
 

@@ -82,6 +82,7 @@ def format_named(name: str) -> Format | None:
     return Format(f"text in the format `{name}`", lambda text: moment_in(text, name), samples)
 
 
+@lru_cache(maxsize=256)
 def _directives(template: str) -> str | None:
     if not re.fullmatch(_TEMPLATE, template):
         return None

@@ -81,11 +81,13 @@ _ABBREVIATIONS = {
 _SHORTEST_MEANINGFUL = 4
 
 
+@lru_cache(maxsize=4096)
 def is_setting(name: str) -> bool:
     stems = stems_of(name)
     return bool(stems & _SETTINGS) and not stems & QUANTITIES
 
 
+@lru_cache(maxsize=4096)
 def is_placeholder(name: str) -> bool:
     """Whether it says nothing about what is passed, as the names in `add(a, b)` and `double(value)` do."""
     return len(name) < _SHORTEST_MEANINGFUL or bool(stems_of(name) & stems_of("id value number"))
@@ -104,6 +106,7 @@ def are_opposed(name: str, other: str) -> bool:
     return bool(mine and theirs) and mine != theirs
 
 
+@lru_cache(maxsize=4096)
 def has_direction(name: str) -> bool:
     return not senses_of(name).isdisjoint(_DIRECTIONS)
 

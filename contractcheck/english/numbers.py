@@ -50,6 +50,7 @@ def figures_in(text: str, alone: bool = False) -> set[float]:
     return set(map(float, (_LONE_FIGURE if alone else _FIGURE).findall(text)))
 
 
+@lru_cache(maxsize=64)
 def percentages_in(text: str) -> tuple[set[float], set[float]]:
     """The percentages, and any other figures beside them."""
     if "%" not in text and "cent" not in text:  # Most tasks; this is far quicker than the patterns.

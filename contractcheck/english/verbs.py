@@ -99,6 +99,7 @@ _SENTENCE_START = re.compile(r"(?:^|[.:]\s+)(\w+)")
 _OPENING_SENTENCES = 4
 
 
+@lru_cache(maxsize=4096)
 def named_verb(name: str) -> str | None:
     """The stem of the verb in a tool's name. A verb is written bare: `books` and `booking` are nouns."""
     bare = [stem(word) for word in words_of(name.rpartition(".")[2]) if not is_inflected(word)]

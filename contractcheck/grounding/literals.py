@@ -1,7 +1,6 @@
 """The literals that reach a tool's arguments, each with its kind and its source."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from contractcheck.dataflow.domain.provenance import ProgramLiteral
 from contractcheck.dataflow.domain.snapshots import Snapshot
@@ -10,14 +9,14 @@ from contractcheck.english.nouns import FREE_TEXT, SELF_CHOSEN_IDS, is_setting
 from contractcheck.english.value_kinds import ValueKind, kind_named, kind_of_value, looks_generated
 from contractcheck.english.words import stems_of
 from contractcheck.grounding.evidence import Evidence, Ground
+from contractcheck.immutable import immutable
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import Const
 
 # Numbers that arithmetic and the calendar supply by themselves.
 _COMMON_FACTORS = frozenset({0, 1, 2, 7, 10, 12, 24, 30, 60, 100, 365, 1000, 1024, 3600, 86400})
 
 
-@dataclass(frozen=True)
+@immutable()
 class PassedLiteral:
     call: ToolCall
     argument: Argument
@@ -36,10 +35,12 @@ def passed_literals(call: ToolCall, evidence: Evidence) -> Iterator[PassedLitera
         if argument.parameter is None or not argument.is_judged or (argument.fit and argument.fit.fails):
             continue
         for path, part in argument.value.parts():
-            keys = [step for step in path if isinstance(step, str) and step != "*"]
+            if not (literals := _literals_of(part)):
+                continue
+            keys = path and [step for step in path if isinstance(step, str) and step != "*"]
             name = keys[-1] if keys else argument.keyword or argument.parameter.name
             named = kind_named(name, () if path else argument.parameter.schema.values_of("format"))
-            for value, site, leaves in _literals_of(part):
+            for value, site, leaves in literals:
                 if kind := _kind_of(value, name, named):
                     source = evidence.source_of(value, argument.parameter, exactly=kind is ValueKind.IDENTIFIER)
                     if source is Ground.NOWHERE and leaves:
@@ -47,16 +48,17 @@ def passed_literals(call: ToolCall, evidence: Evidence) -> Iterator[PassedLitera
                     yield PassedLiteral(call, argument, name, value, kind, source, site)
 
 
-def _literals_of(part: Snapshot) -> Iterator[tuple[object, Site, list[ProgramLiteral]]]:
+def _literals_of(part: Snapshot) -> list[tuple[object, Site, list[ProgramLiteral]]]:
     """Each value, where it is written, and the literals that it is computed from if it is."""
     provenance = part.provenance
-    literals = sorted(provenance.of_kind(ProgramLiteral), key=lambda each: repr(each.value))
+    literals = provenance.of_kind(ProgramLiteral) if provenance.copied or part.constant else []
     if not literals or len(literals) < len(provenance.origins):
-        return
-    if provenance.copied:
-        yield from ((each.value, each.site, []) for each in literals)
-    elif isinstance(part.constant, Const):
-        yield part.constant.value, part.site, literals
+        return []
+    if len(literals) > 1:
+        literals.sort(key=lambda each: repr(each.value))
+    if part.constant and not provenance.copied:
+        return [(part.constant.value, part.site, literals)]
+    return [(each.value, each.site, []) for each in literals]
 
 
 def _kind_of(value: object, name: str, named: ValueKind | None) -> ValueKind | None:

@@ -1,6 +1,7 @@
 """What a tool's name says that it does, and to what."""
 
 from collections import defaultdict
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from contractcheck.english.nouns import ID, is_placeholder
@@ -90,6 +91,7 @@ def verbs_of(tool: Tool) -> frozenset[str]:
     return verbs_in(tool.name, tool.description)
 
 
+@lru_cache(maxsize=1024)
 def objects_of(tool: Tool) -> frozenset[str]:
     return stems_of(tool.name) - verbs_of(tool) - FILLERS
 

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from contractcheck.english.clauses import Clause
+from contractcheck.english.labels import number_after
 from contractcheck.english.tasks import TaskText
-from contractcheck.english.verbs import FILLERS, LIGHT_WRITES, STRONG_WRITES, related
-from contractcheck.english.words import stems_of
+from contractcheck.english.verbs import FILLERS, GENERAL, LIGHT_WRITES, STRONG_WRITES, related
+from contractcheck.english.words import stems_of, words_of
 from contractcheck.grounding.verbs import VerbIndex, index_of, objects_of, verbs_of
 from contractcheck.lazy import lazy
 from contractcheck.registry.registry import Registry
-from contractcheck.registry.tool import Tool
+from contractcheck.registry.tool import Parameter, Tool
 
 # A command names its object within so many words.
 _OBJECT_REACH = 8
@@ -62,6 +63,16 @@ class Wording(TaskText):
             for each in self._commands(self._index.steps)
         ]
         return [_request(clause, tools) for clause, tools in options if tools]
+
+    @lazy
+    def quantities(self) -> list[tuple[Tool, Parameter, str]]:
+        """The numbers that it states under the name of a parameter of a tool that does not write."""
+        return [
+            (tool, parameter, number)
+            for tool, parameter in self._index.quantities_among(self.stems)
+            if len(words_of(parameter.name)) > 1 or self.says(stems_of(tool.name) - GENERAL)
+            if (number := number_after(words_of(parameter.name), self._task))
+        ]
 
     def stems_outside(self, command: Command) -> frozenset[str]:
         return frozenset().union(*(stems_of(each.text) for each in self.clauses if each.text != command.clause))

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import repeat
-from operator import is_
 from typing import TYPE_CHECKING, NamedTuple
 
 from contractcheck.dataflow.domain.provenance import Step
@@ -77,12 +75,15 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
     in_helpers: list[HelperFinding] = []
     findings: list[Finding] = []
     for rule in rules:
-        if not (outcomes := _outcomes(facts, rule)):
-            continue
-        if outcomes[-1] is PASSED and all(
-            map(is_, outcomes, repeat(PASSED))
-        ):  # As most are, so it is worth a short way.
-            items.append(Item(rule.id, rule.item, rule.category, "pass", "static", [], rule.weight))
+        try:
+            if not (outcomes := list(rule.check(facts))):
+                continue
+        except Exception as error:
+            error.add_note(f"in the rule `{rule.id}`")
+            raise
+        # As most are, so it is worth a short way.
+        if outcomes[-1] is PASSED and outcomes.count(PASSED) == len(outcomes):
+            items.append(_passed_item(rule))
             continue
         if rule.strict:
             outcomes = [hardened(facts, rule, outcome) for outcome in outcomes]
@@ -105,12 +106,19 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
     return Assessment(report, facts, hints, doubts, waivers, in_helpers=tuple(in_helpers))
 
 
-def _outcomes(facts: Facts, rule: Rule) -> list[Outcome]:
-    try:
-        return list(rule.check(facts))
-    except Exception as error:
-        error.add_note(f"in the rule `{rule.id}`")
-        raise
+def _passed_item(rule: Rule) -> Item:
+    """A report has dozens, and a frozen class's constructor would take longer than most rules do."""
+    item = object.__new__(Item)
+    vars(item).update(
+        id=rule.id,
+        text=rule.item,
+        category=rule.category,
+        verdict="pass",
+        decided_by="static",
+        reasons=[],
+        weight=rule.weight,
+    )
+    return item
 
 
 def _unless_waived(facts: Facts, rule: Rule, outcome: Outcome, waivers: Waivers) -> Outcome:

@@ -29,6 +29,9 @@ _TOKEN = re.compile(
 _MARKS = ("'''", '"""', "'", '"')
 _PLAIN_TEXT = {mark: re.compile(rf"(?:\\.|(?!{mark})[^\\])*+(?:{mark})?", re.DOTALL) for mark in _MARKS}
 _FORMATTED_TEXT = {mark: re.compile(rf"(?:\\[^{{}}]|\{{\{{|(?!{mark})[^{{])*+") for mark in _MARKS}
+_SHORT = 2000
+_INDENT = re.compile(r"\n[ \t\f]*")
+_LINK = re.compile(rf"[^\w \t\n()\[\]{{}}]|(?:{'|'.join(sorted(_CLAUSES))})\b")
 _FORMAT_SPEC = re.compile(r"[^{}]*+")
 
 
@@ -51,6 +54,16 @@ class Size(NamedTuple):
     offset: int
     tokens: int
     depth: int
+
+
+def is_surely_small(text: str) -> bool:
+    """Whether it is within the limits even if all that can deepen a tree does. Most programs are, and this is quick."""
+    if len(text) > _SHORT:
+        return False
+    brackets, indents = sum(map(text.count, "([{")), len({"\n", *_INDENT.findall(text)})
+    # An `elif` or `else` also lengthens a chain.
+    links = len(_LINK.findall(text)) + text.count("el")
+    return links + _BRACKET_COST * brackets + _BLOCK_COST * indents <= MAX_DEPTH
 
 
 def size_of(text: str) -> Size:

@@ -182,8 +182,8 @@ class ExpressionLowering:
 
     def Subscript(self, node: cst.Subscript, site: Site) -> n.Expression:
         owner = self.expression(node.value)
-        keys = tuple(self.expression(element.slice) for element in node.slice)
-        is_tuple = len(keys) > 1 or isinstance(node.slice[0].comma, cst.Comma)
+        keys = tuple([self.expression(element.slice) for element in node.slice])
+        is_tuple = len(keys) > 1 or type(node.slice[0].comma) is cst.Comma
         return n.Subscript(site, owner, n.Display(self.site(node), tuple, keys) if is_tuple else keys[0])
 
     def Index(self, node: cst.Index, _: Site) -> n.Expression:
@@ -196,8 +196,8 @@ class ExpressionLowering:
         return n.CallExpr(site, self.expression(node.func), tuple(map(self._argument, node.args)))
 
     def _argument(self, node: cst.Arg) -> n.Arg:
-        keyword, site = (_identifier(node.keyword), self.site(node.keyword)) if node.keyword else (None, None)
-        return n.Arg(self.site(node), self.expression(node.value), keyword, site, len(node.star))
+        keyword, site = (_identifier(node.keyword), Site(self.source, node.keyword)) if node.keyword else (None, None)
+        return n.Arg(Site(self.source, node), self.expression(node.value), keyword, site, len(node.star))
 
     def UnaryOperation(self, node: cst.UnaryOperation, site: Site) -> n.Expression:
         operator, operand = OPERATORS[type(node.operator).__name__], self.expression(node.expression)

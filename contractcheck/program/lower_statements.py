@@ -24,7 +24,7 @@ class Lowering(ExpressionLowering):
     def _statements(self, nodes: Iterable[cst.CSTNode]) -> n.Block:
         lowered: list[n.Statement] = []
         for node in nodes:
-            site = self.site(node)
+            site = Site(self.source, node)
             lower = getattr(self, type(node).__name__, None)
             lowered += lower(node, site) if lower else [n.Evaluate(site, self.expression(node))]
         return tuple(lowered)
@@ -39,8 +39,8 @@ class Lowering(ExpressionLowering):
         self.scope.open_loops -= 1
         return body
 
-    def SimpleStatementLine(self, node: cst.SimpleStatementLine, _: Site) -> Lowered:
-        yield from self._statements(node.body)
+    def SimpleStatementLine(self, node: cst.SimpleStatementLine, _: Site) -> Iterable[n.Statement]:
+        return self._statements(node.body)
 
     def Pass(self, _: cst.Pass, __: Site) -> Lowered:
         yield from ()
@@ -49,7 +49,7 @@ class Lowering(ExpressionLowering):
         yield n.Evaluate(site, self.expression(node.value))
 
     def Assign(self, node: cst.Assign, site: Site) -> Lowered:
-        yield n.Assign(site, tuple(self.target(each.target) for each in node.targets), self.expression(node.value))
+        yield n.Assign(site, tuple([self.target(each.target) for each in node.targets]), self.expression(node.value))
 
     def AnnAssign(self, node: cst.AnnAssign, site: Site) -> Lowered:
         target = self.target(node.target)

@@ -1,7 +1,7 @@
 """The lowered program: Python's syntax without its trivia, each node with its site."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from inspect import _ParameterKind as ParameterKind
 from typing import Literal, TypeVar, dataclass_transform
 
@@ -394,7 +394,7 @@ def walk(roots: Iterable[object], stop: type[Node] | tuple[type[Node], ...] = ()
         elif isinstance(item, Node):
             yield item
             if not isinstance(item, stop):
-                pending += [getattr(item, part.name) for part in fields(item)[:0:-1]]
+                pending += [getattr(item, part) for part in item.__match_args__[:0:-1]]
 
 
 def names_in(*roots: object) -> set[str]:

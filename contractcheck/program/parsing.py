@@ -9,13 +9,13 @@ from typing import Literal
 import libcst as cst
 
 from contractcheck.program.excerpts import excerpt_of
-from contractcheck.program.guard import MAX_CHARACTERS, MAX_DEPTH, MAX_TOKENS, size_of
+from contractcheck.program.guard import MAX_CHARACTERS, MAX_DEPTH, MAX_TOKENS, is_surely_small, size_of
 from contractcheck.program.lower_expressions import InvalidSyntax
 from contractcheck.program.lower_statements import Lowering
 from contractcheck.program.nodes import Module
 from contractcheck.program.source import Site, Source, Span
 from contractcheck.quiet import quietly
-from contractcheck.stack import on_a_large_stack
+from contractcheck.stack import has_a_large_stack, on_a_large_stack
 
 # A program no deeper than this parses on the smallest stack.
 _SHALLOW = 20
@@ -66,6 +66,8 @@ def _is_surely_a_reply(text: str) -> bool:
 
 def _parsed(source: Source) -> Module | Refusal:
     code = source.excerpt.code
+    if has_a_large_stack() and is_surely_small(code) and "\0" not in code:
+        return _lowered(source)
     offset, tokens, depth = size_of(code)
     if tokens > MAX_TOKENS:
         message = f"the program has more than {MAX_TOKENS:,} tokens"

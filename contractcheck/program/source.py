@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 import libcst as cst
 
+from contractcheck.lazy import lazy
 from contractcheck.program.excerpts import Excerpt, next_statement
 from contractcheck.program.layout import Layout
 
@@ -36,7 +36,7 @@ class Source:
         self.step = step
         self.module: cst.Module | None = None
 
-    @cached_property
+    @lazy
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
@@ -83,7 +83,7 @@ class Source:
     def nodes(self) -> Iterable[cst.CSTNode]:
         return self._parents.keys()
 
-    @cached_property
+    @lazy
     def mentions(self) -> dict[str, list[cst.Name]]:
         """Every name as it stands in the code, but for those of attributes and keywords."""
         found: dict[str, list[cst.Name]] = {}
@@ -101,22 +101,22 @@ class Source:
         last = self._layout.extent_of(self.module.body[-1]) if self.module.body else None
         return self.for_libcst.startswith(self._layout.text[: last[1] if last else 0])
 
-    @cached_property
+    @lazy
     def _line_starts(self) -> list[int]:
         return _line_starts(self.text)
 
-    @cached_property
+    @lazy
     def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:
         return self._layout.parents if self._layout else {}
 
-    @cached_property
+    @lazy
     def _layout(self) -> Layout | None:
         try:
             return Layout(self.module) if self.module else None
         except RecursionError:  # The caller's own stack is deep; a finding without its place still fails the check.
             return None
 
-    @cached_property
+    @lazy
     def _printed_line_starts(self) -> list[int]:
         return _line_starts(self._layout.text if self._layout else "")
 

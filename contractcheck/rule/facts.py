@@ -1,7 +1,7 @@
 """The facts about one candidate, arranged for rules."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from contractcheck.dataflow import facts as found
@@ -19,6 +19,7 @@ from contractcheck.lazy import lazy
 from contractcheck.program import nodes
 from contractcheck.program.nodes import Module
 from contractcheck.program.source import Site, Span
+from contractcheck.registry.clauses import Clause, Clauses
 from contractcheck.registry.effects import Effect
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.tool import Tool
@@ -82,12 +83,12 @@ class Facts:
         """Whether the program looks into, or computes with, any tool's result."""
         return self.analysis.uses_results
 
-    @property
+    @lazy
     def is_incomplete(self) -> bool:
         """Whether a tool may be called, or be meant, somewhere that `calls` does not show."""
         return bool(self.refusal or self.gaps or self.unbound_names or self.replaced_tools or self.history.has_gaps)
 
-    @property
+    @lazy
     def is_finished(self) -> bool:
         """Whether all the work is here to be judged, with no further step to come."""
         gives_no_answer = not self.analysis.answers and _EXPLICIT.issuperset(self.host.answer_ways)
@@ -218,11 +219,42 @@ class Facts:
         return [(call, argument) for call in self.checked_calls for argument in call.arguments if argument.fit]
 
     @lazy
+    def constant_arguments(self) -> list[tuple[found.ToolCall, found.Argument, Const]]:
+        """Those of `arguments` that are reached and are one constant."""
+        return [
+            (call, each, value) for call, each in self.arguments if call.is_reached and (value := each.value.constant)
+        ]
+
+    @lazy
+    def chained_arguments(self) -> list[tuple[found.ToolCall, found.Argument, found.ToolCall]]:
+        """Those of `arguments` that are reached and are a result or a part of one, each with its producer."""
+        producer_of = self.graph.producer_of
+        return [
+            (call, each, producer)
+            for call, each in self.arguments
+            if call.is_reached and (producer := producer_of(each.value))
+        ]
+
+    def clauses(self, side: str, keys: Collection[str]) -> list[tuple[found.ToolCall, Clause]]:
+        """Each reached call with each of its tool's clauses of these kinds."""
+        return [
+            (call, clause)
+            for call, clauses in self._with_clauses
+            if not clauses.keys.isdisjoint(keys)
+            for clause in clauses.of(side, keys)
+        ]
+
+    @lazy
+    def _with_clauses(self) -> list[tuple[found.ToolCall, Clauses]]:
+        return [(call, clauses) for call in self.reached_calls if (clauses := self.registry.clauses(call.tool)).keys]
+
+    @lazy
     def rendered_arguments(self) -> list[tuple[found.ToolCall, found.Argument, Snapshot]]:
         """Each record of a result that this step makes text of, with the argument that holds that text."""
         return [
             (call, argument, each.record)
             for call, argument in self.arguments
+            if Rendering in map(type, argument.value.provenance.origins)
             for each in sorted(argument.value.provenance.of_kind(Rendering), key=lambda each: each.site.span)
             if call.is_reached
             and each not in self.analysis.picked_apart

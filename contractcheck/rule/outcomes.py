@@ -1,7 +1,7 @@
 """What a rule says about one place in the program."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from contractcheck.dataflow.domain.provenance import Step
@@ -62,9 +62,8 @@ def failed(
     notes: Iterable[str] = (),
 ) -> Outcome:
     """This will go wrong if the registry is true and the line is reached."""
-    return _helped(
-        Outcome("error", _site(at), message, "", label, tuple(before), tuple(after), tuple(notes), about=at), help
-    )
+    text, remedy = _apart(help)
+    return Outcome("error", _site(at), message, text, label, tuple(before), tuple(after), tuple(notes), remedy, at)
 
 
 def warned(
@@ -78,11 +77,12 @@ def warned(
     notes: Iterable[str] = (),
 ) -> Outcome:
     """Strong evidence of a fault that depends on reading the task. It leaves the item undecided."""
-    return _helped(Outcome("warning", _site(at), message, "", label, tuple(before), tuple(after), tuple(notes)), help)
+    text, remedy = _apart(help)
+    return Outcome("warning", _site(at), message, text, label, tuple(before), tuple(after), tuple(notes), remedy)
 
 
-def _helped(outcome: Outcome, help: Help) -> Outcome:
-    return replace(outcome, help=help.help, remedy=help) if isinstance(help, Remedy) else replace(outcome, help=help)
+def _apart(help: Help) -> tuple[str, Remedy | None]:
+    return (help.help, help) if isinstance(help, Remedy) else (help, None)
 
 
 def _site(place: Place) -> Site:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Set
-from dataclasses import replace
+from dataclasses import field, replace
 from datetime import date, time
 from enum import Enum
 from typing import TYPE_CHECKING, Any
@@ -81,14 +81,12 @@ class Fit:
     is_advisory: bool = False
     # Why a partial overlap cannot be decided.
     reason: str = ""
+    fails: bool = field(init=False)
+    holds: bool = field(init=False)
 
-    @property
-    def fails(self) -> bool:
-        return self.overlap is Overlap.DISJOINT
-
-    @property
-    def holds(self) -> bool:
-        return self.overlap is Overlap.CONTAINED
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "fails", self.overlap is Overlap.DISJOINT)
+        object.__setattr__(self, "holds", self.overlap is Overlap.CONTAINED)
 
 
 FITS = Fit(Overlap.CONTAINED)

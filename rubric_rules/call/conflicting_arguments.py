@@ -32,21 +32,21 @@ _KEYS = ("only_when", "required_when", "required_unless", "excludes")
 
 @rule("conflicting-arguments", category="call", item="Arguments are given together as their conditions say.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.reached_calls:
-        reported: set[frozenset[object]] = set()
-        conditions = facts.registry.clauses(call.tool).of(PARAMETERS, _KEYS)
-        for clause in conditions if conditions and call.is_valid else ():
-            faults = (None,) if call.open_reason else _faults(call, clause)
-            if False in faults:
-                yield passed()
-            elif None in faults:
-                yield from advice.left_open(
-                    clause, call, f"whether `{call.name}` may or must get `{clause.subject}` is not known"
-                )
-            elif (pair := frozenset([clause.subject, *clause.listed])) not in reported:
-                reported.add(pair)
-                message, help = _wording(call, clause)
-                yield advice.broken(clause, advice.argument_for(call, clause.subject) or call, message, help=help)
+    reported: set[frozenset[object]] = set()
+    for call, clause in facts.clauses(PARAMETERS, _KEYS):
+        if not call.is_valid:
+            continue
+        faults = (None,) if call.open_reason else _faults(call, clause)
+        if False in faults:
+            yield passed()
+        elif None in faults:
+            yield from advice.left_open(
+                clause, call, f"whether `{call.name}` may or must get `{clause.subject}` is not known"
+            )
+        elif (pair := frozenset([call, clause.subject, *clause.listed])) not in reported:
+            reported.add(pair)
+            message, help = _wording(call, clause)
+            yield advice.broken(clause, advice.argument_for(call, clause.subject) or call, message, help=help)
 
 
 def _faults(call: ToolCall, clause: Clause) -> tuple[bool | None, ...]:

@@ -29,6 +29,8 @@ from contractcheck.rule import Facts, Outcome, rule, warned
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments if facts.task else ():
         assert argument.parameter and facts.task
+        if argument.value.is_plain and not argument.parameter.is_variadic:
+            continue
         (path, value), *others = argument.value.parts()
         is_element = path == (0,) or (argument.parameter.is_variadic and not path)
         text = value.constant.value if is_element and value.constant and not others and call.is_reached else None

@@ -28,8 +28,8 @@ from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 @rule("missing-argument", category="call", item="Every call gives all the required arguments.")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.checked_calls:
-        misspelt = advice.meant_parameters(call).values()
-        missing = [parameter for parameter in call.missing if parameter not in misspelt]
+        misspelt = advice.meant_parameters(call).values() if call.missing else ()
+        missing = call.missing and [parameter for parameter in call.missing if parameter not in misspelt]
         if missing and not (call.surplus or call.repeated or call.wanted_style):
             message = f"`{call.name}` is called without {names(parameter.name for parameter in missing)}"
             remedy = f"add {names(parameter.passed_as('...') for parameter in missing)}"

@@ -28,6 +28,8 @@ from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.checked_calls:
         yield passed(call)
+        if not call.unknown and not call.perhaps_unknown:
+            continue
         meant = advice.meant_parameters(call)
         unknown = list(call.unknown)
         for each in call.perhaps_unknown:

@@ -37,21 +37,20 @@ from contractcheck.rule import Argument, Facts, Outcome, Snapshot, ToolCall, pas
 
 @rule("unmet-constraint", category="call", item="Arguments keep to the stated formats, choices and ranges.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.reached_calls:
-        for clause in facts.registry.clauses(call.tool).of(PARAMETERS, conformance.VALUE_KEYS):
-            for argument, value in advice.values_for(call, clause):
-                verdict, place = _holds(facts, call, argument, clause, value), f"`{clause.subject}` of `{call.name}`"
-                if verdict is None or (not verdict and argument.is_vetted):
-                    yield from advice.left_open(
-                        clause, value, f"{place} takes {conformance.demand_of(clause)}, and its value is not known"
-                    )
-                elif verdict or _is_tried_again(facts, call, clause):
-                    yield passed()
-                elif clause.basis.is_declared or not _is_misplaced(facts, call, argument, value):
-                    shown = value.constant.describe() if value.constant else f"`{value.label}`"
-                    message = f"{place} takes {conformance.demand_of(clause)}, but gets {shown}"
-                    help = _help(facts, call, argument, clause, value)
-                    yield advice.broken(clause, value, message, help=help, label="passed here", before=value.trail)
+    for call, clause in facts.clauses(PARAMETERS, conformance.VALUE_KEYS):
+        for argument, value in advice.values_for(call, clause):
+            verdict, place = _holds(facts, call, argument, clause, value), f"`{clause.subject}` of `{call.name}`"
+            if verdict is None or (not verdict and argument.is_vetted):
+                yield from advice.left_open(
+                    clause, value, f"{place} takes {conformance.demand_of(clause)}, and its value is not known"
+                )
+            elif verdict or _is_tried_again(facts, call, clause):
+                yield passed()
+            elif clause.basis.is_declared or not _is_misplaced(facts, call, argument, value):
+                shown = value.constant.describe() if value.constant else f"`{value.label}`"
+                message = f"{place} takes {conformance.demand_of(clause)}, but gets {shown}"
+                help = _help(facts, call, argument, clause, value)
+                yield advice.broken(clause, value, message, help=help, label="passed here", before=value.trail)
 
 
 def _holds(facts: Facts, call: ToolCall, argument: Argument, clause: Clause, value: Snapshot) -> bool | None:

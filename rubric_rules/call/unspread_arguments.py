@@ -28,6 +28,8 @@ from contractcheck.rule import Facts, Outcome, failed, passed, rule
 @rule("unspread-arguments", category="call", item="A tool that takes `*args` gets its values one by one.")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
+        if not (argument.parameter and argument.parameter.is_variadic):
+            continue
         if advice.is_unspread(argument):
             value = argument.value
             message = f"`{call.name}` takes its values as separate arguments, but gets {value.kind}"
@@ -38,5 +40,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 label="passed as one argument",
                 before=value.trail,
             )
-        elif argument.parameter and argument.parameter.is_variadic:
+        else:
             yield passed(argument)

@@ -25,8 +25,8 @@ from contractcheck.rule import Facts, Outcome, rule, warned
 
 @rule("changed-value", category="provenance", item="A value that the task gives for a parameter is passed as given.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call, argument in facts.arguments:
-        if call.is_reached and argument.parameter and (given := advice.changed_from(facts, argument)) is not None:
+    for call, argument, _ in facts.constant_arguments:
+        if argument.parameter and (given := advice.changed_from(facts, argument)) is not None:
             name, written = argument.parameter.name, advice.literal_text(given)
             message = f"the task gives `{name}` as `{written}`, but {argument.value.kind} is passed"
             yield warned(

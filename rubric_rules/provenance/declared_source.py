@@ -57,12 +57,8 @@ from contractcheck.rule import (
     item="Arguments are of the kinds, and from the places, that the contracts declare.",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.reached_calls:
-        judged = (
-            [each for each in call.arguments if each.fit and not each.fit.fails]
-            if call.tool.contract.parameters
-            else []
-        )
+    for call in [each for each in facts.reached_calls if each.tool.contract.parameters]:
+        judged = [each for each in call.arguments if each.fit and not each.fit.fails]
         outcomes = {each: list(_judge_as(facts, call, each, each.value)) for each in judged}
         wrong = [each for each in judged if any(outcome.strength == "error" for outcome in outcomes[each])]
         pairs = ((each, other) for each in wrong for other in judged if _are_swapped(facts, call, each, other))
@@ -76,9 +72,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 first, message, help=swap(call, first, second), label=error.label, before=error.before, after=after
             )
         yield from (outcome for each in outcomes.values() for outcome in each)
-        for clause in facts.registry.clauses(call.tool).of(PARAMETERS, ("kind", "from")):
-            for _, value in () if clause.basis.is_declared else advice.values_for(call, clause):
-                yield from _judge_unconfirmed(facts, f"`{clause.subject}` of `{call.name}`", clause, value)
+    for call, clause in facts.clauses(PARAMETERS, ("kind", "from")):
+        for _, value in () if clause.basis.is_declared else advice.values_for(call, clause):
+            yield from _judge_unconfirmed(facts, f"`{clause.subject}` of `{call.name}`", clause, value)
 
 
 def _judge_unconfirmed(facts: Facts, place: str, clause: Clause, value: Snapshot) -> Iterator[Outcome]:

@@ -26,6 +26,8 @@ from contractcheck.rule import Facts, Outcome, Step, passed, rule, warned
 @rule("swapped-arguments", category="provenance", item="No two arguments stand in each other's place.")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.reached_calls:
+        if len(call.arguments) < 2 or len(advice.swappable(call)) < 2:
+            continue
         pair = advice.swapped_pair(facts, call)
         # Where the contracts tell the two apart, `declared-source` decides.
         contracts = [call.tool.contract.parameters.get((each.name,)) for each in pair]
@@ -39,5 +41,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
                 after=[Step(second.site, f"passed as `{second.name}`")],
                 notes=[f"the signature is `{call.tool.signature}`"],
             )
-        elif len(advice.swappable(call)) > 1:
+        else:
             yield passed()

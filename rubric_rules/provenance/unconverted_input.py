@@ -46,18 +46,23 @@ from contractcheck.rule import Argument, Facts, Outcome, Step, ToolCall, rule, w
     item="A calculation does not mix a converted value with the unconverted one.",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
+    if len(facts.calls) < 2:
+        return
     yield from _mixed(facts)
-    for call, argument in facts.arguments if len(facts.calls) > 1 else ():
-        if call.is_reached and argument.parameter:
+    for call, argument in facts.arguments:
+        if call.is_reached and argument is call.arguments[0] and not argument.value.provenance.copied:
             yield from _converted_twice(facts, call, argument)
-            yield from _converted_away(facts, call, argument)
+    for call, argument, first in facts.chained_arguments:
+        if first.tool is not call.tool and len(first.tool.parameters) == 1:
+            yield from _converted_away(call, argument, first)
+    for call, argument, _ in facts.constant_arguments:
+        if stems_of(argument.name) > ID:
             yield from _in_place_of_its_id(facts, call, argument)
 
 
 def _converted_twice(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:
     """With arithmetic in between; a result that is passed straight back is `repeated-step`'s."""
-    value = argument.value
-    if argument is not call.arguments[0] or call.invocation.repeats or not value.is_number or value.provenance.copied:
+    if call.invocation.repeats or not argument.value.is_number:
         return
     for first in facts.graph.sources_of(argument.value) if is_converter(call.tool.name) else ():
         if first.tool is call.tool and first.site is not call.site and len(first.arguments) == len(call.arguments):
@@ -70,15 +75,9 @@ def _converted_twice(facts: Facts, call: ToolCall, argument: Argument) -> Iterat
                 yield warned(argument, message, help="convert it only once", label="and again here", before=before)
 
 
-def _converted_away(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:
+def _converted_away(call: ToolCall, argument: Argument, first: ToolCall) -> Iterator[Outcome]:
     """What `a_to_b` gives is passed to another tool, as a parameter that has the name of the converter's input."""
-    first = facts.graph.producer_of(argument.value)
-    if (
-        not first
-        or first.tool is call.tool
-        or len(first.tool.parameters) != 1
-        or first.tool.parameters[0].name != argument.name
-    ):
+    if first.tool.parameters[0].name != argument.name:
         return
     assert argument.parameter
     ends = ends_of_conversion(first.tool.name)
@@ -92,7 +91,7 @@ def _converted_away(facts: Facts, call: ToolCall, argument: Argument) -> Iterato
 
 def _in_place_of_its_id(facts: Facts, call: ToolCall, argument: Argument) -> Iterator[Outcome]:
     wanted = stems_of(argument.name)
-    if not (wanted > ID and argument.value.constant and isinstance(argument.value.constant.value, str)):
+    if not (argument.value.constant and isinstance(argument.value.constant.value, str)):
         return
     assert argument.parameter
     # An address or a date in place of an id is `mismatched-look`'s.
@@ -116,9 +115,10 @@ def _in_place_of_its_id(facts: Facts, call: ToolCall, argument: Argument) -> Ite
 
 
 def _mixed(facts: Facts) -> Iterator[Outcome]:
+    fed = {call for call, _, feeder in facts.chained_arguments if feeder.tool is not call.tool}
     for call, argument in facts.arguments:
         parameter = argument.parameter
-        if parameter is None or not call.is_reached or not argument.value.is_number or parameter.is_variadic:
+        if call not in fed or parameter is None or parameter.is_variadic or not argument.value.is_number:
             continue
         if is_placeholder(parameter.name) or stems_of(parameter.name) >= INPUT:
             continue

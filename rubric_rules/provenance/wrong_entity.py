@@ -28,10 +28,10 @@ from contractcheck.rule import Facts, Outcome, passed, rule, warned
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.task is None:
         return
-    for call, argument in facts.arguments:
-        value, parameter = argument.value.constant, argument.parameter
+    for call, argument, value in facts.constant_arguments:
+        parameter = argument.parameter
         # Only a name of two words, as `order_id` is, has a qualifier and a head.
-        if value is None or parameter is None or not call.is_reached or len(stems_of(parameter.name)) != 2:
+        if parameter is None or len(stems_of(parameter.name)) != 2:
             continue
         *_, qualifier, head = map(stem, words_of(parameter.name))
         if not _is_entity(facts, qualifier, head):

@@ -32,13 +32,8 @@ from contractcheck.rule import Facts, Outcome, Output, Parameter, ToolCall, hint
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument in facts.arguments:
         provenance, parameter = argument.value.provenance, argument.parameter
-        outputs = provenance.outputs
-        if (
-            not call.is_reached
-            or not provenance.copied
-            or len({each.path for each in outputs}) != 1
-            or len(provenance.origins) > len(outputs)
-        ):
+        outputs = provenance.outputs if call.is_reached and provenance.copied else []
+        if len(provenance.origins) > len(outputs) or len({each.path for each in outputs}) != 1:
             continue
         assert parameter and argument.fit
         used = outputs[0]

@@ -43,10 +43,9 @@ _DECIMALS = 6
 
 @rule("wrong-unit", category="provenance", item="Numbers are passed in the unit that their parameter takes.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.reached_calls:
-        for unit in facts.registry.clauses(call.tool).of(PARAMETERS, ("unit",)):
-            for _, value in advice.values_for(call, unit):
-                yield from _judge_measure(facts, call, unit, value)
+    for call, unit in facts.clauses(PARAMETERS, ("unit",)):
+        for _, value in advice.values_for(call, unit):
+            yield from _judge_measure(facts, call, unit, value)
     percentages, plain = percentages_in(facts.task or "")
     for call, argument in facts.arguments if percentages else ():
         if (number := _number(argument.value)) is not None and call.is_reached:

@@ -33,18 +33,17 @@ from contractcheck.rule import Facts, Outcome, Step, passed, rule
 
 @rule("missing-prerequisite", category="routing", item="Each tool is called after those that its contract requires.")
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call in facts.reached_calls:
-        for clause in facts.registry.clauses(call.tool).of("", ("requires",)):
-            if not clause.basis.is_declared and IS_PREPARED.search(facts.task or ""):
-                continue
-            for needed in filter(None, map(facts.registry.get, clause.listed)):
-                others, need = facts.graph.calls_of([needed]), f"`{call.name}` needs `{needed.python_name}`"
-                comes_first = needed in facts.history.tools or facts.graph.precedes(others, call)
-                if comes_first:
-                    yield passed(call)
-                elif comes_first is None or facts.is_incomplete:
-                    yield from advice.left_open(clause, call, f"{need} first, which not every path is known to call")
-                else:
-                    after = [Step(each.site, "called only here") for each in others[:1]]
-                    help = f"call `{needed.signature}` before this"
-                    yield advice.broken(clause, call, f"{need} to be called first", help=help, after=after)
+    for call, clause in facts.clauses("", ("requires",)):
+        if not clause.basis.is_declared and IS_PREPARED.search(facts.task or ""):
+            continue
+        for needed in filter(None, map(facts.registry.get, clause.listed)):
+            others, need = facts.graph.calls_of([needed]), f"`{call.name}` needs `{needed.python_name}`"
+            comes_first = needed in facts.history.tools or facts.graph.precedes(others, call)
+            if comes_first:
+                yield passed(call)
+            elif comes_first is None or facts.is_incomplete:
+                yield from advice.left_open(clause, call, f"{need} first, which not every path is known to call")
+            else:
+                after = [Step(each.site, "called only here") for each in others[:1]]
+                help = f"call `{needed.signature}` before this"
+                yield advice.broken(clause, call, f"{need} to be called first", help=help, after=after)

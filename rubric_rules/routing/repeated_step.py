@@ -27,16 +27,10 @@ from contractcheck.rule import Facts, Outcome, Step, rule, warned
 
 @rule("repeated-step", category="routing", item="No conversion or surcharge is applied twice.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call, argument in facts.arguments if facts.wording else ():
-        first, parameter = facts.graph.producer_of(argument.value), argument.parameter
-        if (
-            first is None
-            or first.tool is not call.tool
-            or first.site is call.site
-            or not call.is_reached
-            or not argument.value.is_number
-        ):
+    for call, argument, first in facts.chained_arguments if facts.task else ():
+        if first.tool is not call.tool or first.site is call.site or not argument.value.is_number:
             continue
+        parameter = argument.parameter
         assert parameter and facts.wording
         counts = {str(each.value.constant.value) for each in call.arguments if each.value.constant}
         if is_placeholder(parameter.name) or parameter.is_variadic or facts.wording.repeats_besides(counts):

@@ -35,7 +35,7 @@ from contractcheck.rule import Effect, Facts, Outcome, Output, Step, ToolCall, h
 def check(facts: Facts) -> Iterator[Outcome]:
     here: dict[object, ToolCall] = {}
     may_be_undone, previous = False, None
-    for call in facts.reached_calls:
+    for call in facts.reached_calls if facts.writes else ():
         is_write = call.tool.effect is Effect.WRITE
         key = writes.identity_of(call) if is_write and writes.accumulates(call) else None
         earlier = here.get(key)

@@ -25,10 +25,9 @@ from collections.abc import Iterator
 from math import isclose
 
 from contractcheck import advice
-from contractcheck.english.labels import number_after
 from contractcheck.english.numbers import figures_in
 from contractcheck.english.verbs import GENERAL, related
-from contractcheck.english.words import stems_of, words_of
+from contractcheck.english.words import stems_of
 from contractcheck.grounding import verbs
 from contractcheck.grounding.wording import Command
 from contractcheck.rule import Effect, Facts, Outcome, Tool, hinted, passed, rule, warned
@@ -56,10 +55,9 @@ def check(facts: Facts) -> Iterator[Outcome]:
         message = f"the task gives `{name}` as {number}, but the program never uses it, nor calls `{tool.python_name}`"
         yield warned(facts.last_site, message, help=f"call `{tool.signature}`", label="the program ends here")
         return
-    covered = {word for tool in facts.tools_called for word in stems_of(tool.name)}
     for request in facts.wording.steps:
         # `get_translation` may translate.
-        if any(word.startswith(request.verb) for word in covered):
+        if any(word.startswith(request.verb) for tool in facts.tools_called for word in stems_of(tool.name)):
             yield passed()
             continue
         message = f'the task says "{request.clause}", but the program never calls `{request.tools[0].python_name}`'
@@ -78,11 +76,8 @@ def _dropped_quantity(facts: Facts) -> tuple[Tool, str, str] | None:
     """A number that the task states under the name of an uncalled tool's parameter, and that the program lacks."""
     assert facts.wording and facts.task and facts.analysis.program
     taken = {parameter.name for tool in facts.tools_called for parameter in tool.parameters}
-    for tool, parameter in verbs.index_of(facts.registry).quantities_among(facts.wording.stems):
-        is_spoken_of = len(words_of(parameter.name)) > 1 or facts.wording.says(stems_of(tool.name) - GENERAL)
-        if parameter.name in taken or not is_spoken_of:
-            continue
-        if number := number_after(words_of(parameter.name), facts.task):
+    for tool, parameter, number in facts.wording.quantities:
+        if parameter.name not in taken:
             written = figures_in(" ".join(map(str, advice.syntax.constants_in(facts.analysis.program.body))))
             value = float(number)
             forms = (value, value / 100, value * 100, 1 + value / 100, 1 - value / 100, 100 + value, 100 - value)

@@ -31,7 +31,6 @@ from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, p
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.writes if not facts.is_incomplete else ():
         flags, errors = claims.reports_of(call.tool)
-        is_asked = bool(IF_IT_WORKS.search(facts.task or ""))
         if not flags and not errors:
             continue
         if claims.is_read(facts, call, {*flags, *errors}):
@@ -45,7 +44,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         said = " ".join([call.tool.description, call.tool.output.description if call.tool.output else ""])
         # A program that first tests the state has a reason to expect success.
         is_vetted = bool(call.conditions) and any(isinstance(each, Output) for each in call.control)
-        if is_asked or RETURNS_FAILURE.search(said) or (errors and not is_vetted):
+        if IF_IT_WORKS.search(facts.task or "") or RETURNS_FAILURE.search(said) or (errors and not is_vetted):
             remedy = f"test `{key}`, and stop or report the failure"
             yield warned(call, message, help=remedy, label="may fail without raising", after=[after])
         else:

@@ -33,8 +33,7 @@ _MOST_JUDGED = 12
 
 @rule("unrequested-write", category="routing", item="Every write has support in the task.", removes_calls=True)
 def check(facts: Facts) -> Iterator[Outcome]:
-    wording = facts.wording
-    if wording is None:
+    if not facts.writes or (wording := facts.wording) is None:
         return
     judged = Counter[object]()
     for call in facts.writes:

@@ -40,6 +40,8 @@ def check(facts: Facts) -> Iterator[Outcome]:
 
 def _is_answered_earlier(facts: Facts) -> bool:
     """Whether an earlier print gives one value, in the words of the question."""
+    if len(facts.answers) == len(facts.conclusions):
+        return False
     asked = stems_of((facts.wording and facts.wording.last_question) or "")
     earlier = (each.value for each in facts.answers if each not in facts.conclusions and each.value.provenance.outputs)
     single = (value for value in earlier if all(shape.python_type in (str, int, float) for shape in value.shapes))

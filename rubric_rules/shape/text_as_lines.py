@@ -31,7 +31,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         matters = any(output.call in facts.results_acted_on for output in use.subject.provenance.outputs)
         yield _judge(facts, use.subject, use.action, "error" if matters else "hint")
     for call, argument in facts.arguments:
-        if call.is_reached and advice.wants_an_address(argument) and (text := advice.text_behind(argument.value)):
+        if call.is_reached and (text := advice.text_behind(argument.value)) and advice.wants_an_address(argument):
             yield _judge(facts, text, f"each character is passed as `{argument.name}`", "error")
     for answer in facts.answers if facts.task else ():
         if text := advice.text_behind(answer.value):

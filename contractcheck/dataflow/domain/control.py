@@ -41,8 +41,12 @@ class Bound(NamedTuple):
     @classmethod
     def of(cls, counts: Iterable[Count]) -> "Bound":
         """For loops within each other that run so many times."""
-        given = list(counts)
+        if not (given := list(counts)):
+            return _ONCE
         if None in given:
             return cls(None)
         times = prod(count for count in given if isinstance(count, int))
         return cls(times, tuple(count for count in given if isinstance(count, Output)))
+
+
+_ONCE = Bound()

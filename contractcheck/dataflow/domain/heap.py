@@ -207,7 +207,7 @@ class Definition:
 
 
 class Box(Shape):
-    __slots__ = ("_initial", "_materialise", "attributes", "cls", "declared", "definition", "library", "many")
+    __slots__ = ("_materialise", "attributes", "cls", "declared", "definition", "library", "many", "unfolded")
 
     def __init__(
         self,
@@ -223,7 +223,7 @@ class Box(Shape):
         # For a part of a tool's result: its schema, and how to unfold it when it is first looked into.
         self.declared = declared
         self._materialise = materialise
-        self._initial: Content | None = None
+        self.unfolded: Content | None = None
         # True when the box stands for several objects, so that a store adds to it and does not replace.
         self.many = False
         # For an object that a model of a library keeps: the dotted name of its class.
@@ -231,13 +231,9 @@ class Box(Shape):
 
     @property
     def initial(self) -> Content | None:
-        if self._initial is None and self._materialise:
-            self._initial = self._materialise(self)
-        return self._initial
-
-    @property
-    def is_unfolded(self) -> bool:
-        return self._initial is not None
+        if self.unfolded is None and self._materialise:
+            self.unfolded = self._materialise(self)
+        return self.unfolded
 
     @property
     def python_type(self) -> type:

@@ -6,9 +6,10 @@ from contractcheck.dataflow.domain.heap import Box, Content, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, Provenance
 from contractcheck.dataflow.domain.values import NOTHING, Value
 from contractcheck.shapes.paths import ANY_ELEMENT, ANY_KEY
-from contractcheck.shapes.shape import STR, Array, Record, Shape, Shapes, Unknown
+from contractcheck.shapes.shape import STR, Array, Const, Record, Scalar, Shape, Shapes, Unknown
 
 KEY_OF = "<key>"
+_SCALARS = frozenset({Scalar, Const})
 
 
 class EitherWay(Record):
@@ -19,7 +20,9 @@ class EitherWay(Record):
 
 def output_value(shapes: Shapes, output: Output, ancestors: tuple[Box, ...] = ()) -> Value:
     output.declared += tuple(shape for shape in shapes if shape not in output.declared) if output.declared else shapes
-    return Value(tuple([_unfolded(shape, output, ancestors) for shape in shapes]), Provenance(frozenset({output})))
+    if not _SCALARS.issuperset(map(type, shapes)):
+        shapes = tuple([_unfolded(shape, output, ancestors) for shape in shapes])
+    return Value(shapes, Provenance(frozenset({output})))
 
 
 def _unfolded(shape: Shape, output: Output, ancestors: tuple[Box, ...]) -> Shape:
@@ -47,7 +50,7 @@ def _content(shape: Record | Array, output: Output, ancestors: tuple[Box, ...]) 
         return output_value(shapes, output.below(step), ancestors)
 
     if isinstance(shape, Array):
-        items = Items.of(part(slot.shapes, index) for index, slot in enumerate(shape.prefix))
+        items = Items.of([part(slot.shapes, index) for index, slot in enumerate(shape.prefix)])
         if shape.rest is None:
             return items if shape.min_length in (0, len(shape.prefix)) else items.some()
         return Items(None, items.element.join(part(shape.rest.shapes, ANY_ELEMENT)), _length_of(output, ancestors))

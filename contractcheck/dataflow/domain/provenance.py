@@ -35,9 +35,9 @@ class Invocation:
 
     def output(self, path: Path = ()) -> "Output":
         path = path[:MAX_PATH]
-        if path not in self._outputs:
-            self._outputs[path] = Output(self, path)
-        return self._outputs[path]
+        if (found := self._outputs.get(path)) is None:
+            found = self._outputs[path] = Output(self, path)
+        return found
 
 
 @dataclass(slots=True, eq=False)
@@ -218,7 +218,10 @@ class Provenance:
     @property
     def outputs(self) -> list[Output]:
         """The tool results that the value is made of, in a stable order."""
-        return in_order(self.origins)
+        if len(self.origins) != 1:
+            return in_order(self.origins)
+        (only,) = self.origins
+        return [only] if type(only) is Output else []
 
     @property
     def leaked_variables(self) -> list[LeakedVariable]:
@@ -226,7 +229,8 @@ class Provenance:
 
     @property
     def taints(self) -> Taints:
-        return taints_among(self.influences)
+        influences = self.influences
+        return taints_among(influences) if Taint in map(type, influences) else NO_TAINTS
 
     @property
     def influences(self) -> Origins:

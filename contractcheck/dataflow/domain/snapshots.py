@@ -1,6 +1,7 @@
 """Freezes values, so that a fact stays true when the program later changes a container."""
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Final
 
 from contractcheck.dataflow.domain.heap import Box, Definition, Entries, Escaped, Items
@@ -18,6 +19,7 @@ MAX_DEPTH = 8
 
 _CONTAINERS = (Record, Array)
 _HOLDERS = frozenset({Box, Pending})
+_NUMBERS, _PYTHON_TYPE = frozenset({int, float}), attrgetter("python_type")
 
 
 @immutable()
@@ -48,11 +50,13 @@ def _is_no_scalar(cls: Definition) -> bool:
 class Snapshot:
     """A value at one site. Its provenance includes that of everything inside it."""
 
-    __slots__ = ("constant", "provenance", "shapes", "site")
+    __slots__ = ("constant", "is_plain", "provenance", "shapes", "site")
 
     def __init__(self, shapes: Shapes, provenance: Provenance, site: Site) -> None:
         self.shapes, self.provenance, self.site = shapes, provenance, site
         self.constant: Final = shapes[0] if len(shapes) == 1 and isinstance(shapes[0], Const) else None
+        # Whether it has one shape, and that has no parts.
+        self.is_plain: Final = len(shapes) == 1 and not isinstance(shapes[0], _CONTAINERS)
 
     @property
     def unknown_reason(self) -> str | None:
@@ -75,7 +79,7 @@ class Snapshot:
 
     @property
     def is_number(self) -> bool:
-        return bool(self.shapes) and all(shape.python_type in (int, float) for shape in self.shapes)
+        return bool(self.shapes) and _NUMBERS.issuperset(map(_PYTHON_TYPE, self.shapes))
 
     def is_same_as(self, other: "Snapshot") -> bool:
         """Whether both are one constant, or are made in the same way from the same things."""
@@ -104,7 +108,7 @@ class Snapshot:
 
     def parts(self, path: Path = ()) -> list[tuple[Path, "Snapshot"]]:
         """The innermost values that the program put together to make this one; or the value itself."""
-        if len(self.shapes) == 1 and not isinstance(self.shapes[0], _CONTAINERS):
+        if self.is_plain:
             return [(path, self)]
         inner = [(step, slot) for shape in self.shapes for step, slot in _slots(shape) if isinstance(slot, Snapshot)]
         if not inner or any(not isinstance(shape, _CONTAINERS) for shape in self.shapes):
@@ -140,6 +144,20 @@ def _holds_nothing(value: Value) -> bool:
     return _HOLDERS.isdisjoint(map(type, value.shapes))
 
 
+def _is_changed(state: State, box: Box) -> bool:
+    """Whether the program has stored into this part of a result, or into anything below it."""
+    pending, seen = [box], {box}
+    for part in pending:
+        if state.has_stored(part):
+            return True
+        for value in part.unfolded.values() if part.unfolded else ():
+            for shape in value.shapes:
+                if type(shape) is Box and shape not in seen:
+                    seen.add(shape)
+                    pending.append(shape)
+    return False
+
+
 def whole_provenance(state: State, value: Value) -> Provenance:
     if _holds_nothing(value):
         return value.provenance
@@ -150,6 +168,9 @@ def whole_provenance(state: State, value: Value) -> Provenance:
 def freeze(state: State, value: Value, site: Site) -> Snapshot:
     if _holds_nothing(value):
         return Snapshot(value.shapes, value.provenance, site)
+    box = value.shapes[0]
+    if len(value.shapes) == 1 and type(box) is Box and box.declared and not _is_changed(state, box):
+        return Snapshot((box.declared,), value.provenance, site)
     return _Freezer(state, site).value(value, 0)
 
 
@@ -170,7 +191,7 @@ class _Freezer:
             return self.value(shape.result, depth).shapes
         if not isinstance(shape, Box):
             return (shape,)
-        if shape.declared and not self._is_changed(shape):
+        if shape.declared and not _is_changed(self.state, shape):
             return (shape.declared,)
         content = self.state.get(shape)
         if isinstance(content, Escaped):
@@ -190,21 +211,6 @@ class _Freezer:
         return (
             self._array(shape, content, depth + 1) if isinstance(content, Items) else self._record(content, depth + 1),
         )
-
-    def _is_changed(self, box: Box) -> bool:
-        """Whether the program has stored into this part of a result, or into anything below it."""
-        pending, seen = [box], {box}
-        while pending:
-            part = pending.pop()
-            if self.state.has_stored(part):
-                return True
-            if part.is_unfolded and part.initial:
-                inner = [
-                    s for value in part.initial.values() for s in value.shapes if isinstance(s, Box) and s not in seen
-                ]
-                seen.update(inner)
-                pending += inner
-        return False
 
     def _array(self, box: Box, items: Items, depth: int) -> Array:
         if items.exact is None:

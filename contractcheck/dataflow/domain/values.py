@@ -92,7 +92,7 @@ NONE_VALUE = Value((NONE,))
 def join_all(values: Iterable[Value]) -> Value:
     joined = NOTHING
     for value in values:
-        joined = joined.join(value)
+        joined = value if joined is NOTHING and value.shapes else joined.join(value)
     return joined
 
 
@@ -143,7 +143,7 @@ def recover(taints: Taints, alternatives: list[Output]) -> None:
         taint.alternatives.update(alternatives)
 
 
-def is_settled(shape: Unknown) -> bool:
+def is_settled(shape: Shape) -> bool:
     """Whether an unknown only stands in for a failure or a ruled-out path, and so leaves nothing to decide."""
     return shape is AFTER_FAILURE or shape is OFF_SCHEMA
 

@@ -27,7 +27,7 @@ class Declared(Protocol):
 P = TypeVar("P", bound=Declared)
 
 
-@dataclass
+@dataclass(slots=True)
 class Binding(Generic[P]):
     bound: list[tuple[P, Passed]] = field(default_factory=list)
     # Arguments after a `*` of unknown length, and `**` of unknown keys: they may go to any parameter still free.

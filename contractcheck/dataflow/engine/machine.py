@@ -54,6 +54,7 @@ class BudgetSpent(Exception):
 class Machine:
     def __init__(self, world: World, program: n.Module) -> None:
         self.world, self.registry, self.host, self.program = world, world.registry, world.host, program
+        self.answer_function = world.host.answer_function
         self.recorder, self.notes = Recorder(), Notes()
         self.state = State(world.cells, world.called)
         self.scope, self.context = world.module, Context()
@@ -210,7 +211,7 @@ class Machine:
         return unknown(f"it is {shape.declared.describe() if shape.declared else 'a class'}", self.provenance_of(value))
 
     def entries(self, shape: Shape) -> Entries | None:
-        content = self.content(shape) if isinstance(shape, Box) else None
+        content = self.state.get(shape) if isinstance(shape, Box) else None
         return content if isinstance(content, Entries) else None
 
     def is_emptied_by_guesses(self, box: Box) -> bool:
@@ -220,7 +221,7 @@ class Machine:
 
     def provenance_of(self, *values: Value) -> Provenance:
         """The provenance of something computed from these values and all that they hold."""
-        return derived(whole_provenance(self.state, value) for value in values)
+        return derived([whole_provenance(self.state, value) for value in values])
 
     def freeze(self, value: Value, site: Site) -> Snapshot:
         return freeze(self.state, value, site)

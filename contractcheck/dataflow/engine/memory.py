@@ -78,6 +78,7 @@ class World:
     # Whether the program has a class or an object with a definition, so that operations need to look for them.
     has_classes: bool = False
     has_renderings: bool = False
+    has_leaked_variables: bool = False
     # The classes whose objects have gone where they are not followed, and the names that code unseen may change.
     lost: frozenset[Definition] = frozenset()
     volatile: frozenset[str] = frozenset()

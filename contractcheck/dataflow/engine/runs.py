@@ -100,7 +100,7 @@ def _cells_within(state: State, values: Iterable[Value]) -> Iterator[Cell[object
         elif isinstance(shape, Box) and shape not in seen:
             seen.add(shape)
             yield shape
-            content = state.get(shape) if shape.is_unfolded or not shape.declared else None
+            content = state.get(shape) if shape.unfolded or not shape.declared else None
             inner = content.values() if content else ()
             pending += [each.holder for each in shape.definition.ancestry] if shape.definition else []
             pending += [shape.attributes] if shape.attributes else []

@@ -68,7 +68,7 @@ def _call_model(m: Machine, name: str, arguments: Sequence[Passed], site: Site) 
         except NotModelled:
             pass
         else:
-            for argument in (each for each in arguments if id(each) not in call.seen):
+            for argument in [each for each in arguments if id(each) not in call.seen]:
                 leave_open(m, argument, f"passed to `{call.short_name}`", "what that reads of it is not modelled")
                 if is_active(argument.value):
                     escape(m, [argument.value], f"what `{call.short_name}` does with it is not modelled")

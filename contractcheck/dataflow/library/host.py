@@ -42,7 +42,7 @@ def _printer(call: LibraryCall) -> Value:
 
 @model("host.final_answer")
 def _final_answer(call: LibraryCall) -> Value:
-    m, given, name = call.m, call.arguments, call.m.host.answer_function or "final_answer"
+    m, given, name = call.m, call.arguments, call.m.answer_function or "final_answer"
     call.takes_anything()
     if tool := m.registry.get(name):
         if len(tool.parameters) > 1 or not suits(m, tool, given):

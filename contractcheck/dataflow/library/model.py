@@ -25,6 +25,7 @@ class LibraryCall:
     def __init__(self, m: Machine, name: str, arguments: Sequence[Passed], site: Site) -> None:
         self.m, self.name, self.arguments, self.site = m, name, arguments, site
         self.positional = [argument for argument in arguments if argument.is_positional]
+        self.has_spread = any(argument.stars for argument in arguments)
         self._allocations = 0
         # The arguments that the model has looked at. It vouches for those, and the others are left open.
         self.seen: set[int] = set()
@@ -34,20 +35,19 @@ class LibraryCall:
         return self.name.rpartition(".")[2]
 
     @property
-    def has_spread(self) -> bool:
-        return any(argument.stars for argument in self.arguments)
-
-    @property
     def provenance(self) -> Provenance:
         return self.m.provenance_of(*(argument.value for argument in self.arguments))
 
     def given(self, index: int | None, keyword: str | None = None) -> Passed | None:
         if index is not None:
-            if any(argument.stars for argument in self.positional[: index + 1]):
+            if self.has_spread and any(argument.stars for argument in self.positional[: index + 1]):
                 raise NotModelled
             if index < len(self.positional):
                 return self._see(self.positional[index])
-        return next((self._see(each) for each in self.arguments if keyword and each.keyword == keyword), None)
+        for each in self.arguments if keyword else ():
+            if each.keyword == keyword:
+                return self._see(each)
+        return None
 
     def takes_anything(self) -> None:
         """The function reads no field of any argument, or the model has checked them all."""

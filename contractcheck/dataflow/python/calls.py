@@ -50,20 +50,27 @@ from contractcheck.shapes.shape import Unknown
 def _call(m: Machine, node: n.CallExpr) -> Value:
     function = node.function
     callee = _callee(m, function)
-    arguments = [passed for argument in node.arguments for passed in _passed(m, argument)]
-    if isinstance(function, n.Name) and variable_named(m, function.name) in m.world.replaced:
+    arguments: list[Passed] = []
+    for each in node.arguments:
+        code = each.value
+        if each.stars:
+            arguments += _spread(m, each.stars, code)
+        else:
+            arguments.append(Passed(m.evaluate(code), code.site, each.keyword, each.keyword_site, expression=code))
+    if m.world.replaced and isinstance(function, n.Name) and variable_named(m, function.name) in m.world.replaced:
         return _call_replaced(m, function, callee, arguments, node.site)
     if isinstance(function, n.Attribute) and function.name in CHANGING_METHODS:
         for argument in arguments:
             remember_in(m, function.owner, argument.value)
-    if callee.shapes and all(shape.python_type not in (None, object, type) for shape in callee.shapes):
-        return fail(m, callee, function.site, "called")
-    return m.call(callee, arguments, node.site)
+    for shape in callee.shapes:
+        if shape.python_type in (None, object, type):
+            return m.call(callee, arguments, node.site)
+    return fail(m, callee, function.site, "called") if callee.shapes else m.call(callee, arguments, node.site)
 
 
 def _callee(m: Machine, function: n.Expression) -> Value:
     if isinstance(function, n.Name):
-        is_protected = m.host.protects_answer and function.name == m.host.answer_function
+        is_protected = m.host.protects_answer and function.name == m.answer_function
         found = read_name(m, function, is_called=True)
         return Value((ANSWER,)) if is_protected and not any(isinstance(s, Closure) for s in found.shapes) else found
     if not isinstance(function, n.Attribute):
@@ -127,12 +134,10 @@ def _only_raises(shape: object) -> bool:
     return any(isinstance(each, n.Raise) for each in body) and not any(isinstance(p, n.Return) for p in n.walk(body))
 
 
-def _passed(m: Machine, argument: n.Arg) -> Iterator[Passed]:
-    value, site = m.evaluate(argument.value), argument.value.site
-    if argument.stars == 0:
-        yield Passed(value, site, argument.keyword, argument.keyword_site, expression=argument.value)
-    elif argument.stars == 2:
-        yield from spread_keywords(m, value, site, argument.value)
+def _spread(m: Machine, stars: int, code: n.Expression) -> Iterator[Passed]:
+    value, site = m.evaluate(code), code.site
+    if stars == 2:
+        yield from spread_keywords(m, value, site, code)
     else:
         items = iterate(m, value, site, "spread with `*`")
         yield from (

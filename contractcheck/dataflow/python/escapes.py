@@ -126,7 +126,7 @@ def change_unseen(m: Machine, owner: Value) -> None:
 def _forget(m: Machine, box: Box, value: Value, reason: str, only_reads: bool) -> Iterable[Value]:
     m.spend(1)
     # No part of a result that was never looked into can be held by a variable.
-    inner = m.content(box).values() if box.is_unfolded or not box.declared else ()
+    inner = m.content(box).values() if box.unfolded or not box.declared else ()
     if box.definition and not m.is_dormant:
         m.world.lost |= {box.definition}
         for each in box.definition.ancestry:

@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.heap import Box
 from contractcheck.dataflow.domain.values import Value, constant
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.program.source import Site
-from contractcheck.shapes.shape import NONE, Shape
+from contractcheck.shapes.shape import NONE, Const, Shape
 
 _TABLES = frozenset(
     {"os.environ", *(f"calendar.{name}" for name in ("day_name", "day_abbr", "month_name", "month_abbr"))}
@@ -19,7 +19,7 @@ def library_class(m: Machine, value: Value) -> str | None:
     """The class, if the value is surely of one that a library defines, or else `None` itself."""
     found = None
     for shape in value.shapes:
-        if (name := _class_of(m, shape)) is None and shape != NONE:
+        if (name := _class_of(m, shape)) is None and (type(shape) is not Const or shape != NONE):
             return None
         if name and found not in (None, name):
             return None

@@ -172,6 +172,7 @@ def _mark_leaked_variables(m: Machine, node: n.For, entry: State) -> None:
         if (held := m.state.get(variable)) and (name in own or not entry.has_stored(variable)):
             mark = LeakedVariable(name, node.target.site, node.site, is_loop_variable=name in own)
             m.state.cells[variable] = held.with_provenance(held.provenance.adding(mark))
+            m.world.has_leaked_variables = True
 
 
 @executes(n.While)

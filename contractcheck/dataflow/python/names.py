@@ -20,7 +20,8 @@ from contractcheck.shapes.shape import AFTER_FAILURE
 
 
 def variable_named(m: Machine, name: str) -> Variable:
-    variable = m.scope.local(name) or m.scope.root.variables.get(name)
+    scope = m.scope
+    variable = (scope.parent and scope.local(name)) or scope.root.variables.get(name)
     if variable is None:
         variable = m.scope.root.variables[name] = Variable(name, _ambient(m, name))
     return variable
@@ -30,7 +31,9 @@ def _ambient(m: Machine, name: str) -> Value | None:
     """What a name means before the program binds it."""
     if found := as_global(m, name):
         return Value((found,))
-    if name in m.host.predefined or any(each.startswith(f"{name}.") for each in m.host.dispatchers):
+    if name in m.host.predefined or (
+        m.host.dispatcher and any(each.startswith(f"{name}.") for each in m.host.dispatchers)
+    ):
         return predefined(name)
     if name == "__name__":
         return constant("__main__")
@@ -158,7 +161,7 @@ def bind_name(
     variable = variable_named(m, target.name)
     if target.name == m.host.answer_name and m.scope.local(target.name) is None:
         m.notes.answer_site = step.site if step else target.site
-    if target.name == m.host.answer_function or (m.registry.get(target.name) and _hides_tool(m, variable, how)):
+    if target.name == m.answer_function or (m.registry.get(target.name) and _hides_tool(m, variable, how)):
         m.world.replaced[variable] = (target.site, how)
     if how == "assignment" and (m.host.protects_tools or m.host.reserved) and _is_protected(m, target.name):
         m.record(ReplacedTool(target.site, target.name, how, None))
@@ -173,6 +176,6 @@ def _hides_tool(m: Machine, variable: Variable, how: Rebinding) -> bool:
 
 
 def _is_protected(m: Machine, name: str) -> bool:
-    is_tool = m.host.protects_tools and name != m.host.answer_function and m.registry.get(name) is not None
+    is_tool = m.host.protects_tools and name != m.answer_function and m.registry.get(name) is not None
     is_class_attribute = m.scope.for_closures is not m.scope
     return (is_tool or name in m.host.reserved) and not is_class_attribute

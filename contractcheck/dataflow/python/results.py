@@ -85,15 +85,15 @@ def _shapes(m: Machine, tool: Tool, by_dict: bool) -> Shapes:
     if tool.is_async is not None:  # A Python signature says what the program gets.
         return declared
     if m.host.results:
-        return {"unwrapped": _unwrapped(declared), "text": _as_text(declared, tool.output)}.get(
-            m.host.results, declared
-        )
+        if m.host.results == "text":
+            return _as_text(declared, tool.output)
+        return _unwrapped(declared) if m.host.results == "unwrapped" else declared
     options = [
         declared,
         _unwrapped(declared) if _is_marked_as_wrapped(tool) or m.program.is_async else (),
         _as_text(declared, tool.output) if by_dict and tool.output else (),
     ]
-    return tuple(dict.fromkeys(shape for option in options for shape in option))
+    return tuple(dict.fromkeys(shape for option in options for shape in option)) if any(options[1:]) else declared
 
 
 @lru_cache(maxsize=1)

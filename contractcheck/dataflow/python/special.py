@@ -66,7 +66,10 @@ def dispatch(
 
 def lacks_methods(m: Machine, value: Value, *names: str) -> bool:
     """Whether the value surely is a function, or an object that has none of them."""
-    return bool(value.shapes) and all(_lacks(m, shape, names) for shape in value.shapes)
+    for shape in value.shapes:
+        if not _lacks(m, shape, names):
+            return False
+    return bool(value.shapes)
 
 
 def _lacks(m: Machine, shape: Shape, names: Sequence[str]) -> bool:

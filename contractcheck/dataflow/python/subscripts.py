@@ -52,6 +52,12 @@ _INDEXABLE = (list, tuple, range)
 
 
 def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site) -> Value:
+    # Most reads are of a field that a tool's record has, and none of what follows applies to those.
+    record = owner.shapes[0] if len(owner.shapes) == 1 and key.constant else None
+    is_record = type(record) is Box and record.declared and record.cls is dict and m.entries(record)
+    if is_record and record and (item := _item_of(m, record, owner, key, key_site)):
+        _note_read(m, owner, key, owner_site, key_site, "subscript")
+        return _chosen_by(m, key, _as_tested(m, owner, key, item))
     if item := special(m, "__getitem__", Passed(owner, owner_site), key_site, Passed(key, key_site)):
         return item
     if defines(m, owner, "__getitem__"):
@@ -77,8 +83,8 @@ def read_item(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: 
     note_null(m, owner, owner_site, "indexed")
     _note_read(m, owner, key, owner_site, key_site, "subscript")
     if (
-        key.constant in (Const(0), Const(-1))
-        and owner.shapes == (STR,)
+        owner.shapes == (STR,)
+        and key.constant in (Const(0), Const(-1))
         and (first := character_of(m, owner, owner_site))
     ):
         return join_all(found).narrowed([first])
@@ -152,6 +158,8 @@ def _as_tested(m: Machine, owner: Value, key: Value, found: Value) -> Value:
 
 def _chosen_by(m: Machine, key: Value, found: Value) -> Value:
     if all(isinstance(shape, Const) for shape in key.shapes) and not key.provenance.has((Output, Taint)):
+        if not key.provenance.control:
+            return found
         # If guesses picked this key out of several, it is their fallback.
         picked_by = taints_among(key.provenance.control) if found.provenance.has(Output) else NO_TAINTS
         recover(picked_by, found.provenance.outputs)
@@ -165,8 +173,9 @@ def _chosen_by(m: Machine, key: Value, found: Value) -> Value:
 
 def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site: Site, access: Access) -> None:
     """Record a read that can succeed: declared, or past what the schema says."""
-    if not all(isinstance(shape, Unknown) and is_settled(shape) for shape in owner.shapes):
-        m.recorder.vary(key_site, key.constant.value if key.constant else None)
+    name = known.value if (known := key.constant) else None
+    if not all(map(is_settled, owner.shapes)):
+        m.recorder.vary(key_site, name)
     records = [entries for shape in owner.shapes if (entries := m.entries(shape))]
     # A dict that is made of something unknown may be a copy of a result.
     unseen = (
@@ -175,13 +184,13 @@ def _note_read(m: Machine, owner: Value, key: Value, owner_site: Site, key_site:
     if m.state.off_schema or not (owner.provenance.has(Output) or any(part.may_be_a_result for part in unseen)):
         return
     m.notes.uses_results = True
-    name = key.constant.value if key.constant else None
     if not isinstance(name, str):
         doubt(m, owner, owner_site, "indexed")
         _doubt_key(m, owner, key, owner_site, key_site, access)
         return
-    takes_any_key = [each for each in records if not (each.rest.unknown or (each.is_closed and owner.unknown))]
-    is_declared = bool(takes_any_key) or any(name in entries.fields for entries in records)
+    is_declared = any(
+        name in each.fields or not (each.rest.unknown or (each.is_closed and owner.unknown)) for each in records
+    )
     reason = None
     if not is_declared:
         shape = owner.unknown or next((entries.rest_key.unknown for entries in records), None)

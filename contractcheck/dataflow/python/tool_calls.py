@@ -24,10 +24,12 @@ from contractcheck.shapes.fit import fit
 from contractcheck.shapes.shape import NONE, Const, Record, Unknown
 from contractcheck.shapes.validation import OPAQUE
 
+_BY_NAME = Route()
+
 
 @calls(ToolFunction)
 def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site: Site) -> Value:
-    tool, route = function.tool, Route(assumption=function.assumption)
+    tool, route = function.tool, Route(assumption=function.assumption) if function.assumption else _BY_NAME
     # With a dispatcher alone, the host's `arguments` is about that.
     style = m.host.arguments if m.host.has_global_tools or not m.host.dispatcher else None
     if tool.may_be_builtin and _is_call_of_builtin(m, tool, arguments):
@@ -41,7 +43,12 @@ def _call(m: Machine, function: ToolFunction, arguments: Sequence[Passed], site:
         )
     takes_one_dict = len(tool.parameters) == 1 and tool.parameters[0].kind is POSITIONAL_ONLY
     is_lone = len(arguments) == 1 and arguments[0].is_positional and not arguments[0].stars
-    if is_lone and not takes_one_dict and any(_is_dict_of_arguments(m, form, arguments[0]) for form in tool.forms):
+    if (
+        is_lone
+        and not takes_one_dict
+        and not arguments[0].value.constant
+        and any(_is_dict_of_arguments(m, form, arguments[0]) for form in tool.forms)
+    ):
         spread = list(spread_keywords(m, arguments[0].value, arguments[0].site, arguments[0].expression))
         # The dict may also be a request's body, passed whole.
         may_be_body = style != "dict" and tool.overloads and suits(m, tool, arguments)
@@ -151,10 +158,11 @@ def _is_required(tool: Tool, argument: Passed) -> bool:
 
 
 def _invocation(m: Machine, tool: Tool, site: Site) -> Invocation:
-    if (site, tool) not in m.context.made:
-        m.context.made[site, tool] = Invocation(tool, site, m.world.invocations, repeats=bool(m.repetitions))
+    found: Invocation | None = m.context.made.get((site, tool))
+    if found is None:
+        found = m.context.made[site, tool] = Invocation(tool, site, m.world.invocations, bool(m.repetitions))
         m.world.invocations += 1
-    return m.context.made[site, tool]  # type: ignore[no-any-return]
+    return found
 
 
 def _bind(m: Machine, tool: Tool, arguments: Sequence[Passed]) -> Binding[Parameter]:
@@ -203,10 +211,9 @@ def _fact(
     elif unsure := [each.name for each, passed in binding.bound if each.required and not passed.certain]:
         open_reason = f"what `**` spreads may lack `{unsure[0]}`"
 
-    def argument(passed: Passed, parameter: Parameter | None) -> Argument:
+    def argument(passed: Passed, parameter: Parameter | None = None) -> Argument:
         value = m.freeze(m.opened(passed.value, objects=True), passed.site)
-        influences = value.provenance.influences
-        m.recorder.consume(influences)
+        m.recorder.consume(value.provenance.influences)
         is_judged = _is_judged(m, value) and not (is_shifted and passed.is_positional)
         return Argument(
             passed.site,
@@ -222,23 +229,22 @@ def _fact(
         )
 
     bound = [argument(passed, parameter) for parameter, passed in binding.bound]
-    loose = [argument(passed, None) for passed in binding.loose]
-    unknown = [argument(passed, None) for passed in binding.unknown]
-    surplus = [argument(passed, None) for passed in binding.surplus]
-    repeated = [argument(passed, parameter) for parameter, passed in binding.repeated]
+    loose = list(map(argument, binding.loose))
+    unknown, surplus = tuple(map(argument, binding.unknown)), tuple(map(argument, binding.surplus))
+    repeated = [argument(passed, parameter) for parameter, passed in binding.repeated] if binding.repeated else ()
     return ToolCall(
         invocation.site,
         invocation,
         (*bound, *loose, *unknown, *surplus),
         tuple(binding.missing),
-        tuple(unknown),
-        tuple(argument(passed, None) for passed in binding.perhaps_unknown),
-        tuple(surplus),
+        unknown,
+        tuple(map(argument, binding.perhaps_unknown)),
+        surplus,
         tuple(repeated),
         open_reason or (_open_reason(invocation.tool, loose) if loose else None),
         wanted,
         m.state.control,
-        tuple(loop.site for loop in m.loops),
+        tuple([loop.site for loop in m.loops]),
         tuple(m.tries),
         m.state.maybe_called,
         m.state.surely_called,
@@ -252,16 +258,10 @@ def _fact(
 
 
 def _is_judged(m: Machine, value: Snapshot) -> bool:
-    if (
-        value.provenance.has(Taint)
-        or (value.constant and value.provenance.taints)
-        or (m.state.off_schema and not value.constant)
-    ):
-        return False
-    is_settled_unknown = not value.constant and any(
-        isinstance(shape, Unknown) and is_settled(shape) for shape in value.shapes
-    )
-    return not is_settled_unknown and not (m.state.off_schema and value.provenance.has(Output))
+    provenance = value.provenance
+    if value.constant:
+        return Taint not in map(type, provenance.influences) and not (m.state.off_schema and provenance.has(Output))
+    return not (m.state.off_schema or provenance.has(Taint) or any(map(is_settled, value.shapes)))
 
 
 def _open_reason(tool: Tool, loose: list[Argument]) -> str | None:

@@ -63,7 +63,7 @@ def as_global(m: Machine, name: str) -> Shape | None:
     host, tool = m.host, m.registry.get(name)
     if name == host.answer_function or (tool and name == "final_answer"):
         return ANSWER
-    if name in host.dispatchers:
+    if host.dispatcher and name in host.dispatchers:
         return Dispatcher(name)
     if tool:
         return ToolFunction(tool, is_global=True)
@@ -101,7 +101,7 @@ def as_member(m: Machine, holder: Namespace | Library | ToolFunction, name: str)
         return Namespace(path) if m.registry.is_namespace(path) else as_dispatcher(m, name, declared_only=True)
     if isinstance(holder, Library):
         return _of_other_module(m, holder.name, name)
-    if name == m.host.answer_function:
+    if name == m.answer_function:
         return ANSWER
     if is_client(m, name):
         return Namespace(name, "client")
@@ -122,7 +122,7 @@ def _of_other_module(m: Machine, module: str, name: str) -> Shape | None:
         return None
     if is_client(m, name):
         return Namespace(name, "client")
-    if name in (m.host.answer_function, "final_answer"):
+    if name in (m.answer_function, "final_answer"):
         return ANSWER
     if found := as_dispatcher(m, name):
         return found
@@ -135,7 +135,7 @@ def _of_other_module(m: Machine, module: str, name: str) -> Shape | None:
 
 def as_dispatcher(m: Machine, name: str, declared_only: bool = False) -> Dispatcher | None:
     """A function or a method of that name, whatever holds it."""
-    if any(name == each.rpartition(".")[2] for each in m.host.dispatchers):
+    if m.host.dispatcher and any(name == each.rpartition(".")[2] for each in m.host.dispatchers):
         return Dispatcher(name, may_be_namesake="tool" not in words_of(name) and name not in m.host.dispatchers)
     if not declared_only and "tool" in name and names_a_dispatcher(name):
         return Dispatcher(name, setting("dispatcher", name), may_be_namesake=True)
