@@ -394,7 +394,8 @@ def walk(roots: Iterable[object], stop: type[Node] | tuple[type[Node], ...] = ()
         elif isinstance(item, Node):
             yield item
             if not isinstance(item, stop):
-                pending += [getattr(item, part) for part in item.__match_args__[:0:-1]]
+                parts: tuple[str, ...] = item.__match_args__
+                pending += [getattr(item, part) for part in parts[:0:-1]]
 
 
 def names_in(*roots: object) -> set[str]:

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from contractcheck import Checker
-from contractcheck.program.guard import MAX_DEPTH, size_of
+from contractcheck.program.guard import MAX_DEPTH, is_surely_small, size_of
 from tests.support import STORE, check, one_tool, rules_of
 
 N = 20_000
@@ -65,6 +65,12 @@ def test_what_would_crash_the_parser_is_refused_and_what_is_just_inside_the_limi
         check=True,
     )
     assert json.loads(done.stdout) == dict.fromkeys(TOO_DEEP, ["program-too-large"]) | dict.fromkeys(inside, [])  # noqa: RUF024
+
+
+@pytest.mark.parametrize("code", [*TOO_DEEP.values(), "x = " + "0xfor " * N], ids=[*TOO_DEEP, "glued keywords"])
+def test_the_quick_bound_passes_nothing_that_is_too_deep(code):
+    longest = max((code[:end] for end in range(0, 2100, 7) if is_surely_small(code[:end])), key=len)
+    assert longest and size_of(longest).depth <= MAX_DEPTH
 
 
 @pytest.mark.parametrize(
