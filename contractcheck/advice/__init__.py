@@ -1,5 +1,6 @@
 """What the built-in rules share: how to judge a fact, and what to write instead. It is not public."""
 
+from contractcheck.advice.answers import for_missing_answer as for_missing_answer
 from contractcheck.advice.answers import for_unserialisable as for_unserialisable
 from contractcheck.advice.answers import unserialisable_parts as unserialisable_parts
 from contractcheck.advice.arguments import for_unspread as for_unspread

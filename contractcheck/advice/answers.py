@@ -7,6 +7,7 @@ from contractcheck.dataflow.domain.callables import Closure, Partial, ToolFuncti
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.program import editing, usage
 from contractcheck.program.editing import Edits
+from contractcheck.rule.facts import Facts
 from contractcheck.rule.remedies import Help, Remedy
 from contractcheck.shapes.paths import Path, descendants
 from contractcheck.shapes.shape import Array, Const, Scalar, Shape
@@ -46,3 +47,14 @@ def for_unserialisable(answer: Snapshot, path: Path, help: str) -> Help:
         return editing.pass_through(site, "list") if site else ()
 
     return Remedy(help, edits, (answer.site,)) if help == _COLLECT else help
+
+
+def for_missing_answer(facts: Facts) -> Help:
+    """A program that calls tools is taken to end with its answer."""
+    host, source = facts.host, facts.analysis.source
+    function = "print" if host.answer_ways[0] == "print" else host.answer_function
+    if function is None or not facts.calls or host.answer_ways[0] not in ("print", "final_answer", "function"):
+        return host.way_to_answer
+    return Remedy(
+        host.way_to_answer, lambda: editing.show_last(source, function, function in source.mentions), gives_answer=True
+    )

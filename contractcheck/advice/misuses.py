@@ -15,6 +15,7 @@ from contractcheck.advice.fields import (
 from contractcheck.dataflow.domain.snapshots import Snapshot
 from contractcheck.dataflow.facts import ConstantTest, Misuse
 from contractcheck.dataflow.python import syntax
+from contractcheck.english import tasks
 from contractcheck.english.spelling import TEXT_CARRIERS, WRAPPERS, meant_name, meant_value
 from contractcheck.english.words import names, stems_of
 from contractcheck.program import editing, usage
@@ -59,13 +60,32 @@ def for_wrong_kind(misuse: Misuse) -> Help:
     return "use an element of it" if kinds <= {list, tuple} else "convert it first, or use the value that was meant"
 
 
-def for_list_as_record(misuse: Misuse) -> Remedy:
+def for_list_as_record(facts: Facts, misuse: Misuse) -> Remedy:
     subject = misuse.subject
-    if path := where_field_lives(subject, misuse.key):
-        help = f"take an element first, as in `{code_at(subject, (0, *path[1:]))}`, or loop over them"
-        return Remedy(help, made_for=(subject,))
+    key = next(iter(usage.keys_read_from(subject.site)), None) if misuse.key == "get" else misuse.key
+    if path := where_field_lives(subject, key):
+        return _from_elements(facts, subject, path, misuse.action)
     help = f"`{subject.code}` is the list itself: loop over it, or take an element by position"
     return _without_key(misuse, help) if _is_its_own_name(subject, misuse.key) else Remedy(help, made_for=(subject,))
+
+
+def _from_elements(facts: Facts, rows: Snapshot, path: Path, action: str) -> Remedy:
+    """The first element, unless the program or the task shows that all are meant, or a certain one."""
+    read = usage.read_from(rows.site)
+    uses = usage.uses_as_many(read) if read else set()
+    kinds = {shape.python_type for at, slot in descendants(rows.shapes) if at == path for shape in slot.shapes}
+    is_column = bool(uses - {"len"} if str in kinds else uses) and kinds <= {int, float, bool, str, type(None)}
+    if read and is_column and len(path) == 2:
+        field = subscripts((0, path[1]), rows.shapes).removeprefix("[0]")
+        help = f"read it from each element: `[each{field} for each in {rows.code}]`"
+        return Remedy(help, lambda: editing.read_from_each(rows.site, read), (rows,))
+    task = (facts.task or "").lower() if rows.provenance.copied else ""
+    is_one = not (tasks.SUPERLATIVE.search(task) or tasks.WANTS_ALL.search(task))
+    is_one &= not usage.uses_as_many(rows.site) - {"len"} and (not uses or (kinds == {list} and "sum" not in uses))
+    is_read = read is not None or "`in`" in action
+    help = f"take an element first, as in `{code_at(rows, (0, *path[1:]))}`, or loop over them"
+    is_evident = is_one and is_read and len(path) == 2
+    return Remedy(help, lambda: editing.append(rows.site, "[0]") if is_evident else (), (rows,))
 
 
 def _is_its_own_name(value: Snapshot, key: object) -> bool:

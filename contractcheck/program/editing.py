@@ -216,6 +216,22 @@ def drop_read(owner: Site) -> Edits:
     return (Edit(_outer_extent(owner)[1], extent(Site(owner.source, read))[1], ""),)
 
 
+def read_from_each(owner: Site, read: Site, name: str = "each") -> Edits:
+    """`rows["k"]` becomes `[each["k"] for each in rows]`."""
+    (start, middle), end, text = _outer_extent(owner), extent(read)[1], owner.source.text
+    if re.search(rf"\b{name}\b", text[middle:end]):
+        return ()
+    return (Edit(start, end, f"[{name}{text[middle:end]} for {name} in {text[start:middle]}]"),)
+
+
+def _add_last_line(source: Source, statement_text: str) -> Edits:
+    """At the top level, below the last statement."""
+    assert source.module is not None
+    span = source.span_of(source.module.body[-1])
+    end = source.offset_of(span.end_line, 1) + len(source.lines[span.end_line - 1])
+    return (Edit(end, end, f"\n{source.lines[span.line - 1][: span.column - 1]}{statement_text}"),)
+
+
 def pass_through(site: Site, function: str, first: str = "") -> Edits:
     """`r` becomes `function(r)`."""
     opening, closing = _brackets(
@@ -283,6 +299,30 @@ def add_import(source: Source, statement_text: str) -> Edits:
             margin = source.text[source.offset_of(line, 1) : offset]
             return (Edit(offset, offset, f"{statement_text}\n{margin if margin.isspace() else ''}"),)
         preamble_end = source.span_of(statement).end_line
+    return ()
+
+
+def show_last(source: Source, function: str, is_printed: bool) -> Edits:
+    """Gives `function` what the program ends with: an expression, a `return`, a variable, or an uncalled function.
+
+    `is_printed` says that such a function gives the answer itself.
+    """
+    last: cst.CSTNode | None = source.module.body[-1] if source.module and source.module.body else None
+    match last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last:
+        case cst.Expr(value=value) if not isinstance(value, cst.SimpleString):
+            return pass_through(Site(source, value), function)
+        case cst.Return(value=cst.BaseExpression() as value) as statement:
+            start, (first, end) = extent(Site(source, statement))[0], _outer_extent(Site(source, value))
+            return Edit(start, first, f"{function}("), Edit(end, end, ")")
+        case (
+            cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value=name))])
+            | cst.AnnAssign(target=cst.Name(value=name))
+        ):
+            return _add_last_line(source, f"{function}({name})")
+        case cst.FunctionDef(name=cst.Name(value=name), asynchronous=None, decorators=[], params=parameters):
+            needed = [*parameters.posonly_params, *parameters.params, *parameters.kwonly_params]
+            if all(each.default for each in needed) and not source.mentions[name][1:]:
+                return _add_last_line(source, f"{name}()" if is_printed else f"{function}({name}())")
     return ()
 
 

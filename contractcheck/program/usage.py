@@ -8,6 +8,9 @@ import libcst as cst
 from contractcheck.program.source import Site, Source
 
 _REPEATING = (cst.FunctionDef, cst.Lambda, cst.For, cst.While, cst.BaseComp)
+_OVER_MANY = frozenset(
+    "sum min max sorted len list set tuple any all enumerate zip map filter reversed join mean median Counter".split()
+)
 # A variable with more mentions is not followed, so that many findings on one variable cost no more each.
 _MOST_MENTIONS = 200
 
@@ -81,6 +84,40 @@ def is_changed_in_place(site: Site, changing_methods: Iterable[str]) -> bool:
 def is_looped_over_in_pairs(site: Site) -> bool:
     loop = parent_of(site)
     return isinstance(loop, cst.For | cst.CompFor) and len(getattr(loop.target, "elements", ())) == 2
+
+
+def read_from(owner: Site) -> Site | None:
+    """The whole of `owner["k"]`, `owner.k` or `owner.get("k")`, unless it is stored into."""
+    read = parent_of(owner)
+    if not isinstance(read, cst.Subscript | cst.Attribute) or read.value is not owner.node:
+        return None
+    user = owner.source.parent_of(read)
+    if user is None or getattr(user, "target", None) is read:
+        return None
+    return Site(owner.source, user if getattr(user, "func", None) is read else read)
+
+
+def uses_as_many(site: Site) -> set[str]:
+    """The functions of many values that are given this one, and "for" if it is looped over; through a variable too."""
+    parent, node = parent_of(site), site.node
+    if isinstance(parent, cst.Assign):
+        node = parent.targets[0].target
+    mentions = site.source.mentions.get(node.value, [])[:_MOST_MENTIONS] if isinstance(node, cst.Name) else [site.node]
+    return {use for each in mentions if each and (use := _use_as_many(Site(site.source, each)))}
+
+
+def _use_as_many(site: Site) -> str | None:
+    parent = parent_of(site)
+    if isinstance(parent, cst.For | cst.CompFor):
+        return "for" if parent.iter is site.node else None
+    if isinstance(parent, cst.Arg) and parent.star == "*":
+        return "for"
+    call = site.source.parent_of(parent) if isinstance(parent, cst.Arg) else None
+    if not isinstance(call, cst.Call):
+        return None
+    name = getattr(getattr(call.func, "attr", call.func), "value", None)
+    is_one_of_several = name in ("min", "max") and sum(not each.keyword for each in call.args) > 1
+    return name if name in _OVER_MANY and not is_one_of_several else None
 
 
 def awaited_at(site: Site) -> Site:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from contractcheck.assessor import Assessor
 from contractcheck.checker import Checker
+from contractcheck.dataflow.domain.provenance import Output
 from contractcheck.english.words import clipped
 from contractcheck.errors import InputError
 from contractcheck.linter.engine import Assessment, by_place
@@ -88,6 +89,7 @@ class Proposal:
     # True for a safe fix that rests on no value, such as an import: it only makes the code mean what it says.
     is_literal: bool
     uncovers: bool
+    gives_answer: bool
 
 
 @dataclass
@@ -132,7 +134,13 @@ class Draft:
         # Under a handler, a line that raises may be part of a program that works.
         is_safe = outcomes[0].strength == "error" and all(each.safe for each in remedies) and not may_be_caught(site)
         first = remedies[0]
-        return Proposal(edits, clipped(first.help), is_safe, first.safe and not first.made_for, first.uncovers)
+        return Proposal(
+            edits, clipped(first.help), is_safe, first.safe and not first.made_for, first.uncovers, first.gives_answer
+        )
+
+    @property
+    def answers_with_data(self) -> bool:
+        return any(answer.value.provenance.has(Output) for answer in self.assessment.facts.analysis.answers)
 
     def offered(self, unsafe: bool) -> list[_Fault]:
         return [fault for fault, proposal in self.proposals.items() if unsafe or proposal.safe]
@@ -195,6 +203,8 @@ class Trials:
                 code, untouched_end = apply_edits(code, proposal.edits), min(offsets)
                 steps.append((fault, proposal))
         mended = Draft(self._assessor.assess(code), draft.rules, (*draft.history, *steps))
+        if any(proposal.gives_answer for _, proposal in steps) and not mended.answers_with_data:
+            return None
         # Where code is removed, the next finding may move up to its place.
         for fault in (fault for fault, proposal in steps if not proposal.uncovers):
             was, left = draft.faults[fault], [mended.faults[each] for each in mended.successors(fault, draft)]

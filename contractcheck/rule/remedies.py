@@ -28,6 +28,8 @@ class Remedy:
     safe: bool = False
     # Whether it removes what kept calls from their tools, so that any error behind it was there all along.
     uncovers: bool = False
+    # Whether it is a fix only if a tool's data then reaches the answer.
+    gives_answer: bool = False
 
 
 Help = str | Remedy

@@ -2,7 +2,8 @@
 
 Why it matters: a key or `.get` on a list raises, and `"key" in rows` is always false.
 Stays quiet: when the program tests the kind first, or has a fallback that uses the list.
-Fix safety: dropping a key that only names the list is unsafe.
+Fix safety: unsafe. It takes the first element, or reads the field from each where many values are used, or drops a
+key that only names the list.
 
 Caught:
 ```py
@@ -29,6 +30,6 @@ def check(facts: Facts) -> Iterator[Outcome]:
     if facts.uses_results:
         yield passed()
     for misuse in facts.misuses(Mistake.LIST_AS_RECORD):
-        subject, remedy = misuse.subject, advice.for_list_as_record(misuse)
+        subject, remedy = misuse.subject, advice.for_list_as_record(facts, misuse)
         message = f"`{subject.label}` is {subject.kind}, but is {misuse.action}"
         yield advice.judged(facts, misuse, message, help=remedy, label="used as a record here")

@@ -3,6 +3,7 @@
 Why it matters: the work is done, and the user gets nothing. It is an error where the host takes a variable or a
 function by name, and the program neither writes nor prints.
 Stays quiet: when the host names no way to answer, in a step of a session, and when the task only asks for an action.
+Fix safety: answering with what the program ends with, or calling the function that it ends with, is unsafe.
 
 Caught:
 ```py
@@ -21,6 +22,7 @@ result = cancel_order("A-1")
 
 from collections.abc import Iterator
 
+from contractcheck import advice
 from contractcheck.english.words import listing
 from contractcheck.rule import Facts, Outcome, failed, hinted, passed, rule, warned
 
@@ -49,5 +51,5 @@ def check(facts: Facts) -> Iterator[Outcome]:
     is_all_lost = host.answer_name and facts.reached_calls and not facts.writes and not prints
     message = f"this host takes the answer from {place}, and the program gives none"
     yield (failed if is_all_lost else warned)(
-        facts.last_site, message, help=host.way_to_answer, label="the program ends here"
+        facts.last_site, message, help=advice.for_missing_answer(facts), label="the program ends here"
     )

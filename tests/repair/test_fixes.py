@@ -25,6 +25,7 @@ PLAIN = Checker(registry(), host={"async_tools": False})
 OBJECTS, CLINIC = Checker(registry("objects.json")), Checker(registry("clinic.json"))
 SAFE, UNSAFE = True, False
 ORDER, CUSTOMER = 'o = get_order("A-1")\n', 'c = find_customer("ada@example.com")\n'
+HITS = 'h = search_products("kettle")\n'
 SALES = 's = daily_sales("2030-01-31")\n'
 
 
@@ -126,6 +127,18 @@ REWRITES = [
     (WEATHER, UNSAFE, 'await set_alarm("N", «above=→alarm={"above": »30«→}»)'),
     (STORE, SAFE, 'print(count_visits(«from=→**{"from": »"2030-01-01"«→}», to="2030-01-31"))'),
     (Checker(registry(), host={"imports": []}), UNSAFE, '«from shop import get_order\n→»print(get_order("A-1"))'),
+    (STORE, UNSAFE, HITS + 'print(h«→[0]»["price"], h«→[0]».get("sku"), h«.title→[0]["title"]»)'),
+    (STORE, UNSAFE, HITS + 'if len(h) and "sku" in h«→[0]»:\n    print(max(h«→[0]»["price"], 5))'),
+    (STORE, UNSAFE, 'print(search_products("kettle")«→[0]»["price"])'),
+    (STORE, UNSAFE, ORDER + 'print(o["items"]«→[0]»["sku"])'),
+    (STORE, UNSAFE, HITS + 'for tag in h«→[0]»["tags"]:\n    print(tag)'),
+    (STORE, UNSAFE, HITS + 'print(sum(«h["price"]→[each["price"] for each in h]»))'),
+    (STORE, UNSAFE, HITS + 'prices = «h.get("price")→[each.get("price") for each in h]»\nprint(min(prices))'),
+    (
+        STORE,
+        UNSAFE,
+        HITS + 'print(min(«h["price"]→[each["price"] for each in h]»), *«h["sku"]→[each["sku"] for each in h]»)',
+    ),
     # Every value that reaches the helper needs the fix.
     (
         STORE,
@@ -139,6 +152,11 @@ REWRITES = [
 NUMBER, ROWS = {"type": "number"}, {"type": "array", "items": {"type": "string"}}
 PLACE = {"type": "object", "properties": {"city": {"type": "string"}}}
 LEFT_ALONE = [
+    (STORE, HITS + 'print(h["colour"])'),
+    (STORE, HITS + 'h["price"] = 1'),
+    (STORE, HITS + 'for hit in h:\n    print(h["price"])'),
+    (STORE, HITS + 'best = min(h, key=lambda hit: hit["price"])\nprint(h["sku"])'),
+    (STORE, HITS + 'print(len(h["title"]))'),
     (STORE, ORDER + 'print(o["colour"])'),
     (STORE, ORDER + 'print(o["totl"].upper())'),
     (STORE, ORDER + 'x = o["totl"]\nprint(get_order(x))'),
@@ -233,6 +251,34 @@ def test_the_fix_for_a_warning_is_unsafe(task, marked):
     before, after = sides(marked)
     assert fix(STORE, before, task, unsafe=True).code == after
     assert fix(STORE, before, task).code == before
+
+
+def test_the_first_element_is_not_taken_where_the_task_wants_a_certain_one():
+    task, code = "What does the cheapest kettle cost?", HITS + 'print(h["price"])'
+    assert fix(STORE, code, task, unsafe=True).code == code
+    before, after = sides('h = sorted(search_products("kettle"), key=lambda p: p["price"])\nprint(h«→[0]»["price"])')
+    assert fix(STORE, before, task, unsafe=True).code == after
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        ORDER + '«→print(»o["total"]«→)»  # the answer',
+        ORDER + '«return →print(»o["total"]«→)»',
+        ORDER + 'total = o["total"]  # the answer«→\nprint(total)»\n',
+        'def main():\n    print(get_order("A-1")["total"])«→\nmain()»',
+        'def main():\n    return get_order("A-1")["total"]«→\nprint(main())»',
+        'def total(order_id):\n    return get_order(order_id)["total"]',
+        'def main():\n    total = get_order("A-1")["total"]\nmain()',
+        'def main():\n    total = get_order("A-1")["total"]',
+        ORDER + 'totals = []\ntotals.append(o["total"])',
+    ],
+)
+def test_what_the_program_ends_with_becomes_the_answer(marked):
+    checker, task = Checker(registry(), host={"answer": "print"}), "What is the total of order A-1?"
+    before, after = sides(marked)
+    assert fix(checker, before, task, unsafe=True).code == after
+    assert fix(checker, before, task).code == before
 
 
 def test_a_read_is_never_turned_into_a_write():
