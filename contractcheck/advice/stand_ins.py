@@ -1,10 +1,12 @@
 """What to remove where a program defines or imports the tools that its host already gives it."""
 
+import sys
 from functools import cache
 
 from contractcheck.dataflow.facts import ModuleImport, ReplacedTool
 from contractcheck.dataflow.python.catalogue import may_call_tools
 from contractcheck.dataflow.python.tool_names import tool_named_by
+from contractcheck.english.words import stems_of
 from contractcheck.program import bindings, editing
 from contractcheck.program.editing import Edits
 from contractcheck.program.source import Site
@@ -57,14 +59,20 @@ def imports_of_tools(facts: Facts) -> list[ModuleImport]:
 
 def _is_for_tools(facts: Facts, found: ModuleImport) -> bool:
     imported = bindings.imported_at(found.site)
+    is_named_so = "tool" in stems_of(found.module.lstrip(".").partition(".")[0])
     if not imported:  # A `*`, which must have nothing else to provide.
-        return bool(facts.calls) and not facts.unbound_names
+        return bool(facts.calls) and (is_named_so or not _wanted_names(facts))
     return any(
         tool_named_by(facts.registry, each.path)
         or any(_tool_in(facts, use) for use in each.uses)
-        or (not each.uses and "tool" in each.path and "." not in each.path and facts.calls)
+        or (is_named_so and facts.calls and not each.uses)
         for each in imported
     )
+
+
+def _wanted_names(facts: Facts) -> set[str]:
+    """Those that only a `*` can provide."""
+    return {each.name.partition(".")[0] for each in facts.unbound_names} - sys.stdlib_module_names
 
 
 def _tool_in(facts: Facts, use: bindings.Use) -> tuple[Site, Tool] | None:
@@ -81,6 +89,8 @@ def without_import(facts: Facts, found: ModuleImport, help: str, is_missing: boo
 
     def edits() -> Edits:
         source, made, aliases = found.site.source, bindings.drop_import(found.site), dict[str, str]()
+        if not is_missing and not bindings.imported_at(found.site) and _wanted_names(facts):
+            return ()
         for use in (use for each in bindings.imported_at(found.site) for use in each.uses):
             if (held := _tool_in(facts, use)) is None:
                 if not is_missing and use[0][0].text != facts.host.answer_function:

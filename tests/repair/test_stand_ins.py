@@ -33,6 +33,7 @@ DEFINITIONS = [
     + USE,
 ]
 IMPORTS = [
+    '«from some_api import *→import json»\nprint(json.dumps(get_order("A-1")))',
     "«from tools import get_order, find_customer\n→»" + USE,
     "«from tools import (\n    get_order,\n    Order,\n)\nfrom shop.api import find_customer\n→»" + USE,
     "«from .tools import get_order\n→»" + USE,
@@ -52,6 +53,8 @@ IMPORTS = [
     + USE,
 ]
 ONLY_AS_GLOBALS = [
+    "«from tools import get_order, find_custmer\n→»" + USE,
+    "«from tools import get_ordr\n→»" + USE + '\nprint(«get_ordr→get_order»("A-2"))',
     "from agents import tool\n«@tool\ndef get_order(id):\n    pass\n→»" + USE,
     "«@tool\ndef get_order(id):\n    pass\n→»" + USE,
     "«try:\n    from tools import get_order\nexcept ImportError:\n    def get_order(id):\n        return {}\n→»" + USE,
@@ -73,7 +76,11 @@ def test_the_calls_reach_the_real_tools(checker, marked):
     assert fix(checker, before, unsafe=True).code == after
     assert rules_of(checker.check(after)) == []
     assert fix(checker, before).code == before
-    assert checker is SILENT or before.startswith("try") or checker.check(before).verdict == "fail"
+    assert (
+        checker is SILENT
+        or before.startswith(("try", "from tools import get_ordr"))
+        or checker.check(before).verdict == "fail"
+    )
 
 
 @pytest.mark.parametrize("stand_in", ["def get_order(a, b): pass", "from tools import get_order, shout"])
@@ -91,6 +98,8 @@ def test_errors_that_come_to_light_do_not_stop_the_fix(stand_in):
         (GLOBALS, 'get_order = "A-1"\nprint(get_order(get_order))'),
         (GLOBALS, 'def get_order(id):\n    return list_orders("C-7")["orders"][0]\n' + USE),
         (GLOBALS, "import requests\nfrom sympy import *\nprint(sqrt(2))\n" + USE),
+        (GLOBALS, "import more_itertools\n" + USE),
+        (SILENT, "from tools import *\nshout()\n" + USE),
         (SILENT, "from tools import get_order, shout\nshout()\n" + USE),
         (Checker(registry()), "from tools import get_order\n" + USE),
         (Checker(registry(), host={"imports": ["tools"]}), "from tools import get_order\n" + USE),
