@@ -80,7 +80,7 @@ def _from_elements(facts: Facts, rows: Snapshot, path: Path, action: str) -> Rem
         help = f"read it from each element: `[each{field} for each in {rows.code}]`"
         return Remedy(help, lambda: editing.read_from_each(rows.site, read), (rows,))
     task = (facts.task or "").lower() if rows.provenance.copied else ""
-    is_one = not (tasks.SUPERLATIVE.search(task) or tasks.WANTS_ALL.search(task))
+    is_one = not (tasks.SUPERLATIVE.search(task) or tasks.WANTS_EACH.search(task))
     is_one &= not usage.uses_as_many(rows.site) - {"len"} and (not uses or (kinds == {list} and "sum" not in uses))
     is_read = read is not None or "`in`" in action
     help = f"take an element first, as in `{code_at(rows, (0, *path[1:]))}`, or loop over them"

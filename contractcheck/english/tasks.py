@@ -29,7 +29,7 @@ ONE_VALUE = whole_words(
 )
 ONE_TOTAL = whole_words("the (?:total|sum)")
 SUPERLATIVE = whole_words(r"the (?:most|least|best|maximum|minimum|\w+est)")
-WANTS_ALL = whole_words("all|each|every")
+WANTS_EACH = whole_words("all|each|every")
 AS_LIST = whole_words("as a list|list them")
 AS_YES_OR_NO = re.compile(r"\b(?:answer|print|say|reply)\W+(?:true\W+or\W+false|yes\W+or\W+no)\W*$", re.IGNORECASE)
 AS_RECORD = stems_of("json dict dictionary object")
