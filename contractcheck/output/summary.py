@@ -23,7 +23,7 @@ def report_tally(report: Report) -> str:
         checked = f"{counted(coverage.tool_calls, 'tool call')} and {counted(coverage.reads, 'read')} checked"
         parts.append(checked + (f", {left_open} left open" if left_open else ""))
     if report.verdict != "fail" and not coverage.rubric:
-        parts.append("no rubric, so not whether it does the task")
+        parts.append("no rubric for the task")
     elif report.verdict == "pass":
         parts.append("the rubric holds")
     return "; ".join(filter(None, parts))

@@ -31,6 +31,9 @@ RULES_START = "<!-- Generated from rubric_rules/ by `make docs`. -->\n"
 def run_console(body):
     for entry in re.split(r"^\$ ", body.replace("\\\n", ""), flags=re.M)[1:]:
         command, *expected = entry.rstrip().split("\n")
+        if command.startswith("cd "):
+            os.chdir(command.removeprefix("cd "))
+            continue
         ran = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         assert expected or ran.returncode in (0, 1), f"{command}\n{ran.stdout}"
         assert "Traceback (most recent call last)" not in ran.stdout, f"{command}\n{ran.stdout}"

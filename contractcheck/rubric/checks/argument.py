@@ -81,4 +81,4 @@ class ArgumentCheck:
                 if found.fails:
                     yield failed(place, f"{what} is {found.found}, not {found.expected}", help=f"pass {found.expected}")
                 elif not found.holds:
-                    yield undecided(place, f"whether {what} fits its schema cannot be told: {found.reason}")
+                    yield undecided(place, f"{what} is not known to fit the item's schema: {found.reason}")
