@@ -34,9 +34,7 @@ def test_a_call_that_is_not_seen_earns_no_pass_from_a_rubric(code):
 
 def test_the_summary_line_says_what_the_verdict_rests_on(run):
     sound = 'print(get_order("A-1")["total"])'
-    assert run("check", stdin=sound).out == (
-        "<stdin>: pass (1 tool call and 1 read checked; no rubric for the task)\n"
-    )
+    assert run("check", stdin=sound).out == ("<stdin>: pass (1 tool call and 1 read checked; no rubric for the task)\n")
     assert run("check", stdin=FAULTY).out.splitlines()[-1] == "<stdin>: fail (1 error; 1 tool call and 1 read checked)"
     (report,) = reports_of(run("check", "--format=jsonl", stdin=sound))
     assert report["coverage"] == {"tool_calls": 1, "reads": 1, "open_calls": 0, "open_uses": 0, "rubric": False}

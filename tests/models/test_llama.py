@@ -1,4 +1,10 @@
-"""Against a real llama-server, set up as docs/models.md says. Its model is too small to say anything of quality."""
+"""Against a real llama-server, to test the transport. Its model is too small to say anything of quality.
+
+Make `smol.gguf` from `HuggingFaceTB/SmolLM2-135M-Instruct` with llama.cpp's `convert_hf_to_gguf.py`. Then run:
+
+    llama-server -m smol.gguf --host 127.0.0.1 --port 18471 -c 8192 -np 1
+    CONTRACTCHECK_LLAMA_URL=http://127.0.0.1:18471 pytest -s tests/models/test_llama.py
+"""
 
 import asyncio
 import os

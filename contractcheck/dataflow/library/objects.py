@@ -210,6 +210,7 @@ def _marker(call: LibraryCall) -> Value:
 
 
 @model("eval", "exec", "dir", "globals", "locals", "vars", "__import__", "importlib.import_module")
+@model("runpy.run_path", "runpy.run_module")
 def _dynamic(call: LibraryCall) -> Value:
     m, reason = call.m, f"`{call.short_name}` is not modelled"
     named = call.value(0).constant if call.name == "importlib.import_module" and len(call.arguments) == 1 else None

@@ -8,6 +8,7 @@ from contractcheck.dataflow.library.iterables import or_nothing, ordering
 from contractcheck.dataflow.library.model import LibraryCall, model
 from contractcheck.dataflow.library.pure import declare_unchecked
 from contractcheck.dataflow.python.comparisons import compare
+from contractcheck.dataflow.python.failures import leave_open
 from contractcheck.dataflow.python.iteration import concatenated
 from contractcheck.dataflow.python.samples import FLOAT
 from contractcheck.shapes.shape import INT, NONE
@@ -61,6 +62,8 @@ def _generator(_: LibraryCall) -> Value:
 
 @model("choice choices sample", of="random")
 def _draw(call: LibraryCall) -> Value:
+    if any(shape.python_type is dict for shape in call.value(0, "population").shapes):
+        leave_open(call.m, call.at(0, "population"), f"passed to `{call.short_name}`", "it indexes a dict by position")
     element = call.items(0, "population").element.under(frozenset({Opaque("chance")}))
     if call.optional(None, "weights"):
         call.delegate("sum", call.at(None, "weights"))

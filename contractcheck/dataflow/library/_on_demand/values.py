@@ -102,6 +102,9 @@ def _sleep(call: LibraryCall) -> Value:
 
 @model("time.strftime")
 def _strftime(call: LibraryCall) -> Value:
+    layout = LibraryCall(call.m, call.name, [call.at(0)], call.site)
+    if failure := check_arguments(layout, lambda text: "" + text):
+        return failure
     pattern = call.value(0).constant
     call.given(1)
     return Value((date_text(pattern.value) if pattern else STR,), call.provenance.adding(Opaque("the clock")))
