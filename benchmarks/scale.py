@@ -1,8 +1,9 @@
-"""How `check` scales: its cold start, what `--jobs 2` gains, and the memory of each process on a long batch.
+"""How `check` scales: its cold start, a large registry, what `--jobs 2` gains, and its memory on a long batch.
 
-    python benchmarks/scale.py [start] [jobs] [memory] [--programs N]
+    python benchmarks/scale.py [start] [registry] [jobs] [memory] [--programs N]
 
-Times are ratios within this one run. It wants two idle cores; `memory` reads /proc, so it needs Linux.
+Times are ratios within this one run. `start` and `registry` take CPU time, so they can run on a busy machine. `jobs`
+wants two idle cores; `memory` reads /proc, so it needs Linux.
 """
 
 import argparse
@@ -11,21 +12,26 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
+from resource import RUSAGE_CHILDREN, getrusage
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
+
+from benchmarks import large_api
+from contractcheck.yaml_data import as_yaml
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 DEMO = FIXTURES / "demo"
 PROGRAMS = FIXTURES / "sound_programs" / "programs.jsonl"
 CHECK = (sys.executable, "-m", "contractcheck", "check", "--isolated")
-ONE_CHECK = (*CHECK, DEMO / "faulty.py", "-r", FIXTURES / "registries" / "store.json", "--task-file", DEMO / "task.txt")
+STORE = ("-r", FIXTURES / "registries" / "store.json", "--task-file", DEMO / "task.txt")
+ONE_CHECK = (*CHECK, DEMO / "faulty.py", *STORE)
 LIBRARIES = (sys.executable, "-c", "import libcst, networkx, jsonschema")
-STARTS = 15
+STARTS = 9
 
 
 def write_batch(folder: Path, size: int) -> Path:
@@ -53,10 +59,41 @@ def seconds(command: Sequence[str | Path], output: Path) -> float:
         return perf_counter() - started
 
 
+def cpu_seconds(command: Sequence[str | Path], output: Path) -> float:
+    before = sum(getrusage(RUSAGE_CHILDREN)[:2])
+    seconds(command, output)
+    return sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
+
+
+def ratios(base: Sequence[str | Path], commands: Mapping[str, Sequence[str | Path]], output: Path) -> str:
+    """The commands take turns, and each is compared with the base of its own round. A first round warms up."""
+    _, *rounds = [[cpu_seconds(each, output) for each in (base, *commands.values())] for _ in range(STARTS + 1)]
+    shown = (f"{name} {median(row[at] / row[0] for row in rounds):.2f}" for at, name in enumerate(commands, 1))
+    return f"({median(row[0] for row in rounds):.2f} s): {', '.join(shown)}"
+
+
 def start(folder: Path, _: int | None) -> str:
-    pairs = [(seconds(ONE_CHECK, folder / "out"), seconds(LIBRARIES, folder / "out")) for _ in range(STARTS)]
-    ours, theirs = map(median, zip(*pairs, strict=True))
-    return f"cold start {ours:.2f} s, importing the libraries {theirs:.2f} s: ratio {ours / theirs:.2f}"
+    (bad_value := folder / "bad_value.py").write_text('print(list_orders("C-7", status="opened"))\n')
+    programs = {"correct": DEMO / "sound.py", "faulty": DEMO / "faulty.py", "with an invalid argument": bad_value}
+    commands = {name: (*CHECK, program, *STORE) for name, program in programs.items()}
+    return f"cold start, as a multiple of importing the libraries {ratios(LIBRARIES, commands, folder / 'out')}"
+
+
+def registry(folder: Path, _: int | None) -> str:
+    document, commands, lines = large_api.document(3_000_000), {}, []
+    (program := folder / "invoices.py").write_text(large_api.PROGRAM)
+    for name, text in ("JSON", json.dumps(document, separators=(",", ":"))), ("YAML", as_yaml(document)):
+        (path := folder / f"large.{name.lower()}").write_text(text)
+        commands[name] = (*CHECK, program, "-r", path, "--task", large_api.TASK)
+        first, cold = cpu_seconds(commands[name], folder / "first"), cpu_seconds(ONE_CHECK, folder / "out")
+        seconds(commands[name], folder / "out")
+        if (folder / "first").read_bytes() != (folder / "out").read_bytes():
+            raise SystemExit("the report depends on the cache")
+        lines.append(
+            f"{len(text) / 1e6:.1f} MB of OpenAPI in {name}: the first command takes {first / cold:.1f} cold starts"
+        )
+    later = f"a later command, as a multiple of a cold start {ratios(ONE_CHECK, commands, folder / 'out')}"
+    return "\n".join([*lines, later])
 
 
 def jobs(folder: Path, size: int | None) -> str:
@@ -100,7 +137,7 @@ def peak_megabytes(pid: int) -> dict[int, int]:
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (start, jobs, memory)}
+    measures = {measure.__name__: measure for measure in (start, registry, jobs, memory)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measures", nargs="*", help=f"{', '.join(measures)}; default: all")
     parser.add_argument("--programs", type=int, help="default: 20,000 for jobs, 100,000 for memory")
@@ -110,7 +147,8 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         # An installed package comes compiled, and a checkout may not be. Compile both sides alike, and first.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = scratch
+        os.environ.pop("CONTRACTCHECK_NO_CACHE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = os.environ["XDG_CACHE_HOME"] = scratch
         for command in (ONE_CHECK, LIBRARIES):
             seconds(command, Path(scratch, "out"))
         for name in options.measures or measures:

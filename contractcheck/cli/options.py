@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from contractcheck.checker import Checker
+from contractcheck.cli.collector import lasting
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.hosts.host import Host, load_host, profiles, read_host
@@ -15,8 +16,7 @@ from contractcheck.models.model import Model
 from contractcheck.project.inputs import STDIN
 from contractcheck.project.settings.finding import SettingsFinder
 from contractcheck.project.settings.settings import Settings
-from contractcheck.project.setups import NO_REGISTRY, rubrics_in_force
-from contractcheck.registry.loading import load_registry
+from contractcheck.project.setups import NO_REGISTRY, registry_from, rubrics_in_force
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Severity
 
@@ -103,7 +103,8 @@ def registry_of(options: Namespace) -> Registry:
 def _registry(settings: Settings) -> Registry:
     if not settings.registries:
         raise InputError(NO_REGISTRY)
-    return load_registry(*settings.registries)
+    with lasting():
+        return registry_from(settings.registries)
 
 
 def checker_of(options: Namespace, model: Model | None = None) -> Checker:

@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import gc
 import importlib
 import io
 import os
@@ -13,6 +12,7 @@ from contextlib import suppress
 
 from contractcheck import __version__
 from contractcheck.cli import commands
+from contractcheck.cli.collector import lasting, own_process
 from contractcheck.cli.status import Status, say
 from contractcheck.errors import InputError
 
@@ -60,8 +60,11 @@ def _discard_output() -> None:
 
 
 def _run(arguments: Sequence[str] | None) -> Status:
+    if arguments is None:
+        own_process()
     try:
-        options = _own_options() if arguments is None else _options(arguments)
+        with lasting():
+            options = _options(sys.argv[1:] if arguments is None else arguments)
         status: Status = options.run(options)
         return status
     except InputError as error:
@@ -69,16 +72,6 @@ def _run(arguments: Sequence[str] | None) -> Status:
         return Status.UNUSABLE_INPUT
     finally:
         sys.stdout.flush()
-
-
-def _own_options() -> argparse.Namespace:
-    """When the process is ours. What is imported stays to the end, so collecting garbage among it is wasted time."""
-    gc.disable()
-    try:
-        return _options(sys.argv[1:])
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _options(arguments: Sequence[str]) -> argparse.Namespace:

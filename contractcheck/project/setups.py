@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from contractcheck.assessor import collector_paused
 from contractcheck.checker import Checker
 from contractcheck.errors import InputError
 from contractcheck.hosts.host import Host
@@ -16,9 +17,11 @@ from contractcheck.project.settings.finding import SettingsFinder
 from contractcheck.project.settings.settings import Settings
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
+from contractcheck.registry.sources import split_prefix
 from contractcheck.rubric.language import policies_among, read_rubric
 
 NO_REGISTRY = "no registry; name one with --registry, or with `registries` in the settings"
+LEAST_BYTES_CACHED = 100_000
 T = TypeVar("T")
 Paths = tuple[str | Path, ...]
 Sources = tuple[tuple[Path, ...], ...]
@@ -100,7 +103,7 @@ class Setups:
 
         def make() -> Checker:
             return Checker(
-                self._registries.get(registries, lambda: load_registry(*registries)),
+                self._registries.get(registries, lambda: registry_from(registries)),
                 host=host,
                 rubric=rubrics_in_force(rubrics) or None,
                 select=selection.select,
@@ -110,6 +113,20 @@ class Setups:
 
         key = (registries, host, rubrics, given.rules_off, *selection.severity.items(), allow_comments)
         return self._checkers.get(key, make)
+
+
+def registry_from(arguments: Paths) -> Registry:
+    """Large files are read once for many commands."""
+    try:
+        size = sum(split_prefix(each)[1].stat().st_size for each in arguments)
+    except (OSError, ValueError):
+        size = 0
+    if size < LEAST_BYTES_CACHED:
+        return load_registry(*arguments)
+    from contractcheck.registry.cache import load_through_cache
+
+    with collector_paused():
+        return load_through_cache(arguments)
 
 
 def rubrics_in_force(sources: Sources) -> list[Path]:

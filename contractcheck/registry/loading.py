@@ -1,6 +1,5 @@
 """Loads registries, in whichever dialects recognise them, and merges them."""
 
-import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -35,7 +34,7 @@ def load_registry(path_or_data: PathOrData, *more: PathOrData, prefix: str = "")
     Beside a file `NAME.json`, or of any other suffix, an overlay `NAME.contracts.json` is read too.
     """
     registry = _merge((path_or_data, *more), prefix, refuse_if_fatal)
-    _warn_of([problem.message for problem in registry.problems if problem.deserves_warning])
+    warn_of_problems(registry)
     return registry
 
 
@@ -50,11 +49,14 @@ def overlay_path(path: Path) -> Path:
     return named.with_suffix(".contracts.json") if named.name else named / ".contracts.json"
 
 
-def _warn_of(messages: list[str]) -> None:
+def warn_of_problems(registry: Registry) -> None:
+    messages = [problem.message for problem in registry.problems if problem.deserves_warning]
     if len(messages) > _MOST_WARNINGS + 1:
         more = len(messages) - _MOST_WARNINGS
         messages = [*messages[:_MOST_WARNINGS], f"and {more:,} more; `contractcheck registry lint` lists them all"]
     for message in messages:
+        import logging
+
         logging.getLogger("contractcheck").warning("%s", "".join(filter(str.isprintable, message)))
 
 

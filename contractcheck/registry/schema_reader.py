@@ -56,7 +56,7 @@ class SchemaReader:
 
     def schema(self, plain: Node, prose: str = "") -> Schema:
         """The schema of a node that `read` gave, or of one that is made of such."""
-        document = _LinkedDocument(plain, self._definitions, self._budget)
+        document = LinkedDocument(plain, self._definitions, self._budget)
         document.has_contracts = self._has_contracts
         return Schema(document, (plain,), prose)
 
@@ -149,12 +149,19 @@ class SchemaReader:
         return node
 
 
-class _LinkedDocument(Document):
+class LinkedDocument(Document):
     """One whose references all name shared definitions. Following them counts as work of the reading."""
 
     def __init__(self, plain: Node, definitions: dict[str, Node], budget: Budget) -> None:
         super().__init__({**plain, "$defs": definitions} if definitions and isinstance(plain, dict) else plain)
         self._definitions, self._budget = definitions, budget
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (
+            LinkedDocument,
+            (True, self._definitions, self._budget),
+            {"root": self.root, "has_contracts": self.has_contracts},
+        )
 
     def resolve(self, reference: str) -> Node | None:
         self._budget.spent += 2

@@ -30,7 +30,7 @@ def split_prefix(argument: str | os.PathLike[str], folder: Path = Path()) -> tup
 def split_member(path: Path) -> tuple[Path, str]:
     """`shop.py:Client` as Python source and a name in it, unless there is a file of that very name."""
     source, _, member = str(path).rpartition(":")
-    is_split = source and member.isidentifier() and not os.path.lexists(path) and _is_python(Path(source))
+    is_split = source and member.isidentifier() and not os.path.lexists(path) and is_python(Path(source))
     return (Path(source), member) if is_split else (path, "")
 
 
@@ -38,7 +38,7 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112 - `Path.is_dir` raises on a name that is too long.
 
 
-def _is_python(path: Path) -> bool:
+def is_python(path: Path) -> bool:
     return path.suffix.lower() in (".pyi", ".py") or is_folder(path)
 
 
@@ -54,7 +54,7 @@ def open_data(data: object) -> RegistrySource:
 
 def open_file(path: Path) -> RegistrySource:
     path, member = split_member(path)
-    if _is_python(path):
+    if is_python(path):
         text = "" if is_folder(path) else decode(read_bytes(path, MAX_BYTES), str(path), is_python=True)
         return RegistrySource(str(path), python=text, path=path, budget=Budget(str(path), len(text)), member=member)
     values = values_in(text := read_text(path, MAX_BYTES), str(path), path.suffix.lower())

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import get_args
 
 from contractcheck.cli import options as flags
+from contractcheck.cli.collector import lasting
 from contractcheck.cli.model_options import add_model_flags, model_of
 from contractcheck.cli.progress import with_progress
 from contractcheck.cli.status import Status, say
@@ -66,7 +67,8 @@ def run(options: Namespace) -> Status:
         raise InputError("nothing to check; name a path, or - for standard input")
     files = files_to_check(options.paths or [STDIN], options.exclude, finder)
     model, setups = model_of(options), Setups(finder, baseline_may_be_new=options.update_baseline)
-    _prepare(options, files, setups)
+    with lasting():
+        _prepare(options, files, setups)
     job_options = JobOptions(
         task=flags.task_of(options),
         fix=options.fix,
