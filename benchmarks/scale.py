@@ -54,8 +54,9 @@ def write_batch(folder: Path, size: int) -> Path:
 def seconds(command: Sequence[str | Path], output: Path) -> float:
     with output.open("wb") as file:
         started = perf_counter()
-        if subprocess.run(command, stdout=file).returncode > 1:
-            raise SystemExit(f"failed: {command}")
+        done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True)
+        if done.returncode > 1 or "Traceback" in done.stderr:
+            raise SystemExit(f"failed: {command}\n{done.stderr}")
         return perf_counter() - started
 
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from contractcheck.dataflow.interpreter import Interpretation, Interpreter, ModuleFinder
 from contractcheck.errors import InputError
 from contractcheck.grading.evidence import EvidenceTool
-from contractcheck.grading.grader import grade
 from contractcheck.grading.task_rubrics import TaskRubrics, without_rubric
 from contractcheck.grounding.history import History, failure_in
 from contractcheck.hosts.host import Host
@@ -108,6 +107,8 @@ class Options:
         return replace(assessment, report=self.grade(assessment, model)[0])
 
     def grade(self, assessment: Assessment, model: Model) -> tuple[Report, Usage]:
+        from contractcheck.grading.grader import grade
+
         report, usage = grade(self._for_grader(assessment), model, self.evidence_tools)
         return closed(report, assessment.report), usage
 

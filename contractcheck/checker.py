@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from contractcheck.assessor import Assessor, Code, Observations, Options, collector_paused
 from contractcheck.errors import InputError, ModelError
 from contractcheck.grading.evidence import EvidenceTool, check_evidence_tools
-from contractcheck.grading.rubric_writer import derived_rubric
 from contractcheck.grading.task_rubrics import TaskRubrics
 from contractcheck.hosts.host import HostLike, load_host
 from contractcheck.linter.engine import Assessment
@@ -97,6 +96,8 @@ class Checker:
 
     def rubric(self, task: str | None = None) -> dict[str, Any]:
         """The task's rubric, as data to save: as given, else the model's, else the contract items. It has no policy."""
+        from contractcheck.grading.rubric_writer import derived_rubric
+
         rubrics, model = self.options.rubrics, self.options.model
         if model and not task and not rubrics.given:
             raise InputError("a model needs a task to write a rubric for")

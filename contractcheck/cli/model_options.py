@@ -4,8 +4,6 @@ from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from urllib.parse import urlsplit
 
 from contractcheck.errors import InputError
-from contractcheck.models.cache import CachedModel
-from contractcheck.models.credentials import public_url
 from contractcheck.models.model import Model
 from contractcheck.models.resolve import OPENAI_PREFIX, named_model
 
@@ -43,6 +41,8 @@ def grader_of(options: Namespace) -> Model | None:
 
 
 def _model(name: str, base_url: str | None, options: Namespace) -> Model:
+    from contractcheck.models.cache import CachedModel
+
     model = named_model(name, base_url)
     return CachedModel(model, options.cache, options.offline) if options.cache else model
 
@@ -63,6 +63,8 @@ def _validate_server(prefix: str, name: str | None, url: str | None) -> None:
     if url and not name:
         raise InputError(f"{prefix}base-url needs {prefix}model")
     if url is not None and not _is_http(url):
+        from contractcheck.models.credentials import public_url
+
         raise InputError(f"{prefix}base-url: `{public_url(url)}` is no http:// or https:// address")
 
 

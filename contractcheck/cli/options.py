@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from contractcheck.checker import Checker
-from contractcheck.cli.collector import lasting
+from contractcheck.cli.startup import lasting
 from contractcheck.errors import InputError
 from contractcheck.files import parse_json, read_text
 from contractcheck.hosts.host import Host, load_host, profiles, read_host

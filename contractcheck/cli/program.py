@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from contractcheck import __version__
 from contractcheck.cli import commands
-from contractcheck.cli.collector import lasting, own_process
+from contractcheck.cli.startup import lasting, own_process
 from contractcheck.cli.status import Status, say
 from contractcheck.errors import InputError
 

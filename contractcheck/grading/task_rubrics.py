@@ -7,7 +7,6 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from contractcheck.grading.replies import Answer
-from contractcheck.grading.rubric_writer import write_rubric
 from contractcheck.models.model import Model, Usage
 from contractcheck.registry.registry import Registry
 from contractcheck.report import Item, Report
@@ -50,6 +49,8 @@ class TaskRubrics:
         with writing:  # Threads with the same task wait for one rubric, rather than each pay for its own.
             if written := self._written.get(task):
                 return Answer(Usage(), written)
+            from contractcheck.grading.rubric_writer import write_rubric
+
             answer = write_rubric(self._registry, task, model)
             if answer.value:
                 self._keep(task, answer.value)

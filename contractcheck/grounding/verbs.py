@@ -78,13 +78,13 @@ class VerbIndex:
         return [other for other in near if other is not tool and [each.name for each in other.parameters] == takes]
 
 
-_INDEXES: WeakKeyDictionary[Registry, VerbIndex] = WeakKeyDictionary()
+INDEXES: WeakKeyDictionary[Registry, VerbIndex] = WeakKeyDictionary()
 
 
 def index_of(registry: Registry) -> VerbIndex:
-    if registry not in _INDEXES:
-        _INDEXES[registry] = VerbIndex(registry)
-    return _INDEXES[registry]
+    if registry not in INDEXES:
+        INDEXES[registry] = VerbIndex(registry)
+    return INDEXES[registry]
 
 
 def verbs_of(tool: Tool) -> frozenset[str]:

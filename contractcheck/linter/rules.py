@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from contractcheck.discovery import modules_in
+from contractcheck.discovery import entry_points_in, modules_in
 from contractcheck.errors import InputError
 from contractcheck.rule import Rule
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 ENTRY_POINT_GROUP = "contractcheck.rules"
 CATEGORIES = ("program", "call", "shape", "routing", "provenance")
@@ -17,7 +20,7 @@ EVERY_RULE = "all"
 @cache
 def load_rules() -> tuple[Rule, ...]:
     rules = tuple(_rules_in(modules_in("rubric_rules")))
-    for entry in entry_points(group=ENTRY_POINT_GROUP):
+    for entry in entry_points_in(ENTRY_POINT_GROUP):
         origin = f"the package `{entry.dist.name if entry.dist else entry.name}`, entry point `{entry.value}`"
         rules = joined(rules, _offered_by(entry, origin), origin)
     return tuple(sorted(rules, key=lambda rule: (CATEGORIES.index(rule.category), rule.id)))
@@ -34,7 +37,7 @@ def joined(rules: tuple[Rule, ...], more: Iterable[Rule], origin: str) -> tuple[
     return tuple(by_id.values())
 
 
-def _offered_by(entry: EntryPoint, origin: str) -> list[Rule]:
+def _offered_by(entry: "EntryPoint", origin: str) -> list[Rule]:
     """A package that fails stops the run: without its rules the gate would be more open than its owner thinks."""
     try:
         loaded = entry.load()

@@ -3,18 +3,20 @@
 from typing import TYPE_CHECKING, cast
 
 from contractcheck.errors import InputError
-from contractcheck.models.anthropic_model import AnthropicModel
-from contractcheck.models.api_model import ApiModel
 from contractcheck.models.model import AsyncModel, Model
-from contractcheck.models.openai_model import OpenAIModel
 
 if TYPE_CHECKING:
     import asyncio
 
+    from contractcheck.models.api_model import ApiModel
+
 OPENAI_PREFIX = "openai:"
 
 
-def named_model(name: str, base_url: str | None = None) -> ApiModel:
+def named_model(name: str, base_url: str | None = None) -> "ApiModel":
+    from contractcheck.models.anthropic_model import AnthropicModel
+    from contractcheck.models.openai_model import OpenAIModel
+
     if name.startswith(OPENAI_PREFIX):
         return OpenAIModel(name.removeprefix(OPENAI_PREFIX), base_url=base_url)
     return AnthropicModel(name, base_url=base_url)

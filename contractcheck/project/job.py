@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from contractcheck.assessor import Assessor, Options
 from contractcheck.english.words import counted
@@ -16,17 +17,13 @@ from contractcheck.output.details import Detailed, Need, Suggestion
 from contractcheck.output.diagram import diagram_of
 from contractcheck.project.baseline import Comparison
 from contractcheck.project.candidate import Candidate
-from contractcheck.project.fixing import diff_of, write_back
 from contractcheck.project.helper_findings import own_part
-from contractcheck.project.notebook.cells import code_cells
-from contractcheck.project.notebook.checking import assess_cells, fix_notebook
-from contractcheck.project.notebook.reports import joined
-from contractcheck.project.notebook.view import as_cells
 from contractcheck.project.setups import Setup, Setups
 from contractcheck.project.siblings import find_module
-from contractcheck.repair.fixpoint import Fixed, fix_step
-from contractcheck.repair.suggestions import suggestions
 from contractcheck.report import Report
+
+if TYPE_CHECKING:
+    from contractcheck.repair.fixpoint import Fixed
 
 _CODE = re.compile(r"(?:\A|[\r\n])[^\S\r\n]*+[^\s#]")
 
@@ -110,22 +107,31 @@ class Job:
         assessor, last = _assessor(candidate, setup)
         assessment = assessor.assess(last)
         if self.options.fix or self.options.diff:
+            from contractcheck.repair.fixpoint import fix_step
+
             fixed, rechecked = fix_step(assessor, assessment, unsafe=self.options.unsafe_fixes)
             candidate = self._applied(fixed, candidate, result)
             assessment = assessment if self.options.diff else rechecked
-        fixes = tuple(suggestions(assessor, assessment)) if "fixes" in self.options.needs else ()
-        return candidate, [assessment], fixes
+        if "fixes" not in self.options.needs:
+            return candidate, [assessment], ()
+        from contractcheck.repair.suggestions import suggestions
+
+        return candidate, [assessment], tuple(suggestions(assessor, assessment))
 
     def _notebook(
         self, candidate: Candidate, setup: Setup, result: JobResult
     ) -> tuple[Candidate, list[Assessment], tuple[Suggestion, ...]]:
         if self.options.fix or self.options.diff:
+            from contractcheck.project.notebook.checking import fix_notebook
+
             fixed = fix_notebook(str(candidate.code), setup.checker.options, setup.task, self.options.unsafe_fixes)
             candidate = self._applied(fixed, candidate, result)
         return candidate, _assessed(candidate, setup), ()
 
-    def _applied(self, fixed: Fixed, candidate: Candidate, result: JobResult) -> Candidate:
+    def _applied(self, fixed: "Fixed", candidate: Candidate, result: JobResult) -> Candidate:
         """Apply or show the fixes. Returns the program as it now stands, which is what the gate judges."""
+        from contractcheck.project.fixing import diff_of, write_back
+
         name, path = candidate.place, Path(candidate.path) if candidate.path else None
         if self.options.diff:
             result.output = diff_of(path, str(candidate.code), fixed.code)
@@ -164,6 +170,10 @@ class Job:
     def _report(self, candidate: Candidate, setup: Setup, steps: list[Assessment]) -> Detailed:
         report, facts, needs = own_part(steps[0]), steps[0].facts, self.options.needs
         if candidate.is_notebook:
+            from contractcheck.project.notebook.cells import code_cells
+            from contractcheck.project.notebook.reports import joined
+            from contractcheck.project.notebook.view import as_cells
+
             report = joined(code_cells(str(candidate.code)), [step.report for step in steps])
             if "cells" in needs:
                 # The page draws the cells as one program.
@@ -177,6 +187,9 @@ class Job:
 
 def _assessed(candidate: Candidate, setup: Setup) -> list[Assessment]:
     if candidate.is_notebook:
+        from contractcheck.project.notebook.cells import code_cells
+        from contractcheck.project.notebook.checking import assess_cells
+
         return list(assess_cells(code_cells(str(candidate.code)), setup.checker.options, setup.task))
     assessor, last = _assessor(candidate, setup)
     return [assessor.assess(last)]

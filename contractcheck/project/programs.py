@@ -11,7 +11,6 @@ from contractcheck.errors import InputError, located
 from contractcheck.files import decode, parse_record, read_bytes, unreadable
 from contractcheck.project.candidate import Candidate
 from contractcheck.project.context import header_of
-from contractcheck.project.notebook.cells import code_cells
 
 # A notebook's pictures count. A program is refused long before this, by a finding.
 MAX_NOTEBOOK_BYTES = 100_000_000
@@ -97,6 +96,8 @@ def _opening_json(text: str) -> object:
 
 
 def _notebook(path: str | None, text: str) -> Candidate:
+    from contractcheck.project.notebook.cells import code_cells
+
     name = path or STDIN_NAME
     parse_record(text, name)  # Checks it against the limits on JSON.
     with located(name):

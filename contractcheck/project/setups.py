@@ -123,7 +123,7 @@ def registry_from(arguments: Paths) -> Registry:
         size = 0
     if size < LEAST_BYTES_CACHED:
         return load_registry(*arguments)
-    from contractcheck.registry.cache import load_through_cache
+    from contractcheck.project.registry_cache import load_through_cache
 
     with collector_paused():
         return load_through_cache(arguments)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from contractcheck.lazy import lazy
 from contractcheck.shapes.shape import Shapes
-from contractcheck.shapes.validation import Node, Undecidable, validator_for, violation
+from contractcheck.shapes.validation import Node, Undecidable, plainly_meets, validator_for, violation
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -41,7 +41,7 @@ class Document:
 
     def violation(self, value: Any, node: Node, formats: bool = True) -> "ValidationError | None":
         """The most telling way in which `value` breaks `node`."""
-        return violation(self._validator, value, node, formats)
+        return None if plainly_meets(value, node) else violation(self._validator, value, node, formats)
 
     @lazy
     def _validator(self) -> "Validator":

@@ -19,6 +19,9 @@ OPAQUE = "x-contractcheck-opaque"
 PATTERN_SECONDS = 0.05
 MAX_REFERENCES = 2000
 
+_PLAIN_TYPES: dict[type, str] = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
+_REMARKS = frozenset({"description", "title", "default", "example", "examples", "deprecated", "nullable", "x-contract"})
+
 _references_left: ContextVar[Iterator[int]] = ContextVar("references_left")
 
 
@@ -43,6 +46,29 @@ def violation(validator: "Validator", value: Any, node: Node, formats: bool) -> 
         raise
     except Exception as error:  # jsonschema promises nothing for a schema that it does not understand.
         raise Undecidable("its schema cannot be applied") from error
+
+
+def plainly_meets(value: object, node: Node) -> bool:
+    """True only where `jsonschema`, which is slow to import, would find no fault. Most arguments are that simple."""
+    name = _PLAIN_TYPES.get(type(value))
+    return bool(name) and isinstance(node, dict) and all(_meets(value, name, *each) for each in node.items())
+
+
+def _meets(value: Any, type_name: str | None, keyword: str, wanted: object) -> bool:
+    match keyword, wanted:
+        case "type", _:
+            names = wanted if isinstance(wanted, list) else [wanted]
+            is_known = all(each in (*_PLAIN_TYPES.values(), "array", "object") for each in names)
+            return is_known and (type_name in names or (type_name == "integer" and "number" in names))
+        case "enum", list(choices):
+            return any(type(each) is type(value) and each == value for each in choices)
+        case (("minLength" | "maxLength"), int(limit)) if type_name == "string":
+            return len(value) >= limit if keyword == "minLength" else len(value) <= limit
+        case (("minimum" | "maximum"), (int() | float()) as limit) if type_name in ("integer", "number"):
+            return bool(value >= limit if keyword == "minimum" else value <= limit)
+        case "format", str(name):
+            return type_name != "string" or (name == "email" and "@" in value)
+    return keyword in _REMARKS
 
 
 def mentions(part: object, keywords: Set[str]) -> bool:

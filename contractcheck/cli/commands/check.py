@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import get_args
 
 from contractcheck.cli import options as flags
-from contractcheck.cli.collector import lasting
 from contractcheck.cli.model_options import add_model_flags, model_of
 from contractcheck.cli.progress import with_progress
+from contractcheck.cli.startup import lasting
 from contractcheck.cli.status import Status, say
 from contractcheck.discovery import modules_by_name
 from contractcheck.english.words import listing

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -23,6 +22,8 @@ SCHEMA_FILE = Path(__file__).with_name("settings.schema.json")
 
 def read_settings(path: Path) -> SettingsFile | None:
     """None for a `pyproject.toml` that has no table for us."""
+    import tomllib
+
     try:
         data = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

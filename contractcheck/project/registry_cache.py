@@ -21,6 +21,7 @@ from typing import Any
 from contractcheck import __version__
 from contractcheck.errors import InputError
 from contractcheck.files import read_bytes, write_atomically
+from contractcheck.grounding.verbs import INDEXES, VerbIndex, index_of
 from contractcheck.registry.clauses import Clause
 from contractcheck.registry.contracts import Contract, Returns, ValueContract
 from contractcheck.registry.effects import Effect
@@ -43,11 +44,11 @@ _CLASSES = {
     (cls.__module__, cls.__name__): cls
     for cls in (
         *(Registry, Problem, Tool, Parameter, Schema, Document, LinkedDocument, Budget),
-        *(Contract, ValueContract, Returns, Clause, Basis, *_ENUMS),
+        *(Contract, ValueContract, Returns, Clause, Basis, VerbIndex, *_ENUMS),
     )
 }
 # The packages whose code decides what a file is read as. The modules beside them count too.
-_READERS = ("registry", "registry/dialects", "shapes", "english", "")
+_READERS = ("registry", "registry/dialects", "shapes", "english", "grounding", "project", "")
 
 
 def load_through_cache(arguments: Sequence[str | Path]) -> Registry:
@@ -110,7 +111,7 @@ def _recall(path: Path) -> Registry | None:
         if file.read(4) != _checksum(path, data := file.read(MOST_BYTES_KEPT)):
             return None
         registry: Registry
-        registry, registry.text = _Unpickler(io.BytesIO(data)).load()
+        registry, registry.text, INDEXES[registry] = _Unpickler(io.BytesIO(data)).load()
         with suppress(OSError):
             os.utime(path)
         return registry
@@ -121,7 +122,8 @@ def _keep(path: Path, registry: Registry) -> None:
     pickler = pickle.Pickler(buffer := io.BytesIO())
     # Some versions of Python would pickle a member as a call of `getattr`.
     pickler.dispatch_table = copyreg.dispatch_table | dict.fromkeys(_ENUMS, lambda each: (type(each), (each.value,)))
-    pickler.dump((registry, registry.text))
+    # With what most checks would otherwise work out from all of its tools.
+    pickler.dump((registry, registry.text, index_of(registry)))
     if len(data := buffer.getvalue()) < MOST_BYTES_KEPT:
         path.unlink(missing_ok=True)
         write_atomically(path, _checksum(path, data) + data)
