@@ -41,7 +41,8 @@ bench: $(READY)
 	$(BIN)/python benchmarks/speed.py $(SUITES)
 	$(BIN)/python -m benchmarks.policies
 	$(BIN)/python benchmarks/growth.py
-	$(BIN)/python benchmarks/scale.py start
+	$(BIN)/python -m benchmarks.gate $(SUITES)
+	$(BIN)/python benchmarks/scale.py start registry
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

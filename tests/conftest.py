@@ -7,6 +7,14 @@ settings.register_profile("ci", derandomize=True, deadline=None, database=None, 
 settings.load_profile("ci")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_cache_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("CONTRACTCHECK_NO_CACHE", raising=False)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def no_hosted_model(monkeypatch):
     """No test, and no process that a test starts, can find a key or reach past loopback."""

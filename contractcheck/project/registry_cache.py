@@ -14,6 +14,7 @@ import sys
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from inspect import _ParameterKind
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,7 @@ _ENUMS = (Effect, Origin, _ParameterKind)
 _CLASSES = {
     (cls.__module__, cls.__name__): cls
     for cls in (
-        *(Registry, Problem, Tool, Parameter, Schema, Document, LinkedDocument, Budget),
+        *(Problem, Tool, Parameter, Schema, Document, LinkedDocument, Budget),
         *(Contract, ValueContract, Returns, Clause, Basis, VerbIndex, *_ENUMS),
     )
 }
@@ -74,7 +75,8 @@ def _private_folder() -> Path | None:
         if folder.is_absolute():
             folder.mkdir(0o700, parents=True, exist_ok=True)
             status = folder.lstat()
-            return folder if status.st_uid == os.geteuid() and not status.st_mode & 0o077 else None
+            is_private = status.st_uid == os.geteuid() and not status.st_mode & 0o077
+            return folder if stat.S_ISDIR(status.st_mode) and is_private else None
     return None
 
 
@@ -98,6 +100,18 @@ def _installation() -> list[int]:
     return sorted(each.stat().st_ctime_ns for name in _READERS for each in os.scandir(package / name) if each.is_file())
 
 
+class _Recalled(Registry):
+    def __init__(self, state: dict[str, Any], packed_text: bytes, verbs: VerbIndex) -> None:
+        vars(self).update(state)
+        self._packed_text, INDEXES[self] = packed_text, verbs
+        # In a cycle it is left to the collector, so a command that ends does not take it apart piece by piece.
+        self._itself = self
+
+    @cached_property
+    def text(self) -> str:
+        return zlib.decompress(self._packed_text).decode(errors="surrogatepass")
+
+
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         return _CLASSES[module, name]
@@ -110,8 +124,7 @@ def _recall(path: Path) -> Registry | None:
             return None
         if file.read(4) != _checksum(path, data := file.read(MOST_BYTES_KEPT)):
             return None
-        registry: Registry
-        registry, registry.text, INDEXES[registry] = _Unpickler(io.BytesIO(data)).load()
+        registry = _Recalled(*_Unpickler(io.BytesIO(data)).load())
         with suppress(OSError):
             os.utime(path)
         return registry
@@ -122,8 +135,12 @@ def _keep(path: Path, registry: Registry) -> None:
     pickler = pickle.Pickler(buffer := io.BytesIO())
     # Some versions of Python would pickle a member as a call of `getattr`.
     pickler.dispatch_table = copyreg.dispatch_table | dict.fromkeys(_ENUMS, lambda each: (type(each), (each.value,)))
-    # With what most checks would otherwise work out from all of its tools.
-    pickler.dump((registry, registry.text, index_of(registry)))
+    # What many checks work out from all of the tools is kept too.
+    registry.is_named_for("")
+    registry.parameter_named(frozenset())
+    packed_text = zlib.compress(registry.text.encode(errors="surrogatepass"), 1)
+    state = {name: value for name, value in vars(registry).items() if name != "text"}
+    pickler.dump((state, packed_text, index_of(registry)))
     if len(data := buffer.getvalue()) < MOST_BYTES_KEPT:
         path.unlink(missing_ok=True)
         write_atomically(path, _checksum(path, data) + data)
