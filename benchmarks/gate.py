@@ -3,7 +3,7 @@
     python -m benchmarks.gate [SUITE_FOLDER...]
 
 Both take CPU time, in turn in this one run. A gate may put work off until its next review, so each is given several
-steps in a row, and the cost of making it counts too. A refused step is reviewed only, as it never runs.
+steps in a row, and the cost of making it counts too.
 """
 
 import sys
@@ -18,7 +18,8 @@ from contractcheck.evaluation.suites import Case, read_cases
 from contractcheck.integrations import Gate, Policy
 
 REPEATS, STEPS = 3, 4
-PRINTED = "{'id': 'A-1001', 'state': 'open', 'total': 25.5, 'lines': [{'name': 'kettle', 'count': 2}]}\n"
+# What each step is said to have printed: about 1,500 characters.
+PRINTED = str([{"id": f"A-{at}", "state": "open", "total": at * 1.5, "name": "a blue kettle"} for at in range(20)])
 POLICY = Policy(max_refusals=STEPS)
 
 

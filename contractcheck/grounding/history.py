@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from contractcheck.dataflow.analysis import Analysis
 from contractcheck.dataflow.domain.provenance import Invocation, Output
@@ -31,6 +32,11 @@ def failure_in(output: str | None) -> StepFailure | None:
     own = [line for line in output.splitlines() if not re.search(r'File "?[^<"]*\.py', line)]
     found = _LINE.search("\n".join(own))
     return StepFailure(int(found[1]) if found else None)
+
+
+def _keys_of_tools(data: str, code: str, emissions: tuple[Emission, ...]) -> set[str]:
+    """The keys of a dict that the program put together say nothing about a tool's."""
+    return keys_in(data, code) - {step for shown in emissions for path, _ in shown.value.parts() for step in path}
 
 
 def _names_bound_by(analysis: Analysis) -> frozenset[str]:
@@ -104,16 +110,14 @@ class History:
 
     def after_task(self, task: str | None) -> "History":
         """Values may still be taken from the finished task, and the next may ask for the same write again."""
-        observed = self.observed.after(task, keys_in(task, "")) if task else self.observed
+        observed = self.observed.after(task, partial(keys_in, task, "")) if task else self.observed
         return replace(self, steps=(), completed={}, observed=observed)
 
     def _observed_after(self, code: str, output: str | None, analysis: Analysis) -> Observed:
         if output is None:
             return self.observed.after(None) if analysis.emissions or analysis.program is None else self.observed
         data = data_in(output, code)
-        # The keys of a dict that the program put together say nothing about a tool's.
-        own = {step for shown in analysis.emissions for path, _ in shown.value.parts() for step in path}
-        return self.observed.after(data, keys_in(data, code) - own)
+        return self.observed.after(data, partial(_keys_of_tools, data, code, analysis.emissions))
 
     def _completed_after(
         self, output: str | None, failure: StepFailure | None, analysis: Analysis

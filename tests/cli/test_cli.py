@@ -252,6 +252,23 @@ def test_graph_labels_stay_text(run):
     assert "$.#34;];#60;b#62;#124;" in run("graph", "--format", "mermaid", stdin=code).out
 
 
+def test_the_command_in_a_process_of_its_own_reports_the_same_and_leaves_out_what_it_does_not_need(run):
+    arguments = ["check", str(FIXTURES / "demo" / "faulty.py"), "--isolated", "--format", "jsonl"]
+    parts = ("grading.grader", "models.api_model", "project.notebook", "project.registry_cache", "repair")
+    unwanted = {"jsonschema", "referencing", "importlib.metadata", *(f"contractcheck.{part}" for part in parts)}
+    script = f"""
+import copy, sys
+from contractcheck.cli import main
+main()
+assert not {unwanted} & set(sys.modules), {unwanted} & set(sys.modules)
+from contractcheck.registry.problems import Problem
+made = Problem("left-out", "a", "b")
+assert {{made}} == {{copy.copy(made)}} and "tool='a'" in repr(made)
+"""
+    own = subprocess.check_output([sys.executable, "-c", script, *arguments, "-r", STORE], text=True)
+    assert "undeclared-output-field" in own and own == run(*arguments).out
+
+
 def test_check_runs_nothing_imports_little_and_is_the_same_under_any_hash_seed(tmp_path):
     (tmp_path / "p.py").write_text("open('ran', 'w')\nimport this\n" + FAULTY)
     batch = FIXTURES / "sound_programs" / "programs.jsonl"

@@ -1,5 +1,6 @@
 """Rules from other packages, found through their entry points."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -30,6 +31,12 @@ def site(tmp_path, monkeypatch):
 def install(site, files, target="plug"):
     metadata = {"METADATA": "Name: plug\nVersion: 1\n", "entry_points.txt": f"[contractcheck.rules]\nplug = {target}\n"}
     lay_out(site, files | {f"plug-1.dist-info/{name}": text for name, text in metadata.items()})
+
+
+def test_a_package_in_a_zip_file_offers_its_rules_too(site, monkeypatch):
+    install(source := site / "source", {"plug.py": RULE.format("zipped", "yield from ()")})
+    monkeypatch.syspath_prepend(shutil.make_archive(str(site / "plug"), "zip", source))
+    assert "zipped" in [rule.id for rule in load_rules()]
 
 
 def test_the_worked_example_is_a_rule_like_any_other_once_installed(run, site, tmp_path):
