@@ -4,8 +4,8 @@ import re
 
 from tests.support import ROOT
 
-FOLDERS = ("contractcheck", "rubric_rules", "benchmarks", "examples")
-EXEMPT = ("english", "repair", "evaluation", "eval.py", "refine.py")
+FOLDERS = ("docs", "contractcheck", "rubric_rules", "benchmarks", "examples")
+EXEMPT = ("english", "repair", "evaluation", "eval.py", "refine.py", "eval.md", "measurements.md")
 AVOIDED = re.compile(
     r"""(?<![a-z])(
         mend(s|ed|ing)? | fruitless | house's
