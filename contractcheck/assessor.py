@@ -2,8 +2,7 @@
 
 import copy
 import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
@@ -186,13 +185,14 @@ class Assessor:
         return self._pending[step]
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
+class collector_paused:
     """Nearly all that a check builds lives until its end, so looking for cycles meanwhile only rereads it."""
-    if was_on := gc.isenabled():  # Only the thread that turns it off turns it on, so it is never left off.
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
+
+    def __enter__(self) -> None:
+        self._was_on = gc.isenabled()
+        if self._was_on:  # Only the thread that turns it off turns it on, so it is never left off.
+            gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_on:
             gc.enable()

@@ -1,20 +1,21 @@
 """All that the interpreter found out about one program or step."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from contractcheck.dataflow.domain.provenance import Origin
 from contractcheck.dataflow.facts import Emission, Fact, ToolCall
-from contractcheck.lazy import lazy
+from contractcheck.immutable import immutable
 from contractcheck.program import nodes as n
 from contractcheck.program.parsing import Refusal
 from contractcheck.program.source import Site, Source
 
 
-@dataclass(frozen=True)
+@immutable(eq=False)
 class Analysis:
     source: Source
     parsed: n.Module | Refusal
     facts: tuple[Fact, ...] = ()
+    calls: list[ToolCall] = field(default_factory=list)
     emissions: tuple[Emission, ...] = ()
     answers: tuple[Emission, ...] = ()
     consumed: frozenset[Origin] = frozenset()
@@ -44,7 +45,3 @@ class Analysis:
     @property
     def refusal(self) -> Refusal | None:
         return self.parsed if isinstance(self.parsed, Refusal) else None
-
-    @lazy
-    def calls(self) -> list[ToolCall]:
-        return [fact for fact in self.facts if isinstance(fact, ToolCall)]

@@ -1,5 +1,6 @@
 """The graph of tool calls: a node for each invocation and answer, with data, control and order edges."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -108,6 +109,13 @@ class CallGraph:
     def calls_of(self, tools: Collection[Tool]) -> list[ToolCall]:
         """Those of earlier steps too."""
         return [call for call in self.all_calls if call.invocation.tool in tools]
+
+    def count_of(self, tool: Tool) -> int:
+        return self._counts[tool]
+
+    @lazy
+    def _counts(self) -> Counter[Tool]:
+        return Counter(call.tool for call in self.all_calls)
 
     @lazy
     def all_calls(self) -> list[ToolCall]:

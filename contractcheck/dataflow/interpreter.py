@@ -13,7 +13,7 @@ from contractcheck.dataflow.engine.machine import BudgetSpent, Machine
 from contractcheck.dataflow.engine.memory import ModuleFinder as ModuleFinder
 from contractcheck.dataflow.engine.memory import World
 from contractcheck.dataflow.engine.runs import latest_facts
-from contractcheck.dataflow.facts import Emission, Gap, UnreadVariable
+from contractcheck.dataflow.facts import Emission, Gap, ToolCall, UnreadVariable
 from contractcheck.dataflow.python.answers import answers_of
 from contractcheck.dataflow.python.escapes import call_blindly
 from contractcheck.dataflow.python.leftovers import analyse_uncalled, finish_work, suspect_strangers
@@ -71,7 +71,7 @@ class Interpreter:
 
     def watch(self, program: n.Module) -> tuple[Reaching, Reaching]:
         """What is seen to reach each expression; and what may, if callers that are not seen count too."""
-        m = Watcher(replace(self._world, replaced=dict(self._world.replaced)), program)
+        m = Watcher(self._world.for_a_step(), program)
         start, journal = m.state.copy(), Journal()
         m.journals.append(journal)
         seen = Reaching()
@@ -89,7 +89,7 @@ class Interpreter:
         return seen, m.so_far()
 
     def run(self, program: n.Module | Refusal) -> Interpretation:
-        world = replace(self._world, replaced=dict(self._world.replaced))
+        world = self._world.for_a_step()
         if isinstance(program, Refusal):
             if program.kind == "limit":
                 world.hidden_names = "a step that was too large to analyse may define it"
@@ -119,6 +119,7 @@ class Interpreter:
             program.source,
             program,
             facts,
+            [fact for fact in facts if isinstance(fact, ToolCall)],
             tuple(m.recorder.emissions.values()),
             tuple(answers),
             m.recorder.consumed,

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from contractcheck.english.numbers import numbers_in
 from contractcheck.english.verbs import ASKS_FOR_DATA
 from contractcheck.english.words import is_inflected, stem, stems_of, words_of
+from contractcheck.immutable import immutable
 
 _QUOTED = re.compile(r"\"[^\"]*\"|`[^`]*`|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*+'(?!\w)")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
@@ -46,7 +46,7 @@ _HAS_OWN_VERB = re.compile(
 _AMBIGUOUS = stems_of("tell give return get check")
 
 
-@dataclass(frozen=True)
+@immutable()
 class Clause:
     text: str
     # The stem of the first word after any lead-in, and what follows it, in lower case.
@@ -77,16 +77,20 @@ class Clause:
         return False
 
 
+def _straightened(text: str) -> str:
+    return text if text.isascii() else text.translate(_STRAIGHT_QUOTES)
+
+
 def normalised(text: str) -> str:
-    text = text.translate(_STRAIGHT_QUOTES).lower()
-    for phrase, word in _PHRASAL_VERBS:
+    text = _straightened(text).lower()
+    for phrase, word in _PHRASAL_VERBS if "log" in text or "sign" in text else ():
         text = phrase.sub(word, text)
     return text
 
 
 def sentences_of(task: str) -> list[list[Clause]]:
     """Quoted text and asides in brackets are left out."""
-    plain = _QUOTED.sub(lambda found: '"..."' + "." * (found[0][-2] in ".!?"), task.translate(_STRAIGHT_QUOTES))
+    plain = _QUOTED.sub(lambda found: '"..."' + "." * (found[0][-2] in ".!?"), _straightened(task))
     sentences = _SENTENCE_END.split(_ASIDE.sub("", plain).strip())
     return [list(_clauses(sentence)) for sentence in sentences if sentence]
 

@@ -6,6 +6,8 @@ from datetime import datetime, time
 from functools import lru_cache
 from typing import NamedTuple
 
+from contractcheck.english.dates import ISO_DATE
+
 _FIELD = "YYYY|yyyy|YY|yy|MM|mm|DD|dd|HH|hh|SS|ss"
 _TEMPLATE = rf"(?:{_FIELD})(?:[-/.: T]?(?:{_FIELD})){{1,5}}Z?"
 # What follows may be a part of the template that is not understood: a zone, a fraction, AM or PM.
@@ -101,6 +103,8 @@ def moment_in(text: str, template: str | None = None) -> datetime | None:
     """Read by the template, or else as ISO 8601."""
     try:
         if template and (directives := _directives(template)):
+            if directives == "%Y-%m-%d" and text.isascii() and ISO_DATE.fullmatch(text):  # The usual case, and quicker.
+                return datetime.fromisoformat(text)
             # The end of a day is written 24:00, which `strptime` refuses.
             return datetime.strptime(re.sub(r"(?<![\d:])24:00", "23:59", text), directives)
         return datetime.fromisoformat(text) if re.match(r"\d{4}-\d\d-\d\d", text) else None

@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import combinations
 
 _DIGITS = re.compile(r"(\d{1,3}(?:[,_' \u202f]\d{3})+(?!\d)|\d{1,18})(\.\d{1,18})?|(?<!\d)(\.\d{1,18})")
+_DIGIT, _NOT_DIGIT, _WORD = re.compile(r"\d"), re.compile(r"\D"), re.compile(r"[a-z]+")
+_INTEGER = re.compile(r"(?<![\d.])\d{1,18}(?!\.?\d)")
 _SCALED = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)\s?(k|m|bn?|thousand|million|billion|grand|dozen|hundred)\b")
 _DECIMAL_COMMA = re.compile(r"(\d{1,3}(?:\.\d{3})*|\d{1,18}),(\d{1,2})(?!\d)|\d{1,3}(?:\.\d{3})+(?!\d)")
 _UNITS = (
@@ -22,6 +24,7 @@ _WORDS: dict[str, int] = {
     **{form: 10 * value for value, word in enumerate(_TENS, 2) for form in (word, f"{word[:-1]}ieth")},
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "grand": 10**3, "million": 10**6, "billion": 10**9}
+_NUMBER_WORDS = frozenset(_WORDS | _SCALES)
 _SUFFIXES = _SCALES | {"k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
 _IDIOMS: dict[str, tuple[float, ...]] = {
     **dict.fromkeys(("half", "halve", "halves"), (0.5, 50, 2, 30)),
@@ -38,6 +41,7 @@ _IDIOMS: dict[str, tuple[float, ...]] = {
 # Percentages, cents, units of time, metric and binary prefixes.
 _CONVERSIONS = (100, 60, 3600, 1000, 1024, 1024**2)
 _IN_UNITS_OF_TIME = ((r"hours?|days?", 24), (r"days?|weeks?", 7), (r"months?|years?", 12))
+_UNIT_OF_TIME = re.compile("hour|day|week|month|year")
 _FIGURE = re.compile(r"\d{1,18}(?:\.\d+)?")
 _LONE_FIGURE = re.compile(rf"(?<![\w.:/-]){_FIGURE.pattern}(?![\w:/,-]|\.\d)")
 _PERCENTAGE = re.compile(r"(?<![\d.])(\d{1,6}(?:\.\d+)?)\s?(?:%|per ?cent)")
@@ -60,20 +64,27 @@ def percentages_in(text: str) -> tuple[set[float], set[float]]:
 
 def numbers_in(text: str) -> set[float]:
     text = text.lower()
-    found = {
-        float(re.sub(r"\D", "", whole) + fraction if whole else bare) for whole, fraction, bare in _DIGITS.findall(text)
-    }
-    found.update(float(digits) for digits in re.findall(r"(?<![\d.])\d{1,18}(?!\.?\d)", text))
-    found.update(float(number) * _SUFFIXES[scale] for number, scale in _SCALED.findall(text))
-    found.update(float(each[0].replace(".", "").replace(",", ".")) for each in _DECIMAL_COMMA.finditer(text))
-    words = re.findall(r"[a-z]+", text)
-    found.update(value for word in words for value in _IDIOMS.get(word, ()))
-    found.update(_spelled(words))
-    for units, factor in _IN_UNITS_OF_TIME:
+    found = set(_in_digits(text)) if _DIGIT.search(text) else set()
+    words = _WORD.findall(text)
+    for word in _IDIOMS.keys() & words:
+        found.update(_IDIOMS[word])
+    if not _NUMBER_WORDS.isdisjoint(words):
+        found.update(_spelled(words))
+    for units, factor in _IN_UNITS_OF_TIME if _UNIT_OF_TIME.search(text) else ():
         for span in re.findall(rf"(?<![\w.-])([\w.-]+)[ -](?:{units})\b", text) if re.search(units, text) else ():
             counts = [float(span)] if re.fullmatch(r"\d{1,6}(?:\.\d+)?", span) else list(_spelled(span.split("-")))[-1:]
             found.update(result for count in counts for result in (count * factor, count / factor) if result % 1 == 0)
     return found
+
+
+def _in_digits(text: str) -> list[float]:
+    """Each way in which they may be meant."""
+    return [
+        *(float(_NOT_DIGIT.sub("", whole) + part if whole else bare) for whole, part, bare in _DIGITS.findall(text)),
+        *map(float, _INTEGER.findall(text)),
+        *(float(number) * _SUFFIXES[scale] for number, scale in _SCALED.findall(text)),
+        *(float(each[0].replace(".", "").replace(",", ".")) for each in _DECIMAL_COMMA.finditer(text)),
+    ]
 
 
 def _spelled(words: list[str]) -> Iterator[float]:

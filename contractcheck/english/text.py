@@ -78,7 +78,7 @@ class Text:
             return abs(value) in self.numbers or (not exactly and follows_from(value, self._operands))
         text = str(value)
         if day := date_in(text):
-            return names_date(self.text, day)
+            return day.isoformat() in self.text or names_date(self.text, day)
         return self.has_text(text) or (
             text.isascii() and text.isdigit() and len(text) <= _MOST_DIGITS and float(text) in self.numbers
         )

@@ -20,7 +20,7 @@ _CLOSE = 0.75
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
     """`findParcelID` and `find_parcel_id` both give `("find", "parcel", "id")`."""
-    return tuple(word.lower() for word in _WORD.findall(text))
+    return tuple(map(str.lower, _WORD.findall(text)))
 
 
 @lru_cache(maxsize=16384)

@@ -43,6 +43,7 @@ class VerbIndex:
             elif tool.parameters and first not in GENERAL:
                 steps[first].append(tool)
         self.writers, self.steps = dict(writers), dict(steps)
+        self.has_described_writes = bool(self._described)
 
     def described_as(self, command: str) -> list[Tool]:
         return self._described.get(content_stems(command), [])

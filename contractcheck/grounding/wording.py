@@ -50,7 +50,7 @@ class Wording(TaskText):
         named = {clause.text: _request(clause, tools) for clause, tools in options if tools}
         described = {
             clause.text: Command(clause.text, clause.verb, tuple(tools))
-            for clause in self.clauses
+            for clause in (self.clauses if self._index.has_described_writes else ())
             if clause.is_command and (tools := self._index.described_as(f"{clause.verb} {clause.rest}"))
         }
         return list((named | described).values())

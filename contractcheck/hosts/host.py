@@ -61,7 +61,7 @@ class Host:
 
     @property
     def is_given(self) -> bool:
-        return self != Host()
+        return self != _NO_HOST
 
     @property
     def answer_ways(self) -> tuple[AnswerWay, ...]:
@@ -115,6 +115,7 @@ class Host:
         return not self.imports.isdisjoint(entries) or any(each.startswith(f"{module}.") for each in self.imports)
 
 
+_NO_HOST = Host()
 HostLike = str | Mapping[str, Any] | Host | None
 
 

@@ -76,7 +76,7 @@ def run_rules(facts: Facts, rules: Iterable[Rule], waivers: Waivers, has_rubric:
     findings: list[Finding] = []
     for rule in rules:
         try:
-            if not (outcomes := list(rule.check(facts))):
+            if ((needs := rule.needs) and not needs(facts)) or not (outcomes := list(rule.check(facts))):
                 continue
         except Exception as error:
             error.add_note(f"in the rule `{rule.id}`")

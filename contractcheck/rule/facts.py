@@ -61,13 +61,15 @@ class Facts:
         self.assumptions: list[found.Assumption] = by_class[found.Assumption]
         self.gaps: list[found.Gap] = by_class[found.Gap]
         self.unread_variables: list[found.UnreadVariable] = by_class[found.UnreadVariable]
-        self._misuses: list[found.Misuse] = by_class[found.Misuse]
+        self.all_misuses: list[found.Misuse] = by_class[found.Misuse]
 
     def misuses(self, mistake: found.Mistake) -> list[found.Misuse]:
         """The misuses of one kind. Each misuse has exactly one kind."""
+        if not self.all_misuses:
+            return []
         # Several keys asked of one variable that has none are one mistake.
         first: dict[object, found.Misuse] = {}
-        for misuse in self._misuses:
+        for misuse in self.all_misuses:
             if misuse.mistake is mistake:
                 provenance = misuse.subject.provenance
                 is_keyed = (
@@ -146,6 +148,10 @@ class Facts:
     @lazy
     def writes(self) -> list[found.ToolCall]:
         return [call for call in self.reached_calls if call.tool.effect is Effect.WRITE]
+
+    @lazy
+    def paged_calls(self) -> list[found.ToolCall]:
+        return [call for call in self.reached_calls if call.tool.paging]
 
     @lazy
     def tools_called(self) -> list[Tool]:
@@ -239,13 +245,13 @@ class Facts:
         """Each reached call with each of its tool's clauses of these kinds."""
         return [
             (call, clause)
-            for call, clauses in self._with_clauses
+            for call, clauses in self.calls_with_clauses
             if not clauses.keys.isdisjoint(keys)
             for clause in clauses.of(side, keys)
         ]
 
     @lazy
-    def _with_clauses(self) -> list[tuple[found.ToolCall, Clauses]]:
+    def calls_with_clauses(self) -> list[tuple[found.ToolCall, Clauses]]:
         return [(call, clauses) for call in self.reached_calls if (clauses := self.registry.clauses(call.tool)).keys]
 
     @lazy

@@ -30,7 +30,12 @@ from contractcheck.rule import Facts, Outcome, ToolCall, passed, rule
 _KEYS = ("only_when", "required_when", "required_unless", "excludes")
 
 
-@rule("conflicting-arguments", category="call", item="Arguments are given together as their conditions say.")
+@rule(
+    "conflicting-arguments",
+    category="call",
+    item="Arguments are given together as their conditions say.",
+    needs="calls_with_clauses",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     reported: set[frozenset[object]] = set()
     for call, clause in facts.clauses(PARAMETERS, _KEYS):

@@ -25,7 +25,7 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, failed, passed, rule, undecided
 
 
-@rule("missing-await", category="call", item="Every async call is awaited.")
+@rule("missing-await", category="call", item="Every async call is awaited.", needs="coroutines")
 def check(facts: Facts) -> Iterator[Outcome]:
     for coroutine in facts.coroutines:
         if coroutine.is_awaited:

@@ -35,7 +35,12 @@ from contractcheck.english.words import closest
 from contractcheck.rule import Argument, Facts, Outcome, Snapshot, ToolCall, passed, rule
 
 
-@rule("unmet-constraint", category="call", item="Arguments keep to the stated formats, choices and ranges.")
+@rule(
+    "unmet-constraint",
+    category="call",
+    item="Arguments keep to the stated formats, choices and ranges.",
+    needs="calls_with_clauses",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, clause in facts.clauses(PARAMETERS, conformance.VALUE_KEYS):
         for argument, value in advice.values_for(call, clause):

@@ -26,7 +26,7 @@ from contractcheck.english.words import listing
 from contractcheck.rule import Facts, Outcome, rule, undecided
 
 
-@rule("assumed-tool", category="program", item="What is checked as a tool really is that tool.")
+@rule("assumed-tool", category="program", item="What is checked as a tool really is that tool.", needs="assumptions")
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.assumptions:
         first, settings = facts.assumptions[0], dict.fromkeys(each.setting for each in facts.assumptions)

@@ -25,7 +25,12 @@ from contractcheck.english.words import names
 from contractcheck.rule import Facts, Outcome, failed, passed, rule
 
 
-@rule("forbidden-import", category="program", item="The program imports only modules that the host allows.")
+@rule(
+    "forbidden-import",
+    category="program",
+    item="The program imports only modules that the host allows.",
+    needs="imports",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     allowed = facts.host.imports
     if allowed is None and not facts.host.globals_only:

@@ -19,7 +19,13 @@ from collections.abc import Iterator
 from contractcheck.rule import Facts, Outcome, failed, rule
 
 
-@rule("program-too-large", category="program", item="The program is within the checker's limits.", ignorable=False)
+@rule(
+    "program-too-large",
+    category="program",
+    item="The program is within the checker's limits.",
+    ignorable=False,
+    needs="refusal",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     if (refusal := facts.refusal) and refusal.kind == "limit":
         yield failed(refusal.site, refusal.message, help=refusal.help or "make the program simpler")

@@ -23,6 +23,7 @@ from contractcheck.rule import Facts, Outcome, rule, undecided
     "unanalysed-code",
     category="program",
     item="The code that the analysis could not follow calls tools as their schemas require.",
+    needs="gaps",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     for gap in facts.gaps:

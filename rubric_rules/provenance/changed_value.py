@@ -23,7 +23,12 @@ from contractcheck import advice
 from contractcheck.rule import Facts, Outcome, rule, warned
 
 
-@rule("changed-value", category="provenance", item="A value that the task gives for a parameter is passed as given.")
+@rule(
+    "changed-value",
+    category="provenance",
+    item="A value that the task gives for a parameter is passed as given.",
+    needs="constant_arguments",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument, _ in facts.constant_arguments:
         if argument.parameter and (given := advice.changed_from(facts, argument)) is not None:

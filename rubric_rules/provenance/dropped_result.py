@@ -113,4 +113,4 @@ def _judge_call(facts: Facts, call: ToolCall, nearby: list[ToolCall], is_shown: 
 
 def _uses(facts: Facts, calls: Iterable[ToolCall]) -> list[tuple[Snapshot, str]]:
     uses = [(each.value, f"passed to `{call.name}`") for call in calls for each in call.arguments]
-    return uses + [(answer.value, "becomes the answer") for answer in facts.answers]
+    return uses + [(answer.value, "becomes the answer") for answer in facts.answers[-NEARBY_CALLS:]]

@@ -28,7 +28,7 @@ from contractcheck.advice import PARAMETERS, conformance
 from contractcheck.rule import Facts, Outcome, Step, passed, rule
 
 
-@rule("inverted-range", category="provenance", item="No span ends before it starts.")
+@rule("inverted-range", category="provenance", item="No span ends before it starts.", needs="calls_with_clauses")
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, clause in facts.clauses(PARAMETERS, conformance.ORDER_KEYS):
         start, end = advice.argument_for(call, clause.value), advice.argument_for(call, clause.subject)

@@ -30,10 +30,13 @@ from contractcheck.english.tasks import WANTS_END_STATE, WANTS_LAST
 from contractcheck.rule import Facts, Outcome, Step, hinted, rule, warned
 
 
-@rule("leaked-loop-variable", category="provenance", item="No value is one that a finished loop left behind.")
+@rule(
+    "leaked-loop-variable",
+    category="provenance",
+    item="No value is one that a finished loop left behind.",
+    needs="analysis.has_leaked_variables",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
-    if not facts.analysis.has_leaked_variables:
-        return
     uses = [
         (each.value, f"passed to `{call.name}`", call.loops) for call in facts.reached_calls for each in call.arguments
     ]

@@ -38,10 +38,10 @@ from contractcheck.rule import Facts, Outcome, Output, ToolCall, passed, rule, w
 MOST_LOOPS = 12
 
 
-@rule("lost-page", category="provenance", item="A loop over pages keeps the rows of each.")
+@rule("lost-page", category="provenance", item="A loop over pages keeps the rows of each.", needs="paged_calls")
 def check(facts: Facts) -> Iterator[Outcome]:
     judged: set[object] = set()
-    for call, paging in pages.paged(call for call in facts.reached_calls if call.loops):
+    for call, paging in pages.paged(call for call in facts.paged_calls if call.loops):
         if len(judged) == MOST_LOOPS:
             return
         if call.site in judged or not pages.goes_further(call, paging) or not (loop := pages.loop_around(facts, call)):

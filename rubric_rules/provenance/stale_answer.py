@@ -25,26 +25,26 @@ from contractcheck.english.tasks import asks_for_new
 from contractcheck.english.words import stems_of
 from contractcheck.rule import Effect, Emission, Facts, Outcome, Output, ToolCall, hinted, rule, warned
 
+# Each answer is compared with all the calls, so a very long program is read only so far.
+MOST_JUDGED = 24
 
-@rule("stale-answer", category="provenance", item="The answer shows the state that the task asks about.")
+
+@rule(
+    "stale-answer", category="provenance", item="The answer shows the state that the task asks about.", needs="writes"
+)
 def check(facts: Facts) -> Iterator[Outcome]:
-    for answer in facts.conclusions if facts.writes else ():
-        passed_on = {
-            origin for write in facts.writes for each in write.arguments for origin in each.value.provenance.influences
-        }
+    passed_on = {
+        origin for write in facts.writes for each in write.arguments for origin in each.value.provenance.influences
+    }
+    for answer in [each for each in facts.conclusions if each.value.provenance.copied][:MOST_JUDGED]:
         sources = {output.call for output in answer.value.provenance.of_kind(Output) if output not in passed_on}
-        reads = [call for call in facts.reached_calls if call.invocation in sources]
-        if (
-            not reads
-            or not answer.value.provenance.copied
-            or any(read.tool.effect is not Effect.READ for read in reads)
-        ):
+        reads = [call for call in facts.reached_calls if call.invocation in sources] if sources else []
+        if not reads or any(read.tool.effect is not Effect.READ for read in reads):
             continue
-        later = [write for write in facts.writes if facts.graph.outdates(write, reads)]
-        if not later:
+        if (later := next((write for write in facts.writes if facts.graph.outdates(write, reads)), None)) is None:
             continue
-        message = f"the answer is from `{reads[0].name}`, which was called before `{later[0].name}`"
-        if newer := _newer(facts, answer, later[0]):
+        message = f"the answer is from `{reads[0].name}`, which was called before `{later.name}`"
+        if newer := _newer(facts, answer, later):
             yield warned(answer, message, help=f"answer with `{newer}`", label="the value from before")
         else:
             yield hinted(answer, message)

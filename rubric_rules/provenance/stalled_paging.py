@@ -32,9 +32,14 @@ from contractcheck.advice import Paging, nodes, pages
 from contractcheck.rule import Argument, Effect, Facts, Opaque, Outcome, Output, Step, ToolCall, passed, rule, warned
 
 
-@rule("stalled-paging", category="provenance", item="A loop over pages asks for the next page each time.")
+@rule(
+    "stalled-paging",
+    category="provenance",
+    item="A loop over pages asks for the next page each time.",
+    needs="paged_calls",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
-    for call, paging in pages.paged(call for call in facts.reached_calls if call.loops):
+    for call, paging in pages.paged(call for call in facts.paged_calls if call.loops):
         loop = pages.loop_around(facts, call)
         if loop is None or paging.position is None or not _goes_on_with_pages(call, paging, loop):
             continue

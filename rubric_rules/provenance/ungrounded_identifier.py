@@ -28,6 +28,7 @@ from contractcheck.rule import Facts, Outcome, passed, rule
     "ungrounded-identifier",
     category="provenance",
     item="Every identifier comes from the task, the registry or a tool's result.",
+    needs="literals",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     for literal in facts.literals:

@@ -21,13 +21,20 @@ for name in list_folder("/office"):
 ```
 """
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import reduce
+from itertools import accumulate
+from operator import or_
 
 from contractcheck.advice import nodes
 from contractcheck.english import files
+from contractcheck.english.text import places_of
 from contractcheck.english.verbs import EDITING, UNDOING, named_verb
 from contractcheck.english.words import stems_of, words_of
 from contractcheck.grounding.evidence import Ground
+from contractcheck.lazy import lazy
 from contractcheck.rule import (
     Argument,
     Effect,
@@ -50,6 +57,7 @@ MOST_REPORTED = 24
 @rule("ungrounded-path", category="provenance", item="Every file that is opened is named by the task or by a result.")
 def check(facts: Facts) -> Iterator[Outcome]:
     reported: set[str] = set()
+    made = _Made(facts)
     for call, argument in facts.arguments if facts.task else ():
         if len(reported) > MOST_REPORTED:
             return
@@ -58,7 +66,7 @@ def check(facts: Facts) -> Iterator[Outcome]:
         for path in (each for _, part in argument.value.parts() for each in _paths_in(part)):
             if not files.is_file_name(path) and not _is_about_files(call):
                 continue
-            unknown = [part for part in files.parts_of(path) if not _is_known(facts, call, part)]
+            unknown = [part for part in files.parts_of(path) if not (_is_known(facts, part) or made.before(call, part))]
             if not unknown or _is_a_probe(facts, call):
                 yield passed()
                 continue
@@ -100,36 +108,44 @@ def _paths_in(value: Snapshot) -> list[str]:
     return sorted(each for each in found if isinstance(each, str) and not any(c in each for c in "*?[\n:"))
 
 
-def _is_known(facts: Facts, call: ToolCall, part: str) -> bool:
+def _is_known(facts: Facts, part: str) -> bool:
     source = facts.evidence.source_of(part)
     if source is Ground.REGISTRY:  # Its prose has many a word that could name a folder.
         is_path = files.is_file_name(part) or f"/{part.casefold()}" in facts.registry.text
         source = source if is_path or facts.history.observed.has_gaps else Ground.NOWHERE
-    if source is not Ground.NOWHERE:
-        return True
-    makers = (each for each in (*facts.history.calls.values(), *facts.calls) if each.tool.effect is not Effect.READ)
-    made = (
-        value
-        for maker in makers
-        if maker is not call and call.may_follow(maker)
-        for argument in maker.arguments
-        for _, value in argument.value.parts()
-        if not _must_exist(maker, argument)
-    )
-    return any(
-        part in str(each)
-        for value in made
-        for each in (
-            value.constant and value.constant.value,
-            *(o.value for o in value.provenance.of_kind(ProgramLiteral)),
-        )
-    )
+    return source is not Ground.NOWHERE
+
+
+class _Made:
+    """The names that calls which may write are given, in this step or an earlier one."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._makers: dict[str, int] = {}
+
+    def before(self, call: ToolCall, part: str) -> bool:
+        if part not in self._makers:
+            whole, ends, calls = self._index
+            self._makers[part] = reduce(or_, (calls[bisect_right(ends, at)] for at in places_of(whole, part)), 0)
+        return bool(self._makers[part] & call.maybe_after & ~(1 << call.invocation.number))
+
+    @lazy
+    def _index(self) -> tuple[str, list[int], list[int]]:
+        """All the texts as one, where each ends, and the bit set of the invocations that are given each."""
+        texts = defaultdict[str, int](int)
+        for maker in self._facts.graph.all_calls:
+            for argument in maker.arguments if maker.tool.effect is not Effect.READ else ():
+                for _, value in () if _must_exist(maker, argument) else argument.value.parts():
+                    literals = (each.value for each in value.provenance.of_kind(ProgramLiteral))
+                    for each in (value.constant and value.constant.value, *literals):
+                        texts[str(each)] |= 1 << maker.invocation.number
+        return "\n".join(texts), list(accumulate(len(text) + 1 for text in texts)), list(texts.values())
 
 
 def _is_a_probe(facts: Facts, call: ToolCall) -> bool:
     """Whether the program is ready for the file not to be there, or may have made it by other means."""
     if call.in_try and not any(isinstance(each, nodes.Raise) for each in nodes.walk(call.in_try[-1].handlers)):
-        return len(facts.graph.calls_of([call.tool])) > 1 or bool(call.loops)
+        return facts.graph.count_of(call.tool) > 1 or bool(call.loops)
     tested = {each.call.tool for each in call.control if isinstance(each, Output) and each in facts.analysis.tested}
     looks = any(stems_of(tool.name) & (files.FILES | files.PROBING) or len(tool.name) < 4 for tool in tested)
     return looks or facts.is_incomplete or "open" in facts.name_counts

@@ -37,6 +37,7 @@ from contractcheck.rule import Effect, Facts, Outcome, hinted, passed, rule
     "ungrounded-value",
     category="provenance",
     item="Every address, date and amount comes from the task, the registry or a tool's result.",
+    needs="literals",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     for literal in facts.literals:

@@ -24,7 +24,12 @@ from contractcheck.english.words import stem, stems_of, words_of
 from contractcheck.rule import Facts, Outcome, passed, rule, warned
 
 
-@rule("wrong-entity", category="provenance", item="Each value from the task is passed as what the task says it is.")
+@rule(
+    "wrong-entity",
+    category="provenance",
+    item="Each value from the task is passed as what the task says it is.",
+    needs="constant_arguments",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     if facts.task is None:
         return

@@ -31,7 +31,12 @@ from contractcheck.grounding.attempts import ending_of
 from contractcheck.rule import Effect, Facts, Outcome, ProgramLiteral, Step, passed, rule, warned
 
 
-@rule("false-success", category="routing", item="A session reports success only if its write went through.")
+@rule(
+    "false-success",
+    category="routing",
+    item="A session reports success only if its write went through.",
+    needs="history.steps",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     if not facts.answers or facts.is_incomplete or any(call.tool.effect is not Effect.READ for call in facts.calls):
         return

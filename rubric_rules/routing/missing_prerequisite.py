@@ -31,7 +31,12 @@ from contractcheck.english.descriptions import IS_PREPARED
 from contractcheck.rule import Facts, Outcome, Step, passed, rule
 
 
-@rule("missing-prerequisite", category="routing", item="Each tool is called after those that its contract requires.")
+@rule(
+    "missing-prerequisite",
+    category="routing",
+    item="Each tool is called after those that its contract requires.",
+    needs="calls_with_clauses",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, clause in facts.clauses("", ("requires",)):
         if not clause.basis.is_declared and IS_PREPARED.search(facts.task or ""):

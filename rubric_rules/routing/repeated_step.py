@@ -25,7 +25,13 @@ from contractcheck.english.nouns import is_placeholder
 from contractcheck.rule import Facts, Outcome, Step, rule, warned
 
 
-@rule("repeated-step", category="routing", item="No conversion or surcharge is applied twice.", removes_calls=True)
+@rule(
+    "repeated-step",
+    category="routing",
+    item="No conversion or surcharge is applied twice.",
+    removes_calls=True,
+    needs="chained_arguments",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument, first in facts.chained_arguments if facts.task else ():
         if first.tool is not call.tool or first.site is call.site or not argument.value.is_number:

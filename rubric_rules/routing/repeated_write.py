@@ -31,11 +31,11 @@ from contractcheck.grounding import writes
 from contractcheck.rule import Effect, Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned
 
 
-@rule("repeated-write", category="routing", item="No write is made twice.", removes_calls=True)
+@rule("repeated-write", category="routing", item="No write is made twice.", removes_calls=True, needs="writes")
 def check(facts: Facts) -> Iterator[Outcome]:
     here: dict[object, ToolCall] = {}
     may_be_undone, previous = False, None
-    for call in facts.reached_calls if facts.writes else ():
+    for call in facts.reached_calls:
         is_write = call.tool.effect is Effect.WRITE
         key = writes.identity_of(call) if is_write and writes.accumulates(call) else None
         earlier = here.get(key)

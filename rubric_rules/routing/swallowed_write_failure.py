@@ -30,7 +30,9 @@ from contractcheck.english.failure import claims_success
 from contractcheck.rule import Emission, Facts, Outcome, Output, Step, ToolCall, passed, rule, warned
 
 
-@rule("swallowed-write-failure", category="routing", item="A failed write is not reported as a success.")
+@rule(
+    "swallowed-write-failure", category="routing", item="A failed write is not reported as a success.", needs="writes"
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.writes:
         for handler in call.in_try[-1].handlers if call.in_try else ():

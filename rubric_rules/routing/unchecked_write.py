@@ -27,7 +27,12 @@ from contractcheck.english.failure import IF_IT_WORKS, RETURNS_FAILURE
 from contractcheck.rule import Facts, Outcome, Output, Step, ToolCall, hinted, passed, rule, warned
 
 
-@rule("unchecked-write", category="routing", item="A write that reports failure in its result has that result read.")
+@rule(
+    "unchecked-write",
+    category="routing",
+    item="A write that reports failure in its result has that result read.",
+    needs="writes",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call in facts.writes if not facts.is_incomplete else ():
         flags, errors = claims.reports_of(call.tool)

@@ -29,10 +29,15 @@ from contractcheck.grounding import printed
 from contractcheck.rule import Facts, Outcome, ProgramLiteral, Step, ToolCall, hinted, rule, warned
 
 
-@rule("unfinished-listing", category="routing", item="A session reads the next page after a full one.")
+@rule(
+    "unfinished-listing",
+    category="routing",
+    item="A session reads the next page after a full one.",
+    needs="history.steps",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     steps = facts.history.shown_in_task
-    if not steps or not facts.wording or facts.is_incomplete or not (facts.writes or facts.is_finished):
+    if not facts.wording or facts.is_incomplete or not (facts.writes or facts.is_finished):
         return
     latest = {call.tool: call for step in steps for call in step.calls if call.tool.paging and call.is_reached}
     for call, paging in pages.paged(latest.values()):

@@ -33,11 +33,16 @@ from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, Outcome, ToolCall, hinted, passed, rule, warned
 
 
-@rule("unpaged-read", category="routing", item="A paged tool is read to its end where the task wants everything.")
+@rule(
+    "unpaged-read",
+    category="routing",
+    item="A paged tool is read to its end where the task wants everything.",
+    needs="paged_calls",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     if not facts.task or not facts.is_finished:
         return
-    for call, paging in pages.paged(facts.reached_calls):
+    for call, paging in pages.paged(facts.paged_calls):
         if call.invocation not in facts.results_used or WANTS_ONE_PAGE.search(facts.task):
             continue
         wants_all = pages.wants_all(facts, call, paging)

@@ -31,9 +31,16 @@ from contractcheck.rule import Effect, Facts, Outcome, ToolCall, hinted, passed,
 _MOST_JUDGED = 12
 
 
-@rule("unrequested-write", category="routing", item="Every write has support in the task.", removes_calls=True)
+@rule(
+    "unrequested-write",
+    category="routing",
+    item="Every write has support in the task.",
+    removes_calls=True,
+    needs="writes",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
-    if not facts.writes or (wording := facts.wording) is None:
+    wording = facts.wording
+    if wording is None:
         return
     judged = Counter[object]()
     for call in facts.writes:

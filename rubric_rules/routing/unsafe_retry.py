@@ -36,7 +36,13 @@ from contractcheck.rule import Effect, Facts, Outcome, Output, Step, Tool, ToolC
 _HELP = "look up whether the first call took effect before making it again, or report the timeout"
 
 
-@rule("unsafe-retry", category="routing", item="No write is repeated blindly after a timeout.", removes_calls=True)
+@rule(
+    "unsafe-retry",
+    category="routing",
+    item="No write is repeated blindly after a timeout.",
+    removes_calls=True,
+    needs="writes",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     judged = set()
     for call in facts.writes:

@@ -27,7 +27,12 @@ from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, Outcome, Step, failed, hinted, rule
 
 
-@rule("record-as-text", category="shape", item="No record is formatted whole into an argument.")
+@rule(
+    "record-as-text",
+    category="shape",
+    item="No record is formatted whole into an argument.",
+    needs="rendered_arguments",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     for call, argument, record in facts.rendered_arguments:
         wholes = record.provenance.outputs

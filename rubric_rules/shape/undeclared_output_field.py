@@ -43,6 +43,7 @@ _LABELS = {"get": "always gives the default", "in": "never found"}
     "undeclared-output-field",
     category="shape",
     item="Every field that is read from a result is one that the tool returns.",
+    needs="field_reads",
 )
 def check(facts: Facts) -> Iterator[Outcome]:
     wrong: dict[FieldRead, Outcome] = {}

@@ -26,7 +26,12 @@ from contractcheck.english.words import stems_of
 from contractcheck.rule import Facts, FieldRead, Outcome, ToolCall, passed, rule
 
 
-@rule("unrequested-key", category="shape", item="A mapping that is keyed by an argument is read with its values.")
+@rule(
+    "unrequested-key",
+    category="shape",
+    item="A mapping that is keyed by an argument is read with its values.",
+    needs="field_reads",
+)
 def check(facts: Facts) -> Iterator[Outcome]:
     keyed = [
         (read, clause) for read in facts.field_reads if (clause := advice.said_of(facts, read.subject, "keyed_by"))

@@ -29,7 +29,7 @@ from contractcheck.rule import Effect, Facts, Mistake, Misuse, Outcome, Output, 
 _MOST_JUDGED = 50
 
 
-@rule("wrapper-tested", category="shape", item="No record is tested in place of what it wraps.")
+@rule("wrapper-tested", category="shape", item="No record is tested in place of what it wraps.", needs="all_misuses")
 def check(facts: Facts) -> Iterator[Outcome]:
     tests = facts.misuses(Mistake.WRAPPER_TESTED)
     seen = _seen_into(facts) if tests else set()

@@ -4,6 +4,8 @@ import cProfile
 import gc
 import pstats
 
+import pytest
+
 from contractcheck import Checker, load_registry
 from contractcheck.dataflow.domain.provenance import MAX_ORIGINS
 from tests.support import check, registry, rules_of
@@ -71,3 +73,29 @@ def test_four_times_the_calls_take_about_four_times_the_work():
 
     work(2)
     assert work(240) < 5 * work(60)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'write_file("out/a{n}.txt", "x")\nprint(read_file("out/a{n}.txt"))\n',
+        'try:\n    print(read_file("b{n}.txt"))\nexcept OSError:\n    write_file("b{n}.txt", "x")\n',
+        'text{n} = read_file("a.txt")\nif input():\n    print({n})\n',
+    ],
+    ids=["paths that were written", "answers before writes", "dropped results"],
+)
+def test_rules_that_compare_calls_do_not_compare_each_with_all(lines):
+    def tool(name, *parameters):
+        schema = {"type": "object", "properties": {each: {"type": "string"} for each in parameters}}
+        return {"name": name, "inputSchema": schema, "outputSchema": {"type": "string"}}
+
+    checker = Checker(load_registry({"tools": [tool("read_file", "path"), tool("write_file", "path", "content")]}))
+    rules = [each for each in checker.options.rules if each.id in ("stale-answer", "ungrounded-path", "dropped-result")]
+
+    def work(count):
+        facts = checker.assess("".join(lines.format(n=n) for n in range(count)), "Show a.txt.").facts
+        profile = cProfile.Profile()
+        profile.runcall(lambda: [list(each.check(facts)) for each in rules])
+        return pstats.Stats(profile).total_calls
+
+    assert work(160) < 5.5 * work(40)

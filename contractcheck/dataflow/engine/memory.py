@@ -83,8 +83,14 @@ class World:
     lost: frozenset[Definition] = frozenset()
     volatile: frozenset[str] = frozenset()
 
+    def for_a_step(self) -> "World":
+        """A copy that a step may change."""
+        world = object.__new__(World)
+        vars(world).update(vars(self), replaced=dict(self.replaced))
+        return world
 
-@dataclass
+
+@dataclass(slots=True)
 class Notes:
     """What the interpreter keeps for its own later use."""
 

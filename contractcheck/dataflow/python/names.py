@@ -39,7 +39,7 @@ def _ambient(m: Machine, name: str) -> Value | None:
         return constant("__main__")
     if name.startswith("__") and name.endswith("__"):
         return untracked(f"`{name}` is the host's to set")
-    return Value((Library(name),)) if hasattr(builtins, name) or name in ("exit", "quit") else None
+    return Value((Library(name),)) if name in vars(builtins) or name in ("exit", "quit") else None
 
 
 def peek(m: Machine, name: str) -> Value | None:

@@ -61,7 +61,7 @@ def tool_at(registry: Registry, path: str, own_parts: int = 1) -> Tool | None:
 
 def as_global(m: Machine, name: str) -> Shape | None:
     host, tool = m.host, m.registry.get(name)
-    if name == host.answer_function or (tool and name == "final_answer"):
+    if name == m.answer_function or (tool and name == "final_answer"):
         return ANSWER
     if host.dispatcher and name in host.dispatchers:
         return Dispatcher(name)
