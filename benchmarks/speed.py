@@ -37,7 +37,7 @@ class Times(NamedTuple):
     first_check: float
 
 
-def seconds(action: Callable[[], object], repeats: int = REPEATS) -> float:
+def best_time(action: Callable[[], object], repeats: int = REPEATS) -> float:
     def once() -> float:
         start = process_time()
         action()
@@ -70,13 +70,13 @@ def times_of(case: Case) -> Times | None:
         return checker.check(code, task + f"{next(_fresh):b}".translate(str.maketrans("01", " \t"))).feedback()
 
     try:
-        first_parse = seconds(parse, 1)
+        first_parse = best_time(parse, 1)
     except libcst.ParserSyntaxError:
         return None
-    first_check = seconds(check, 1)
+    first_check = best_time(check, 1)
     if "syntax-error" in check():
         return None
-    return Times(seconds(parse), seconds(check), seconds(check_with_new_task), first_parse, first_check)
+    return Times(best_time(parse), best_time(check), best_time(check_with_new_task), first_parse, first_check)
 
 
 def measure(suite: Path) -> str:

@@ -97,3 +97,13 @@ def test_an_extra_rule_can_be_selected_and_cannot_take_an_id():
     assert [item.id for item in report.items] == ["syntax-error", "own"]
     with pytest.raises(InputError, match="extra_rules: the id `unknown-tool` is taken"):
         Checker(registry(), extra_rules=[make("unknown-tool")])
+
+
+def test_a_rule_runs_only_where_what_it_needs_is_there():
+    @rule("about-writes", category="routing", needs="writes")
+    def about_writes(facts):
+        yield passed(facts.writes[0])
+
+    checker = Checker(registry(), extra_rules=[about_writes])
+    assert "about-writes" in [item.id for item in checker.check('cancel_order("A-1")').items]
+    assert "about-writes" not in [item.id for item in checker.check('get_order("A-1")').items]
