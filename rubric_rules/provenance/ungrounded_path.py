@@ -24,7 +24,7 @@ for name in list_folder("/office"):
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import accumulate
 from operator import or_
 
@@ -34,7 +34,6 @@ from contractcheck.english.text import places_of
 from contractcheck.english.verbs import EDITING, UNDOING, named_verb
 from contractcheck.english.words import stems_of, words_of
 from contractcheck.grounding.evidence import Ground
-from contractcheck.lazy import lazy
 from contractcheck.rule import (
     Argument,
     Effect,
@@ -129,7 +128,7 @@ class _Made:
             self._makers[part] = reduce(or_, (calls[bisect_right(ends, at)] for at in places_of(whole, part)), 0)
         return bool(self._makers[part] & call.maybe_after & ~(1 << call.invocation.number))
 
-    @lazy
+    @cached_property
     def _index(self) -> tuple[str, list[int], list[int]]:
         """All the texts as one, where each ends, and the bit set of the invocations that are given each."""
         texts = defaultdict[str, int](int)
