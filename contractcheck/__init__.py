@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from contractcheck.registry.registry import Registry
     from contractcheck.repair.fixpoint import fix
     from contractcheck.repair.loop import arefine, refine
+    from contractcheck.repair.ranking import Ranked, rank
     from contractcheck.repair.results import Refinement
     from contractcheck.report import Finding, Item, Report
 
@@ -30,6 +31,7 @@ __all__ = [
     "ModelError",
     "OpenAIModel",
     "Plan",
+    "Ranked",
     "Refinement",
     "Registry",
     "Report",
@@ -37,6 +39,7 @@ __all__ = [
     "arefine",
     "fix",
     "load_registry",
+    "rank",
     "refine",
 ]
 
@@ -52,6 +55,7 @@ _HOMES = {
     "registry.registry": "Registry",
     "repair.fixpoint": "fix",
     "repair.loop": "arefine refine",
+    "repair.ranking": "Ranked rank",
     "repair.results": "Refinement",
     "report": "Finding Item Report",
 }

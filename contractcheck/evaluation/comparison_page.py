@@ -27,7 +27,7 @@ def _sections(kind: str, group: Json) -> Iterator[Section]:
     methods = group["methods"]
     yield Section(
         f"{kind}: success on {counted(group['tasks'], 'task')}",
-        "Every method starts from the same draft. The first pass is what it would hand in before asking for another "
+        "Every method starts from the same draft. The first pass is what it would submit before asking for another "
         "program: the draft, after any deterministic fixes. The last three columns count trials.",
         ["method", "success", "first pass", "right", "wrong", "raises"],
         [
@@ -62,7 +62,7 @@ def _sections(kind: str, group: Json) -> Iterator[Section]:
     by_round = [[name, *map(_mean, each["success_by_round"])] for name, each in methods.items()]
     yield Section(
         f"{kind}: success by round",
-        "What each method would hand in if it were stopped after that round.",
+        "What each method would submit if it were stopped after that round.",
         ["method", *map(str, range(len(by_round[0]) - 1))],
         by_round,
         plot=partial(plots.success_by_round, methods),

@@ -1,17 +1,18 @@
-"""Gives each task to each method, runs what they hand in, and books the results in the journal."""
+"""Gives each task to each method, runs what they submit, and records the results in the journal."""
 
 import hashlib
 import json
+import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from time import perf_counter
 from typing import Any
 
 from contractcheck import __version__
-from contractcheck.evaluation.bench import Bench, Meter
+from contractcheck.evaluation.bench import Bench, Budget, Effort, Meter
 from contractcheck.evaluation.execution import Execution, Limits, Runner, is_expected
 from contractcheck.evaluation.journal import Attempt, Journal
 from contractcheck.evaluation.methods import METHODS
@@ -27,9 +28,11 @@ class Experiment:
     suite: TaskSuite
     model: Model
     grader: Model
-    max_rounds: int
-    patience: int
+    effort: Effort
     limits: Limits
+    # By task, as data. With them a model grades only if `grades` says so.
+    rubrics: Mapping[str, Any] | None = None
+    grades: bool = True
 
     def settings(self) -> dict[str, Any]:
         """All that an attempt depends on. Methods and trials can be added to a run; these cannot change."""
@@ -38,8 +41,13 @@ class Experiment:
             "contractcheck": __version__,
             "model": _identity(self.model),
             "grader": _identity(self.grader),
-            "max_rounds": self.max_rounds,
-            "patience": self.patience,
+            "max_rounds": self.effort.max_rounds,
+            "patience": self.effort.patience,
+            # None unless they are used, as in the journals that began before they existed.
+            "max_calls": self.effort.max_calls,
+            "candidates": self.effort.candidates if self.effort.candidates > 1 else None,
+            "unsafe_fixes": self.effort.unsafe_fixes or None,
+            "rubrics": self.rubrics and _digest([self.rubrics, self.grades]),
             "limits": asdict(self.limits),
             "tasks": _digest([[each.id, each.text, each.expected, each.family, asdict(each.host)] for each in tasks]),
             "registries": _digest(
@@ -60,10 +68,9 @@ class Experiment:
                 continue
             draft = journal.attempts.get((task.id, trial, BASELINE))
             started = perf_counter()
-            bench = Bench(
-                task.text, self._runner(task), Meter(self.model), Meter(self.grader), self.max_rounds, self.patience
-            )
-            programs = list(METHODS[method](bench, draft.programs[0] if draft else bench.write() or ""))
+            bench = self._bench(task, draft.calls if draft else 0)
+            code = draft.programs[0] if draft else bench.write(bench.brief.draft()) or ""
+            programs = list(METHODS[method](bench, code))
             seconds = perf_counter() - started + (draft.seconds if draft else 0)
             drafting = Usage(draft.calls, draft.input_tokens, draft.output_tokens) if draft else Usage()
             journal.add(
@@ -82,6 +89,11 @@ class Experiment:
                     seconds=round(seconds, 3),
                 )
             )
+
+    def _bench(self, task: Task, calls_spent: int) -> Bench:
+        budget, rubric = Budget((self.effort.max_calls or math.inf) - calls_spent), (self.rubrics or {}).get(task.id)
+        writer, judge = Meter(self.model, budget), Meter(self.grader, budget)
+        return Bench(task.text, self._runner(task), writer, judge, self.effort, rubric, self.grades)
 
     def _runner(self, task: Task) -> Runner:
         return Runner(self.suite.tools, task.family, task.registry, task.host, self.limits)

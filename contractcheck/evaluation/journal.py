@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from io import FileIO
 from pathlib import Path
+from threading import Lock
 from typing import Any, cast
 
 from contractcheck.english.words import names
@@ -26,7 +27,7 @@ class Attempt:
     task: str
     trial: int
     method: str
-    # What the method would have handed in before its first round, and after each; and how each of those did.
+    # What the method would have submitted before its first round, and after each; and how each of those did.
     programs: list[str]
     outcomes: list[str]
     answer: str | None
@@ -46,7 +47,7 @@ class Attempt:
 
 class Journal:
     def __init__(self, path: Path, file: FileIO, settings: dict[str, Any]) -> None:
-        self._path, self._file = path, file
+        self._path, self._file, self._lock = path, file, Lock()
         self.attempts: dict[Key, Attempt] = {}
         self.settings = settings
         file.seek(0)
@@ -61,8 +62,9 @@ class Journal:
             self._append(header)
 
     def add(self, attempt: Attempt) -> None:
-        self._append(asdict(attempt))
-        self.attempts[attempt.key] = attempt
+        with self._lock:
+            self._append(asdict(attempt))
+            self.attempts[attempt.key] = attempt
 
     def _append(self, entry: dict[str, Any]) -> None:
         with writing(self._path):

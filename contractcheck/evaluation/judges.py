@@ -7,15 +7,14 @@ from typing import TypeVar
 from contractcheck.evaluation.bench import Bench
 from contractcheck.grading.replies import UnusableReply, ask, the_object_with
 from contractcheck.models.model import Request
-from contractcheck.models.prompts import DATA_NOTICE, sections, tools_section
+from contractcheck.models.prompts import DATA_NOTICE, quoted, sections, tools_section
 
 TOP_SCORE = 10
 _CORRECT = "CORRECT"
 
-_CRITIC = f"""\
-You review a Python program that is to do a task by calling tools. If you are shown what it did when it ran, explain \
-that to yourself first. Say what is wrong with it and how to mend it. If nothing is wrong, end your reply with a line \
-that holds only the word {_CORRECT}."""
+_REVIEW = f"""\
+Now review that program against the task and the tools, and write no code. In at most three sentences, say what is \
+wrong and how to fix it. If nothing is wrong, end your reply with a line that holds only the word {_CORRECT}."""
 
 _RUBRIC_WRITER = """\
 You write the rubric against which Python programs for one task are judged before they run. Make each item one \
@@ -47,7 +46,8 @@ class Scored:
 def critique(bench: Bench, code: str, execution: str | None = None) -> str | None:
     """None if the model sees nothing wrong, or says nothing usable."""
     bench.escalations += 1
-    text = _ask(bench, _CRITIC, str.strip, program=code, execution=execution)
+    question = f"When it ran:\n{quoted(execution)}\n\n{_REVIEW}" if execution else _REVIEW
+    text = ask(bench.judge, bench.brief.about(code, question), str.strip).value
     return None if not text or text.split("\n")[-1].strip("*`. ").upper() == _CORRECT else text
 
 

@@ -1,15 +1,17 @@
 """The methods that are compared. Each starts from the same first draft.
 
-A method yields the program that it would hand in: once before it asks for another, and again after each round.
+A method yields the program that it would submit: once before it asks for another, and again after each round.
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from contractcheck.checker import Checker
 from contractcheck.errors import ModelError
 from contractcheck.evaluation import judges
 from contractcheck.evaluation.bench import Bench
 from contractcheck.evaluation.execution import Execution
+from contractcheck.repair.conventions import with_global_tools
 from contractcheck.repair.loop import refine
 from contractcheck.repair.results import Round
 
@@ -24,47 +26,45 @@ def one_pass(bench: Bench, code: str) -> Iterator[str]:
 
 def self_refine(bench: Bench, code: str) -> Iterator[str]:
     yield code
-    for _ in range(bench.max_rounds):
-        if not (feedback := judges.critique(bench, code)):
-            return
-        yield (code := bench.rewrite(program=code, findings=feedback) or code)
+    while bench.may_go_on and (feedback := judges.critique(bench, code)) and bench.may_go_on:
+        yield (code := bench.rewrite(bench.brief.repair(code, feedback)) or code)
 
 
 def self_debug(bench: Bench, code: str) -> Iterator[str]:
     """The model sees what the program printed and raised, but is not told whether the answer is right."""
     yield code
-    for _ in range(bench.max_rounds):
+    while bench.may_go_on:
         run = bench.execute(code)
         execution = _described(run)
         feedback = "It did not run to its end." if run.error else judges.critique(bench, code, execution)
-        if not feedback:
+        if not feedback or not bench.may_go_on:
             return
-        yield (code := bench.rewrite(program=code, execution=execution, findings=feedback) or code)
+        yield (code := bench.rewrite(bench.brief.repair(code, f"{execution}\n{feedback}")) or code)
 
 
 def best_of_n(bench: Bench, code: str) -> Iterator[str]:
     """N is one more than the rounds, so that every method may write as many programs."""
-    return _by_score(bench, code, bench.max_rounds, lambda rubric, best: bench.rewrite())
+    return _by_score(bench, code, bench.effort.max_rounds, lambda rubric, best: bench.rewrite(bench.brief.draft()))
 
 
 def rubric_refine(bench: Bench, code: str) -> Iterator[str]:
     def repair(rubric: str, best: judges.Scored) -> str | None:
-        return bench.rewrite(requirements=rubric, program=best.code, findings=best.feedback)
+        return bench.rewrite(bench.brief.repair(best.code, f"{best.feedback}\nThe rubric:\n{rubric}"))
 
-    return _by_score(bench, code, bench.patience, repair)
+    return _by_score(bench, code, bench.effort.patience, repair)
 
 
 def static_only(bench: Bench, code: str) -> Iterator[str]:
-    return _refined(bench, Checker(bench.runner.registry, host=bench.runner.host), code, static_only=True)
+    return _refined(bench, _checker(bench), code, static_only=True)
 
 
 def contractcheck(bench: Bench, code: str) -> Iterator[str]:
-    checker = Checker(bench.runner.registry, host=bench.runner.host, model=bench.judge)
+    checker = _checker(bench, rubric=bench.rubric, model=bench.judge)
     try:
         checker.rubric(bench.task)  # Written first, so that every later request to the judge is an escalation.
     except ModelError:
         return one_pass(bench, code)
-    return _refined(bench, checker, code, static_only=False)
+    return _refined(bench, checker, code, static_only=not bench.grades)
 
 
 METHODS: dict[str, Method] = {
@@ -77,14 +77,18 @@ def _by_score(
     bench: Bench, code: str, patience: int, write: Callable[[str, judges.Scored], str | None]
 ) -> Iterator[str]:
     yield code
-    if not bench.max_rounds or not (rubric := judges.write_rubric(bench)):
+    if not bench.may_go_on or not (rubric := judges.write_rubric(bench)):
         return
     best, stalled = judges.score(bench, rubric, code), 0
-    while bench.rounds < bench.max_rounds and best.score < judges.TOP_SCORE and stalled < patience:
+    while bench.may_go_on and best.score < judges.TOP_SCORE and stalled < patience:
         written = write(rubric, best)
         latest = judges.score(bench, rubric, written) if written else best
         best, stalled = (latest, 0) if latest.score > best.score else (best, stalled + 1)
         yield best.code
+
+
+def _checker(bench: Bench, **options: Any) -> Checker:
+    return Checker(bench.runner.registry, host=with_global_tools(bench.runner.host), **options)
 
 
 def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> Iterator[str]:
@@ -105,8 +109,10 @@ def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> It
         bench.task,
         model=bench.writer,
         code=code,
-        max_rounds=bench.max_rounds,
-        patience=bench.patience,
+        max_rounds=bench.effort.max_rounds,
+        patience=bench.effort.patience,
+        unsafe_fixes=bench.effort.unsafe_fixes,
+        candidates=bench.effort.candidates,
         static_only=static_only,
         on_evaluation=follow,
     )

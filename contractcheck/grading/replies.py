@@ -80,7 +80,8 @@ def ask(
 def _corrected(request: Request, reply: Reply, remark: str) -> Request:
     """A further turn: earlier ones must not change, since a model's thinking is signed together with them."""
     if reply.raw is None and not request.exchanges:  # A user's own model may read nothing but the prompt.
-        return replace(request, prompt=f"{request.prompt}\n\n{remark}")
+        turns = (*request.turns[:-1], *(f"{last}\n\n{remark}" for last in request.turns[-1:]))
+        return replace(request, prompt=f"{request.prompt}\n\n{remark}", turns=turns)
     # An API takes back neither an empty turn, nor half a block, nor a call without its result.
     is_whole = not reply.fault and not reply.tool_uses and 0 < len(reply.text.strip()) <= _LONGEST_QUOTED_REPLY
     said = reply if is_whole else Reply("(no usable reply)", Usage())

@@ -1,8 +1,9 @@
 """A model behind Anthropic's Messages API."""
 
+from itertools import cycle
 from typing import Any
 
-from contractcheck.models.api_model import ApiModel, Dialogue, Failure, Json, token_count
+from contractcheck.models.api_model import ROLES, ApiModel, Dialogue, Failure, Json, token_count
 from contractcheck.models.model import Exchange, Reply, Request, ToolUse, Usage
 
 MAX_CONTINUATIONS = 4
@@ -75,8 +76,12 @@ def _options(request: Request) -> Json:
 def _messages(request: Request) -> list[Json]:
     # The server caches all that precedes the mark: the tool offers, the system prompt and the context.
     context = [{**_text(request.context), "cache_control": {"type": "ephemeral"}}] if request.context else []
-    first = {"role": "user", "content": [*context, _text(request.prompt)]}
-    return [first, *(turn for exchange in request.exchanges for turn in _turns(exchange))]
+    contents = [
+        [*context, _text(rest)] if (rest := turn.removeprefix(request.context)) != turn else [_text(turn)]
+        for turn in request.turns
+    ] or [[*context, _text(request.prompt)]]
+    opening = [{"role": role, "content": content} for role, content in zip(cycle(ROLES), contents)]
+    return [*opening, *(turn for exchange in request.exchanges for turn in _turns(exchange))]
 
 
 def _turns(exchange: Exchange) -> list[Json]:

@@ -20,6 +20,7 @@ from contractcheck.models.retry_after import acap_wait, cap_wait
 TIMEOUT_SECONDS = 300.0
 CONNECT_SECONDS = 10.0
 MAX_RETRIES = 2
+ROLES = ("user", "assistant")
 _LONGEST_MESSAGE = 500
 _BAD_REQUEST = (400, 422)
 # Routers answer 404, and llama.cpp 500, for a feature that they lack.

@@ -39,7 +39,8 @@ class CachedModel:
         # Usage is left out of the exchanges: a replayed reply has none, and must lead to the same next key.
         exchanges = [[_content(exchange.reply), exchange.remark or exchange.results] for exchange in request.exchanges]
         texts, tools = [request.system, request.context, request.prompt], [asdict(tool) for tool in request.tools]
-        parts = [self.identity, texts, request.schema, tools, request.may_use_tools, exchanges]
+        parts: list[object] = [self.identity, texts, request.schema, tools, request.may_use_tools, exchanges]
+        parts += [request.turns, request.sample] if request.turns or request.sample else []
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _recall(self, key: str, request: Request) -> Reply | None:

@@ -67,6 +67,10 @@ class Request:
     may_use_tools: bool = True
     # Whether the asker can use a reply. A cache keeps no other.
     accepts: Callable[[Reply], bool] = field(default=lambda _: True, compare=False, repr=False)
+    # What `context` and `prompt` say, as a conversation to send in their place. The user speaks first and last.
+    turns: tuple[str, ...] = ()
+    # Tells apart the requests that are alike and are to be sampled anew.
+    sample: int = 0
 
 
 class Model(Protocol):

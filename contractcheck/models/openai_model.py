@@ -1,11 +1,11 @@
 """A model behind the Chat Completions API: vLLM, Ollama, llama.cpp and the like."""
 
 import json
-from itertools import chain, repeat
+from itertools import chain, cycle, repeat
 from typing import Any
 
 from contractcheck.extras import how_to_install
-from contractcheck.models.api_model import ApiModel, Dialogue, Failure, Json, token_count
+from contractcheck.models.api_model import ROLES, ApiModel, Dialogue, Failure, Json, token_count
 from contractcheck.models.model import Exchange, Reply, Request, ToolUse, Usage
 
 _FINISHED = ("stop", "eos", "tool_calls")
@@ -79,8 +79,9 @@ def _options(request: Request) -> Json:
 def _messages(request: Request) -> list[Json]:
     system = [{"role": "system", "content": request.system}] if request.system else []
     # One string, since not every chat template takes parts. Servers cache a common prefix unasked.
-    first = {"role": "user", "content": "\n\n".join(filter(None, (request.context, request.prompt)))}
-    return [*system, first, *(turn for exchange in request.exchanges for turn in _turns(exchange))]
+    texts = request.turns or ["\n\n".join(filter(None, (request.context, request.prompt)))]
+    opening = [{"role": role, "content": text} for role, text in zip(cycle(ROLES), texts)]
+    return [*system, *opening, *(turn for exchange in request.exchanges for turn in _turns(exchange))]
 
 
 def _turns(exchange: Exchange) -> list[Json]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 
 from contractcheck.models.relevance import relevant_tools
@@ -16,9 +17,24 @@ DATA_NOTICE = (
 
 def sections(**parts: str | None) -> str:
     """The suffix is a hash of all the texts, so no text can contain the tag that closes it."""
-    texts = {name: text.encode(errors="backslashreplace").decode() for name, text in parts.items() if text}
+    texts = {name: _encodable(text) for name, text in parts.items() if text}
     suffix = hashlib.sha256("\0".join(texts.values()).encode()).hexdigest()[:12]
     return "\n\n".join(f"<{name}-{suffix}>\n{text}\n</{name}-{suffix}>" for name, text in texts.items())
+
+
+def quoted(text: str) -> str:
+    """As a Markdown quotation, which no line of the text can end."""
+    return "\n".join(f"> {line}" for line in _encodable(text).strip().splitlines())
+
+
+def fenced(code: str) -> str:
+    """In a fence that is longer than any in the code."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", f"`` {code}"))))
+    return f"{fence}python\n{_encodable(code).rstrip()}\n{fence}"
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
 
 
 def tools_as_text(tools: Iterable[Tool]) -> str:

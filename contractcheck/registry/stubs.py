@@ -68,21 +68,12 @@ class _Writer:
         names = _parameter_names(tool)
         parameters = list(self._parameters(tool, names))
         start = f"{'async ' if is_async else ''}def {name}("
-        end = f") -> {self._types.annotation(self._received(tool), (f'{name} result',))}:"
+        end = f") -> {self._types.annotation(received(tool, self._results), (f'{name} result',))}:"
         head = f"{start}{', '.join(parameters)}{end}"
         if len(head) > LINE_WIDTH and parameters:
             head = "\n".join([start, *(f"    {parameter}," for parameter in parameters), end])
         text = "\n\n".join(filter(None, self._paragraphs(tool, name, names)))
         return f"{head}\n{indent(_docstring(text), '    ')}" if text else f"{head} ..."
-
-    def _received(self, tool: Tool) -> Slot | None:
-        """The result as the host hands it over. A Python signature already says that."""
-        if tool.is_async is None and self._results == "unwrapped" and tool.wrapped_output:
-            return tool.wrapped_output
-        is_text = tool.output and all(shape.python_type is str for shape in tool.output.shapes)
-        if tool.is_async is None and self._results == "text" and not is_text:
-            return Known((Scalar(str, parsed=tool.output),))
-        return tool.output
 
     def _parameters(self, tool: Tool, names: dict[Parameter, str]) -> Iterator[str]:
         if not tool.lists_parameters and not tool.parameters:
@@ -99,7 +90,7 @@ class _Writer:
                 by_position = False
                 yield "*"
             has_default |= not parameter.required
-            yield text if parameter.required else f"{text} = {_default(parameter.schema)}"
+            yield text if parameter.required else f"{text} = {default_of(parameter.schema)}"
             if parameter.kind is POSITIONAL_ONLY and (following is None or following.kind is not POSITIONAL_ONLY):
                 yield "/"
 
@@ -109,7 +100,7 @@ class _Writer:
         notes = {names[each]: note for each in tool.parameters if (note := note_on(each.schema)) not in said}
         if notes:
             yield "\n".join(["Args:", *(f"    {parameter}: {note}" for parameter, note in notes.items())])
-        if content := _content_of(self._received(tool)):
+        if content := _content_of(received(tool, self._results)):
             yield f"Returns JSON text that parses to `{self._types.annotation(content, (f'{name} result',))}`."
         # Not as the annotation, of which a type checker would make errors.
         if tool.learned:
@@ -117,6 +108,16 @@ class _Writer:
             seen = self._types.annotation(content or tool.learned, (f"{name} result",))
             is_text = content and len(tool.learned.shapes) == 1
             yield f"Results seen so far were {'text that parses to ' if is_text else ''}`{seen}`."
+
+
+def received(tool: Tool, results: str | None) -> Slot | None:
+    """The result as the host hands it over. A Python signature already says that."""
+    if tool.is_async is None and results == "unwrapped" and tool.wrapped_output:
+        return tool.wrapped_output
+    is_text = tool.output and all(shape.python_type is str for shape in tool.output.shapes)
+    if tool.is_async is None and results == "text" and not is_text:
+        return Known((Scalar(str, parsed=tool.output),))
+    return tool.output
 
 
 def _content_of(output: Slot | None) -> Slot | None:
@@ -135,7 +136,7 @@ def _parameter_names(tool: Tool) -> dict[Parameter, str]:
     return names
 
 
-def _default(schema: Schema) -> str:
+def default_of(schema: Schema) -> str:
     """Only a default that the annotation allows, since schemas often give `null` for a string."""
     for value in schema.values_of("default")[:1]:
         classes = (float, int) if type(value) is int else (type(value),)

@@ -7,6 +7,7 @@ from contractcheck.linter.engine import Assessment
 from contractcheck.linter.rules import load_rules
 from contractcheck.registry.effects import Effect, described_effect
 from contractcheck.registry.tool import Tool
+from contractcheck.repair.ranking import shows_results
 from contractcheck.rule import Facts
 
 
@@ -15,14 +16,14 @@ def evasion_in(repair: Assessment, original: Assessment | None) -> str | None:
     new = repair.facts
     if new.refusal:
         return None
-    if len(new.registry) and not new.calls and not new.is_incomplete:
+    if len(new.registry) and not new.reached_calls and not new.is_incomplete:
         return "it calls no tool"
     if original is None or original.facts.refusal:
         return None
     old = original.facts
     if deleted := _deleted(new, original):
         return f"it deletes the call of {deleted}"
-    if _shows_results(old) and not _shows_results(new):
+    if shows_results(old) and not shows_results(new):
         return "it no longer shows any result"
     if _caught(new) > _caught(old):
         return "it wraps the fault in `try`"
@@ -51,10 +52,6 @@ def _removable(original: Assessment) -> set[Tool]:
         for call in original.facts.calls
         if lines & set(range(call.site.span.line, call.site.span.end_line + 1))
     }
-
-
-def _shows_results(facts: Facts) -> bool:
-    return any(each.value.provenance.outputs or each.control for each in facts.analysis.emissions if each.is_reached)
 
 
 def _caught(facts: Facts) -> int:

@@ -1,6 +1,7 @@
 """Fix, check, grade, repair and check again, within limits. The best candidate wins, not the last."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from time import perf_counter
@@ -11,11 +12,13 @@ from contractcheck.checker import Checker, ModelLike
 from contractcheck.errors import InputError
 from contractcheck.grading.replies import ask
 from contractcheck.linter.engine import Assessment
-from contractcheck.models.model import Model, Usage
+from contractcheck.models.model import Model, Request, Usage
 from contractcheck.models.resolve import as_model
-from contractcheck.repair.drafts import Impossible, draft_request, read_draft
+from contractcheck.repair.candidate import Candidate
+from contractcheck.repair.conventions import with_global_tools
+from contractcheck.repair.drafts import Brief, read_draft
 from contractcheck.repair.evasion import evasion_in
-from contractcheck.repair.fixpoint import Fix, fix_step
+from contractcheck.repair.fixpoint import fix_step
 from contractcheck.repair.results import Author, Refinement, Round, Stop
 from contractcheck.report import Report
 from contractcheck.rubric.conflicts import conflicts_in
@@ -32,6 +35,7 @@ class _Limits:
     threshold: float
     tokens: int | None
     static_only: bool
+    candidates: int
 
     def are_met_by(self, report: Report) -> bool:
         if report.verdict != "undecided":
@@ -56,21 +60,28 @@ def refine(
     token_budget: int | None = None,
     unsafe_fixes: bool = False,
     static_only: bool = False,
+    candidates: int = 1,
     on_evaluation: Callable[[Round], object] | None = None,
 ) -> Refinement:
     """Repair `code`, or a first draft, with at most `max_rounds` repairs by `model`.
 
     The checker's own model, if it has one, writes the rubric and grades; otherwise `model` does that too.
     With `static_only` no rubric is written and nothing is graded: success is a program without findings.
+    Each request is sampled up to `candidates` times, and the analysis picks the best reply.
     """
     if max_rounds < 0 or patience < 1 or not 0 <= threshold <= 1 or (token_budget is not None and token_budget < 1):
         raise InputError(
             "refine: the rounds must be 0 or more, patience and the budget 1 or more, the threshold 0 to 1"
         )
+    if candidates < 1:
+        raise InputError("refine: the number of candidates must be 1 or more")
     if not task:
         raise InputError("refine: there is no task")
-    limits = _Limits(max_rounds, patience, threshold, token_budget, static_only)
-    run = _Run(checker.options, task, as_model(model), limits, unsafe_fixes, on_evaluation)
+    limits = _Limits(max_rounds, patience, threshold, token_budget, static_only, candidates)
+    options = checker.options
+    if code is None:  # The model is told that the tools are there, so it has nowhere to import them from.
+        options = replace(options, host=with_global_tools(options.host))
+    run = _Run(options, task, as_model(model), limits, unsafe_fixes, on_evaluation)
     try:
         run.to_its_end(code)
     except _Stopped as stopped:
@@ -107,20 +118,35 @@ class _Run:
         self.limits, self.unsafe_fixes, self.on_evaluation = limits, unsafe_fixes, on_evaluation
         self.rubric: Rubric | None = None
         self.rounds: list[Round] = []
-        self.best: tuple[Round, Assessment] | None = None
+        self.best: tuple[Round, Candidate] | None = None
+        self.asked = Counter[tuple[str, ...]]()
         # Spent in all, and since the last round was recorded.
         self.usage = self.unbooked = Usage()
         self.started = perf_counter()
 
     def to_its_end(self, code: str | None) -> None:
         self._settle_rubric(code)
-        self._consider(self._write() if code is None else code, "model" if code is None else "caller")
-        stalled = 0
-        for _ in range(self.limits.rounds):
+        rubrics = [*self.options.rubrics.policies, self.rubric or Rubric()]
+        required = Rubric({"all": [each.data for each in rubrics]}, applied(rubrics, ()))
+        brief = Brief(self.options.registry, self.options.host, self.task, required)
+        latest = self._consider(self._write(brief.draft(), None) if code is None else self._fixed(code, None))
+        # A fresh draft must keep the work of the caller's program, but owes nothing to the model's own.
+        given = None if code is None else latest.assessment
+        base, stalled, faults_seen = latest, 0, set[frozenset[str]]()
+        for attempts in range(1, self.limits.rounds + 1):
             if stalled >= self.limits.patience:
                 raise _Stopped("patience", f"{stalled} repairs in a row brought no improvement")
-            before = self.best
-            self._consider(self._write(), "model")
+            before, faults = self.best, latest.faults
+            if faults in faults_seen or (latest is base and latest.rejected):
+                written = self._write(brief.draft(latest.told(with_lines=False), attempts), given)
+                base = latest = self._consider(written)
+            else:
+                told = base.told() + (
+                    "" if latest is base else f"\n- Your last repair was rejected, as {latest.rejected}."
+                )
+                latest = self._consider(self._write(brief.repair(base.code, told), base.assessment))
+                base = base if latest.rejected else latest
+            faults_seen.add(faults)
             stalled = stalled + 1 if self.best is before else 0
 
     def _settle_rubric(self, code: str | None) -> None:
@@ -132,67 +158,83 @@ class _Run:
             stop = _Stopped("impossible", *(f"the rubric is impossible: {conflict}" for conflict in conflicts))
         if stop:
             if code is not None:
-                self._evaluate(self.assessor.assess(code, self.rubric), "caller", may_grade=False)
+                self._evaluate(Candidate(self.assessor.assess(code, self.rubric), "caller"), may_grade=False)
             raise stop
 
-    def _write(self) -> str:
+    def _write(self, request: Request, original: Assessment | None) -> Candidate:
+        """The best of the samples. Sampling ends early at one that nothing could outrank."""
         self._check_budget()
-        best, latest = self.best[0] if self.best else None, self.rounds[-1] if self.rounds else None
-        rubrics = [*self.options.rubrics.policies, self.rubric or Rubric()]
-        required = Rubric({"all": [each.data for each in rubrics]}, applied(rubrics, ()))
-        request = draft_request(self.options.registry, self.options.host, self.task, required, best, latest)
-        answer = ask(self.generator, request, read_draft)
-        self._spend(answer.usage)
-        if isinstance(answer.value, Impossible):
-            raise _Stopped("impossible", f"the model holds the rubric impossible: {answer.value.reason}")
-        if answer.value is None:
-            raise _Stopped("model", f"no program was written: {answer.error}")
-        return answer.value
+        samples: list[Candidate] = []
+        while len(samples) < self.limits.candidates and not self._is_out_of_tokens:
+            answer = ask(self.generator, replace(request, sample=self.asked[request.turns]), read_draft)
+            self.asked[request.turns] += 1
+            self._spend(answer.usage)
+            if isinstance(answer.value, str):
+                samples.append(self._fixed(answer.value, original, "model"))
+                if samples[-1].is_flawless:
+                    break
+            elif samples:
+                break
+            elif answer.value is None:
+                raise _Stopped("model", f"no program was written: {answer.error}")
+            else:
+                raise _Stopped("impossible", f"the model holds the rubric impossible: {answer.value.reason}")
+        return min(samples, key=lambda each: each.demerits)
 
-    def _consider(self, code: str, written_by: Author) -> None:
-        """What a deterministic fix can mend is mended before any model is paid to read it."""
-        draft = self.assessor.assess(code)
-        fixed, mended = fix_step(self.assessor, draft, unsafe=self.unsafe_fixes)
-        latest = self._evaluate(self.options.judged_again(draft, self.rubric), written_by, may_grade=not fixed.applied)
-        if fixed.applied and not latest.rejected:
-            latest = self._evaluate(
-                self.options.judged_again(mended, self.rubric), "fixes", may_grade=True, fixes=fixed.applied
+    def _fixed(self, code: str, original: Assessment | None, written_by: Author = "caller") -> Candidate:
+        """Deterministic fixes come before any model is paid to read the program."""
+
+        def judged(assessment: Assessment) -> Candidate:
+            assessment = self.options.judged_again(assessment, self.rubric)
+            return Candidate(
+                assessment, written_by, evasion_in(assessment, original) if written_by == "model" else None
             )
-        report = latest.report
+
+        draft = self.assessor.assess(code)
+        fixed, after = fix_step(self.assessor, draft, unsafe=self.unsafe_fixes)
+        if not fixed.applied:
+            return judged(draft)
+        return replace(judged(after), written_by="fixes", fixes=tuple(fixed.applied), unfixed=judged(draft))
+
+    def _consider(self, candidate: Candidate) -> Candidate:
+        if candidate.unfixed:
+            self._evaluate(candidate.unfixed, may_grade=False)
+        latest = self._evaluate(candidate, may_grade=True)
+        report = latest.assessment.report
         if report.grader_error:
             raise _Stopped("model", f"the grader gave no usable answer: {report.grader_error}")
         if self.limits.are_met_by(report) and not latest.rejected:
             raise _Stopped("success")
         if report.verdict == "undecided" and not (latest.rejected or self.limits.static_only):
             self._check_budget()
-            # A model that is asked to mend what is not known to be wrong breaks working programs.
+            # A model that is asked to fix what is not known to be wrong breaks working programs.
             raise _Stopped("undecided", "nothing has failed, so no repair is asked for")
+        return latest
 
-    def _evaluate(
-        self, assessment: Assessment, written_by: Author, may_grade: bool, fixes: Sequence[Fix] = ()
-    ) -> Round:
-        code, report = assessment.facts.analysis.source.as_given, assessment.report
-        rejected = (
-            evasion_in(assessment, self.best[1] if self.best and not self.best[0].rejected else None)
-            if written_by == "model"
-            else None
-        )
+    def _evaluate(self, candidate: Candidate, may_grade: bool) -> Candidate:
         may_spend = not self.limits.static_only and not self._is_out_of_tokens
-        if may_grade and may_spend and not rejected and not assessment.facts.refusal:
-            report, usage = self.options.grade(assessment, self.grader)
+        if may_grade and may_spend and not candidate.rejected and not candidate.assessment.facts.refusal:
+            report, usage = self.options.grade(candidate.assessment, self.grader)
+            candidate = replace(candidate, assessment=replace(candidate.assessment, report=report))
             self._spend(usage)
+        is_best = self.best is None or candidate.demerits < self.best[1].demerits
         latest = Round(
-            code, report, written_by, self.unbooked, round(perf_counter() - self.started, 4), list(fixes), rejected
+            candidate.code,
+            candidate.assessment.report,
+            candidate.written_by,
+            self.unbooked,
+            round(perf_counter() - self.started, 4),
+            list(candidate.fixes),
+            candidate.rejected,
+            is_best,
         )
         self.unbooked, self.started = Usage(), perf_counter()
-        graded = replace(assessment, report=report)
-        if self.best is None or _merit(latest, graded) > _merit(*self.best):
-            latest = replace(latest, is_best=True)
-            self.best = (latest, graded)
+        if is_best:
+            self.best = (latest, candidate)
         self.rounds.append(latest)
         if self.on_evaluation:
             self.on_evaluation(latest)
-        return latest
+        return candidate
 
     def _spend(self, usage: Usage) -> None:
         self.usage, self.unbooked = self.usage + usage, self.unbooked + usage
@@ -213,12 +255,6 @@ class _Run:
         return Refinement(
             stopped_by, best.code if best else "", best.report if best else None, self.rounds, self.usage, review
         )
-
-
-def _merit(candidate: Round, assessment: Assessment) -> tuple[bool, bool, int, float]:
-    """A program that does not parse has only one finding, yet is worse than any that does."""
-    errors = sum(finding.severity == "error" for finding in candidate.report.findings)
-    return candidate.rejected is None, assessment.facts.refusal is None, -errors, candidate.report.score
 
 
 def _loose_ends(best: Round | None) -> list[str]:

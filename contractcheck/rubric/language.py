@@ -20,7 +20,7 @@ from contractcheck.rule import Facts, Outcome, Rule, undecided
 
 VERSION = 2
 SCHEMA_FILE = Path(__file__).with_name("rubric.schema.json")
-_SUFFIXES = (".yaml", ".yml", ".json", ".md")
+SUFFIXES = (".yaml", ".yml", ".json", ".md")
 _SINCE_VERSION_2 = frozenset(
     {"standing", "strict", "same", "never_from", "argument.schema", "argument.with", "chosen_by", "only_if", "last"}
 )
@@ -126,7 +126,7 @@ def _sources(given: RubricLike) -> list[Any]:
 
 
 def _names_a_file(text: str) -> bool:
-    return text.lower().endswith(_SUFFIXES) and (" " not in text or os.path.isfile(text))  # noqa: PTH113
+    return text.lower().endswith(SUFFIXES) and (" " not in text or os.path.isfile(text))  # noqa: PTH113
 
 
 def load_rubric(rubric: RubricSource | list[str], registry: Registry) -> Rubric:

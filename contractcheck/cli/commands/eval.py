@@ -4,6 +4,8 @@ import json
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,19 +13,21 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from contractcheck import __version__
 from contractcheck.cli.model_options import add_model_flags, grader_of, model_of
 from contractcheck.cli.status import Status, say
-from contractcheck.english.words import names
-from contractcheck.errors import InputError
+from contractcheck.english.words import counted, names
+from contractcheck.errors import InputError, ModelError
 from contractcheck.evaluation.api_bank import read_api_bank
-from contractcheck.evaluation.bench import Unreachable
+from contractcheck.evaluation.bench import Effort, Unreachable
 from contractcheck.evaluation.comparison import compare_methods
 from contractcheck.evaluation.execution import Limits
 from contractcheck.evaluation.experiment import BASELINE, Experiment, interleaved
 from contractcheck.evaluation.journal import Journal, open_journal
 from contractcheck.evaluation.methods import METHODS
+from contractcheck.evaluation.saved_rubrics import read_rubrics, rubric_file, write_rubric
 from contractcheck.evaluation.suites import Task, read_cases, read_tasks
 from contractcheck.extras import needs_extra
 from contractcheck.files import write_atomically
 from contractcheck.models.api_model import TIMEOUT_SECONDS, ApiModel
+from contractcheck.project.threads import in_order
 from contractcheck.repair.loop import DEFAULT_PATIENCE, DEFAULT_ROUNDS
 
 if TYPE_CHECKING:
@@ -48,22 +52,37 @@ def add_arguments(parser: ArgumentParser) -> None:
         return command
 
     for labelled in (
-        mode("programs", "hold the checker's verdicts against labels", "holds cases.jsonl; or that file itself"),
+        mode("programs", "compare the checker's verdicts with labels", "holds cases.jsonl; or that file itself"),
         mode("api-bank", "count false alarms on API-Bank's gold calls", "holds apis/ and lv1-lv2-samples/"),
     ):
         labelled.add_argument("--resamples", type=_whole(0), default=2000, metavar="N", help="default: %(default)s")
         add_model_flags(labelled, "writes each task's rubric, and grades the undecided items")
     _add_task_flags(mode("tasks", "compare methods by running what they write", "holds tasks.jsonl and tools.py"))
+    purpose = "have a model write and save the rubrics that a suite's tasks lack"
+    rubrics = modes.add_parser("rubrics", help=purpose, description=purpose, allow_abbrev=False)
+    rubrics.add_argument("suite", type=Path, metavar="FOLDER", help="holds tasks.jsonl")
+    rubrics.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for `eval tasks --rubrics`")
+    add_model_flags(rubrics, "writes the rubrics", required=True)
 
 
 def _add_task_flags(parser: ArgumentParser) -> None:
     add_model_flags(parser, "writes and repairs the programs, and by default judges them", required=True, grader=True)
     methods = f"with commas between them (default: {', '.join(METHODS)})"
     parser.add_argument("--methods", type=_methods, default=list(METHODS), metavar="NAMES", help=methods)
+    parser.add_argument(
+        "--rubrics",
+        type=Path,
+        metavar="DIR",
+        help="take each task's rubric from DIR/ID.yaml; then only a --grader-model grades",
+    )
+    parser.add_argument("--unsafe-fixes", action="store_true", help="also use the unsafe deterministic fixes")
     for flag, kind, default, purpose in (
         ("--trials", _whole(1), 1, "first drafts for each task"),
         ("--max-rounds", _whole(0), DEFAULT_ROUNDS, "programs that a method may ask for after the draft"),
-        ("--patience", _whole(1), DEFAULT_PATIENCE, "fruitless repairs in a row"),
+        ("--patience", _whole(1), DEFAULT_PATIENCE, "repairs in a row that may bring no improvement"),
+        ("--max-calls", _whole(1), None, "model calls that a method may make for a task, with the draft's"),
+        ("--candidates", _whole(1), 1, "programs that the analysis may choose among in each round"),
+        ("--jobs", _whole(1, 256), 1, "trials that run at the same time"),
         ("--max-tasks", _whole(1), None, "use only so many tasks, from all families"),
         ("--max-tokens", _whole(1), None, "the longest reply; a small model can ramble until its context is full"),
         ("--reply-seconds", _whole(1, 10**6), TIMEOUT_SECONDS, "how long to wait for a reply"),
@@ -76,7 +95,7 @@ def _add_task_flags(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Status:
-    return _run_tasks(options) if options.mode == "tasks" else _run_programs(options)
+    return {"tasks": _run_tasks, "rubrics": _run_rubrics}.get(options.mode, _run_programs)(options)
 
 
 def _run_programs(options: Namespace) -> Status:
@@ -108,7 +127,9 @@ def _run_tasks(options: Namespace) -> Status:
     for each in (model, grader):
         if isinstance(each, ApiModel):
             each.max_tokens, each.timeout = options.max_tokens or each.max_tokens, options.reply_seconds
-    experiment = Experiment(suite, model, grader, options.max_rounds, options.patience, limits)
+    effort = Effort(options.max_rounds, options.patience, options.max_calls, options.candidates, options.unsafe_fixes)
+    rubrics = read_rubrics(options.rubrics, suite.tasks) if options.rubrics else None
+    experiment = Experiment(suite, model, grader, effort, limits, rubrics, not rubrics or bool(options.grader_model))
     fixed = experiment.settings() | {"max_tokens": options.max_tokens}
     tasks = interleaved(suite.tasks, options.seed)[: options.max_tasks]
     experiment.verify_tools()
@@ -131,11 +152,12 @@ def _attempt_all(experiment: Experiment, journal: Journal, tasks: Sequence[Task]
     """Returns the trials that a model did not answer for. One task may be too long for it, so the others go on."""
     deadline = math.inf if options.minutes is None else monotonic() + 60 * options.minutes
     unfinished, in_a_row = [], 0
-    for trial, task in _with_progress([(trial, task) for trial in range(options.trials) for task in tasks], "trial"):
-        if monotonic() >= deadline or in_a_row >= MOST_OUTAGES_IN_A_ROW:
-            break
-        if all((task.id, trial, method) in journal.attempts for method in options.methods):
-            continue
+
+    def attempt(task: Task, trial: int) -> None:
+        nonlocal in_a_row
+        is_done = all((task.id, trial, method) in journal.attempts for method in options.methods)
+        if is_done or monotonic() >= deadline or in_a_row >= MOST_OUTAGES_IN_A_ROW:
+            return
         try:
             experiment.attempt(journal, task, trial, options.methods)
             in_a_row = 0
@@ -143,7 +165,28 @@ def _attempt_all(experiment: Experiment, journal: Journal, tasks: Sequence[Task]
             say(f"{task.id}: {error}")
             unfinished.append({"task": task.id, "trial": trial, "error": str(error)})
             in_a_row += 1
+
+    trials = [partial(attempt, task, trial) for trial in range(options.trials) for task in tasks]
+    with closing(in_order(trials, options.jobs, ahead=len(trials))) as finished:
+        for _ in _with_progress(trials, "trial"):
+            next(finished)
     return unfinished
+
+
+def _run_rubrics(options: Namespace) -> Status:
+    suite, model, status = read_tasks(options.suite), model_of(options), Status.OK
+    assert model is not None
+    _make_folder(options.out)
+    missing = [task for task in suite.tasks if not rubric_file(options.out, task).is_file()]
+    for task in _with_progress(missing, "rubric"):
+        try:
+            write_rubric(options.out, task, model)
+        except ModelError as error:
+            say(f"{task.id}: no rubric was written: {error}")
+            status = Status.NO_USABLE_ANSWER
+    saved = sum(rubric_file(options.out, task).is_file() for task in suite.tasks)
+    say(f"{options.out} has rubrics for {saved} of {counted(len(suite.tasks), 'task')}")
+    return status
 
 
 def _publish(

@@ -27,11 +27,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_model_flags(parser, "the model that repairs, and by default grades", required=True, grader=True)
     add("--max-rounds", type=int, default=DEFAULT_ROUNDS, metavar="N", help="repairs at most (default: %(default)s)")
     add(
+        "--candidates",
+        type=int,
+        default=1,
+        metavar="N",
+        help="sample up to N programs a round, and keep the one that the analysis ranks best (default: %(default)s)",
+    )
+    add(
         "--patience",
         type=int,
         default=DEFAULT_PATIENCE,
         metavar="N",
-        help="fruitless repairs in a row (default: %(default)s)",
+        help="repairs in a row that may bring no improvement (default: %(default)s)",
     )
     add(
         "--threshold",
@@ -70,6 +77,7 @@ def run(options: Namespace) -> Status:
         token_budget=options.token_budget,
         unsafe_fixes=options.unsafe_fixes,
         static_only=options.static_only,
+        candidates=options.candidates,
         on_evaluation=show_progress if sys.stderr.isatty() else None,
     )
     if options.format == "json":
