@@ -7,7 +7,7 @@ from contractcheck.linter.engine import Assessment
 from contractcheck.linter.rules import load_rules
 from contractcheck.registry.effects import Effect, described_effect
 from contractcheck.registry.tool import Tool
-from contractcheck.repair.ranking import shows_results
+from contractcheck.repair.ranking import may_show_results, shows_results
 from contractcheck.rule import Facts
 
 
@@ -23,7 +23,7 @@ def evasion_in(repair: Assessment, original: Assessment | None) -> str | None:
     old = original.facts
     if deleted := _deleted(new, original):
         return f"it deletes the call of {deleted}"
-    if shows_results(old) and not shows_results(new):
+    if shows_results(old) and not may_show_results(new):
         return "it no longer shows any result"
     if _caught(new) > _caught(old):
         return "it wraps the fault in `try`"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from contractcheck.assessor import Assessor
 from contractcheck.checker import Checker
+from contractcheck.dataflow.facts import ResultUse
 from contractcheck.errors import InputError
 from contractcheck.linter.engine import Assessment
 from contractcheck.linter.rules import load_rules
@@ -74,11 +75,17 @@ def _work(facts: Facts) -> Work:
     if not facts.reached_calls:
         return Work.HIDDEN if facts.is_incomplete or not len(facts.registry) else Work.NOTHING
     may_write = any(call.tool.effect is not Effect.READ for call in facts.reached_calls)
-    return Work.SEEN if may_write or shows_results(facts) else Work.HIDDEN if facts.is_incomplete else Work.NOTHING
+    return Work.SEEN if may_write or may_show_results(facts) else Work.HIDDEN if facts.is_incomplete else Work.NOTHING
 
 
 def shows_results(facts: Facts) -> bool:
     return any(each.value.provenance.outputs or each.control for each in facts.analysis.emissions if each.is_reached)
+
+
+def may_show_results(facts: Facts) -> bool:
+    """A use that fails hides where its value would have gone."""
+    uses = (fact for fact in facts.analysis.facts if isinstance(fact, ResultUse))
+    return shows_results(facts) or any(use.raises or use.taint for use in uses)
 
 
 def is_of_rubric(finding: Finding) -> bool:

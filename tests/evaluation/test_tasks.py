@@ -1,9 +1,10 @@
-"""The replies are scripted: these tests show what each method asks and books, not how good it is."""
+"""The replies are scripted: these tests show what each method asks and records, not how good it is."""
 
 import json
 import re
 import shutil
 from collections import Counter
+from threading import Barrier
 
 import pytest
 
@@ -15,7 +16,6 @@ from contractcheck.evaluation.journal import Attempt, open_journal
 from contractcheck.evaluation.page import Page
 from contractcheck.evaluation.suites import Task
 from contractcheck.models.model import Reply, Usage
-from contractcheck.repair.drafts import WRITE_NOW
 from tests.support import FIXTURES
 from tests.support.scripted_server import serving, writes
 
@@ -95,7 +95,7 @@ METHODS = {
         [WRONG, SENTENCES, scores(4), RAISES, scores(2), RIGHT, scores(10)],
         *("wrong wrong right", (2, 3, 0), "read `total`"),
     ),
-    "static-only": ([RAISES, "print(", RIGHT], "raises raises right", (2, 0, 0), "undeclared-output-field"),
+    "static-only": ([RAISES, "print(", RIGHT], "raises raises right", (2, 0, 0), "no field `price`"),
     "contractcheck": (
         [WRONG, RUBRIC, judges("fail"), RIGHT, judges("pass")],
         "wrong right",
@@ -116,9 +116,9 @@ def test_a_method_from_the_shared_draft(evaluate, method):
     assert [attempt[key] for key in ("calls", "input_tokens", "output_tokens")] == [
         len(replies) * n for n in (1, 10, 5)
     ]
-    repairs = [request.prompt for request in model.requests[1:] if request.system == model.requests[0].system]
-    assert all(prompt.endswith(WRITE_NOW) for prompt in repairs)
-    assert feedback in repairs[0] if feedback else set(repairs) == {model.requests[0].prompt}
+    first, *later = [request.turns for request in model.requests if request.system == model.requests[0].system]
+    assert all(turns[:2] == first[:2] for turns in later)
+    assert any(feedback in turns[-1] for turns in later) if feedback else set(later) == {first}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -144,6 +144,55 @@ def test_patience_and_unusable_rubrics_end_a_method(evaluate):
     replies = [WRONG, "no", "rubric", SENTENCES, scores(5), RIGHT, scores(5), "no", "rubric"]
     result = evaluate(Scripted(*replies), "best-of-n,rubric-refine,contractcheck", "--patience", "1")
     assert [each["outcomes"] for each in result["attempts"]] == [["wrong"], ["wrong"], ["wrong", "wrong"], ["wrong"]]
+
+
+@pytest.mark.parametrize(
+    ("method", "replies", "outcomes"),
+    [
+        ("self-refine", [WRONG, "Bad.", WRONG, "Bad."], "wrong wrong"),
+        ("static-only", [RAISES] * 4, "raises raises raises raises"),
+        ("best-of-n", [WRONG, SENTENCES, scores(4), RIGHT], "wrong wrong"),
+    ],
+)
+def test_every_method_keeps_to_the_budget_of_calls(evaluate, method, replies, outcomes):
+    flags = ["--max-calls", "4", "--max-rounds", "9", "--patience", "9"]
+    _, attempt = evaluate(Scripted(*replies), method, *flags)["attempts"]
+    assert (attempt["calls"], attempt["outcomes"]) == (4, outcomes.split())
+
+
+def test_unsafe_fixes_and_candidates_are_passed_on(evaluate):
+    replies = RAISES, 'print(get_booking("B-7001")["qq"])', RIGHT.replace("total", "totals")
+    _, attempt = evaluate(Scripted(*replies), "static-only", "--unsafe-fixes", "--candidates", "2")["attempts"]
+    assert (attempt["outcomes"], attempt["rounds"], attempt["calls"]) == (["raises", "right"], 1, 3)
+
+
+def test_rubrics_are_written_once_and_then_used_with_no_judging_call(tmp_path, suite, evaluate, monkeypatch, capsys):
+    suite({"id": "../a/b", "expected": SECRET})
+    items = [{"id": "total", "text": "It is the total.", "check": {"answer": {"from": "get_booking.total"}}}]
+    strong = Scripted(json.dumps({"items": [*items, {"id": "plain", "text": "It is polite."}]}))
+    monkeypatch.setattr("contractcheck.cli.commands.eval.model_of", lambda options: strong)
+    folder = tmp_path / "rubrics"
+    for _ in range(2):
+        assert main(["eval", "rubrics", str(tmp_path), "--model", "m", "--out", str(folder)]) == 0
+    assert [path.name for path in folder.iterdir()] == ["..%2Fa%2Fb.yaml"] and str(SECRET) not in str(strong.requests)
+    cheap = Scripted(RIGHT.replace("total", "passengers"), RIGHT)
+    _, attempt = evaluate(cheap, "contractcheck", "--rubrics", str(folder))["attempts"]
+    assert (attempt["programs"][-1].strip(), attempt["calls"], attempt["escalations"]) == (RIGHT, 2, 0)
+    suite({"id": "../a/b", "task": "Cancel it."})
+    evaluate(Scripted(), "contractcheck", "--rubrics", str(folder), status=2)
+    assert "is not the text of the task" in capsys.readouterr().err
+
+
+def test_trials_can_run_side_by_side(suite, evaluate):
+    suite({}, {})
+    both = Barrier(2)
+
+    class Waiting(Scripted):
+        def complete(self, request):
+            both.wait(timeout=60)
+            return super().complete(request)
+
+    assert evaluate(Waiting(RIGHT, RIGHT), "one-pass", "--jobs", "2")["counts"]["tasks_done"] == 2
 
 
 def test_a_killed_run_goes_on_and_can_be_widened(tmp_path, evaluate):
@@ -221,6 +270,7 @@ def test_an_outage_is_no_failed_task(suite, evaluate):
         ([{"id": 1}, {"id": 1}], [], "tasks.jsonl:2: another task has the id `1`"),
         ([{"doubtful": "ambiguous"}], [], "every task is marked `doubtful`"),
         ([{"registry": str(FIXTURES / "registries" / "freight.pyi")}], [], "does not give barcode"),
+        ([{}], ["--rubrics", "nowhere"], "t0.yaml: the task `t0` has no rubric"),
         ([{}], ["--cache", "replies"], "--cache would give every sample the same reply"),
     ],
 )

@@ -1,12 +1,14 @@
 """Through the real SDK, against a scripted server."""
 
 import asyncio
+import re
 
 import pytest
 
-from contractcheck import Checker, arefine, refine
+from contractcheck import CachedModel, Checker, InputError, arefine, refine
+from contractcheck.models.model import Reply, Usage
 from tests.support import registry, rules_of
-from tests.support.models import FAULTY, ITEM, OPEN, SOUND, TASK, drafts_rubric, model_at, section
+from tests.support.models import FAULTY, ITEM, OPEN, SOUND, TASK, drafts_rubric, last_turn, model_at, turns_of
 from tests.support.scripted_server import judges, says, serving, writes
 
 CONTRACTS = Checker(registry()).rubric()
@@ -26,7 +28,8 @@ def test_findings_are_fed_back_and_the_repair_is_checked_again():
         ("caller", [ITEM], 0),
         ("model", [], 1),
     ]
-    assert "declares no field `price`" in section(requests[0], "findings")
+    *_, program, findings = turns_of(requests[0])
+    assert (program, "declares no field `price`" in findings) == (f"```python\n{FAULTY}\n```", True)
     assert (result.usage.input_tokens, result.usage.output_tokens) == (10, 5)
 
 
@@ -35,7 +38,7 @@ def test_a_sound_program_is_left_alone_and_none_is_drafted_after_the_rubric():
     assert (result.status, result.code, requests) == ("satisfied", SOUND, [])
     result, requests = refined(drafts_rubric({"calls": {"tool": "get_order"}}), says(SOUND), rubric=None)
     assert (result.code, result.usage.calls) == (SOUND + "\n", 2)
-    assert section(requests[1], "requirements") == "- It holds."
+    assert "Requirements:\n> - It holds." in last_turn(requests[1])
 
 
 def test_static_only_repair_asks_for_programs_and_nothing_else():
@@ -44,9 +47,69 @@ def test_static_only_repair_asks_for_programs_and_nothing_else():
     assert [each.is_best for each in result.rounds] == [True, False, True]
 
 
-def test_a_draft_in_tags_like_the_prompts_is_unwrapped():
-    result, _ = refined(says(f"<tool-7cd1>\n{SOUND}\n</tool-7cd1>\n"))
-    assert (result.status, result.code) == ("satisfied", SOUND + "\n")
+@pytest.mark.parametrize("repair", [FAULTY, f"# Fixed.\n{FAULTY}"])
+def test_a_repair_with_the_same_findings_is_followed_by_a_fresh_draft(repair):
+    result, requests = refined(writes(repair), writes(repair), writes(SOUND), code=FAULTY, patience=3)
+    first, second, third = map(turns_of, requests)
+    assert result.status == "satisfied" and FAULTY in "".join(first)
+    assert FAULTY not in "".join(second + third) and "declares no field `price`" in second[-1]
+    assert second != third
+
+
+def test_a_repair_with_other_findings_is_repaired_in_turn():
+    other = 'print(get_order("A-1")["cost"])'
+    _, requests = refined(writes(other), writes(SOUND), code=FAULTY)
+    assert other in turns_of(requests[1])[-2]
+
+
+def test_a_fresh_draft_may_not_drop_the_callers_work():
+    task = "Show C-7's points and A-1's total."
+    result, _ = refined(writes(TWO_CALLS), writes(SOUND), code=TWO_CALLS, task=task)
+    assert (result.code, result.rounds[-1].rejected) == (TWO_CALLS, "it deletes the call of `loyalty.points`")
+
+
+def test_only_the_findings_that_matter_most_are_told():
+    reads = [f'print(get_order("A-1")["{key}"])' for key in ("qq", "qq", "ww", "xx", "yy", "zz")]
+    rubric = {"version": 1, "items": [{"id": "a", "text": "No order is read.", "check": {"never_calls": "get_order"}}]}
+    _, requests = refined(writes(FAULTY), code="\n".join(reads), rubric=rubric, max_rounds=1, static_only=True)
+    assert re.findall(r"(?m)^> - .*?no field `(\w+)`|^> - ", last_turn(requests[0])) == ["qq", "ww", "xx", "yy"]
+
+
+def test_the_best_of_several_candidates_is_kept_with_no_judging_call():
+    worse = f'{FAULTY}\nprint(get_order("A-1")["cost"])'
+    result, requests = refined(writes("print(1)"), writes(FAULTY), writes(worse), candidates=3, max_rounds=0)
+    assert (result.code, [each.usage.calls for each in result.rounds]) == (FAULTY + "\n", [3])
+    assert requests[0] == requests[1] == requests[2]
+
+
+def test_sampling_ends_at_a_candidate_without_findings_and_a_cache_tells_the_samples_apart(tmp_path):
+    checker = Checker(registry(), rubric=CONTRACTS)
+    with serving(writes(FAULTY), writes(SOUND)) as server:
+        for offline in (False, True):
+            model = CachedModel(model_at(server), tmp_path, offline)
+            assert refine(checker, TASK, model=model, candidates=5, max_rounds=0).code == SOUND + "\n"
+    assert len(server.requests) == 2
+
+
+def test_an_unusable_sample_or_the_budget_ends_the_sampling_and_not_the_loop():
+    result, _ = refined(writes(FAULTY), says(""), says(""), writes(SOUND), candidates=2)
+    assert (result.status, result.usage.calls) == ("satisfied", 4)
+    result, _ = refined(writes(FAULTY), candidates=2, token_budget=15)
+    assert (result.stopped_by, result.code) == ("tokens", FAULTY + "\n")
+    with pytest.raises(InputError, match="candidates must be 1 or more"):
+        refined(candidates=0)
+
+
+def test_a_model_that_reads_only_the_context_and_the_prompt_is_told_everything():
+    class Plain:
+        def complete(self, request):
+            self.text = f"{request.context}\n\n{request.prompt}"
+            return Reply(SOUND, Usage(1))
+
+    assert (
+        refine(Checker(registry(), rubric=CONTRACTS), TASK, model=(model := Plain()), code=FAULTY).code.strip() == SOUND
+    )
+    assert all(part in model.text for part in ("get_order(order_id: str", TASK, FAULTY, "declares no field `price`"))
 
 
 def test_deterministic_fixes_come_before_any_model():
@@ -59,8 +122,8 @@ def test_undecided_items_are_graded_before_the_repair():
     replies = judges({"rubric-1": "fail"}, repair="round it"), writes(SOUND), judges({"rubric-1": "pass"})
     result, requests = refined(*replies, code=FAULTY, rubric=["It is rounded."])
     assert result.status == "satisfied"
-    assert "round it" in section(requests[1], "findings")
-    assert "declares no field" in section(requests[1], "findings")
+    assert "round it" in last_turn(requests[1])
+    assert "declares no field" in last_turn(requests[1])
 
 
 @pytest.mark.parametrize(
@@ -103,7 +166,7 @@ def test_an_evasion_is_no_repair(repair, why):
     )
     assert (result.status, result.code) == ("max_iterations_reached", TWO_CALLS)
     assert result.rounds[1].rejected.startswith(why)
-    assert why in section(requests[1], "last_attempt")
+    assert why in last_turn(requests[1])
 
 
 def test_a_call_that_a_finding_objects_to_may_be_deleted():

@@ -22,6 +22,14 @@ def prompt_of(request):
     return "\n".join(block["text"] for block in request["messages"][0]["content"])
 
 
+def turns_of(request):
+    return ["".join(block["text"] for block in message["content"]) for message in request["messages"]]
+
+
+def last_turn(request):
+    return turns_of(request)[-1]
+
+
 def drafts_rubric(*checks):
     """A reply to the request for a rubric; a check of None is an item for the grader."""
     items = [{"id": f"Item {number}", "text": "It holds.", "check": each} for number, each in enumerate(checks)]
