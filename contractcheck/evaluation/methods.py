@@ -11,7 +11,6 @@ from contractcheck.errors import ModelError
 from contractcheck.evaluation import judges
 from contractcheck.evaluation.bench import Bench
 from contractcheck.evaluation.execution import Execution
-from contractcheck.repair.conventions import with_global_tools
 from contractcheck.repair.loop import refine
 from contractcheck.repair.results import Round
 
@@ -88,7 +87,7 @@ def _by_score(
 
 
 def _checker(bench: Bench, **options: Any) -> Checker:
-    return Checker(bench.runner.registry, host=with_global_tools(bench.runner.host), **options)
+    return Checker(bench.runner.registry, host=bench.runner.host.with_globals_only(), **options)
 
 
 def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> Iterator[str]:

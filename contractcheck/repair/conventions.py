@@ -19,11 +19,6 @@ _RESULTS = {
 _ARGUMENTS = {"keywords": "Pass arguments by keyword.", "dict": "Pass each tool one dict of its arguments."}
 
 
-def with_global_tools(host: Host) -> Host:
-    """What the model is told where the host does not say where its tools are."""
-    return host if host.says_where_tools_are else replace(host, direct_calls=True)
-
-
 def conventions_of(host: Host) -> Iterator[str]:
     if not host.has_global_tools and host.dispatchers:
         given = "parameter=..." if host.arguments == "keywords" else "{...}"

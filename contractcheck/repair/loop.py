@@ -15,7 +15,6 @@ from contractcheck.linter.engine import Assessment
 from contractcheck.models.model import Model, Request, Usage
 from contractcheck.models.resolve import as_model
 from contractcheck.repair.candidate import Candidate
-from contractcheck.repair.conventions import with_global_tools
 from contractcheck.repair.drafts import Brief, read_draft
 from contractcheck.repair.evasion import evasion_in
 from contractcheck.repair.fixpoint import fix_step
@@ -80,7 +79,7 @@ def refine(
     limits = _Limits(max_rounds, patience, threshold, token_budget, static_only, candidates)
     options = checker.options
     if code is None:  # The model is told that the tools are there, so it has nowhere to import them from.
-        options = replace(options, host=with_global_tools(options.host))
+        options = replace(options, host=options.host.with_globals_only())
     run = _Run(options, task, as_model(model), limits, unsafe_fixes, on_evaluation)
     try:
         run.to_its_end(code)
