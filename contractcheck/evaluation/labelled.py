@@ -1,4 +1,4 @@
-"""Holds the checker's reports against labels that came from running the programs."""
+"""Compares the checker's reports with labels that came from running the programs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace

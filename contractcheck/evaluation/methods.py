@@ -4,13 +4,14 @@ A method yields the program that it would submit: once before it asks for anothe
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from contractcheck.checker import Checker
 from contractcheck.errors import ModelError
 from contractcheck.evaluation import judges
 from contractcheck.evaluation.bench import Bench
 from contractcheck.evaluation.execution import Execution
+from contractcheck.models.model import Model, Reply, Request, Usage
+from contractcheck.models.prompts import fenced
 from contractcheck.repair.loop import refine
 from contractcheck.repair.results import Round
 
@@ -54,11 +55,11 @@ def rubric_refine(bench: Bench, code: str) -> Iterator[str]:
 
 
 def static_only(bench: Bench, code: str) -> Iterator[str]:
-    return _refined(bench, _checker(bench), code, static_only=True)
+    return _refined(bench, Checker(bench.runner.registry, host=bench.runner.host), code, static_only=True)
 
 
 def contractcheck(bench: Bench, code: str) -> Iterator[str]:
-    checker = _checker(bench, rubric=bench.rubric, model=bench.judge)
+    checker = Checker(bench.runner.registry, host=bench.runner.host, rubric=bench.rubric, model=bench.judge)
     try:
         checker.rubric(bench.task)  # Written first, so that every later request to the judge is an escalation.
     except ModelError:
@@ -86,28 +87,34 @@ def _by_score(
         yield best.code
 
 
-def _checker(bench: Bench, **options: Any) -> Checker:
-    return Checker(bench.runner.registry, host=bench.runner.host.with_globals_only(), **options)
+class _Drafted:
+    """Gives the shared draft as its first reply, so that `refine` treats that as it does a draft of its own."""
+
+    def __init__(self, draft: str, model: Model) -> None:
+        self._replies, self._model = [Reply(fenced(draft), Usage())], model
+
+    def complete(self, request: Request) -> Reply:
+        return self._replies.pop() if self._replies else self._model.complete(request)
 
 
 def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> Iterator[str]:
-    leaders, judged, written = [code], bench.judge.usage, bench.writer.usage
+    leaders: list[str] = []
+    judged, written = bench.judge.usage, bench.writer.usage
 
     def follow(latest: Round) -> None:
         nonlocal judged, written
         bench.escalations += bench.judge.usage != judged
         judged, written = bench.judge.usage, bench.writer.usage
         if latest.written_by == "model":
-            bench.rounds += 1
-            leaders.append(leaders[-1])
+            bench.rounds += bool(leaders)
+            leaders.append(leaders[-1] if leaders else latest.code)
         if latest.is_best:
             leaders[-1] = latest.code
 
     result = refine(
         checker,
         bench.task,
-        model=bench.writer,
-        code=code,
+        model=_Drafted(code, bench.writer),
         max_rounds=bench.effort.max_rounds,
         patience=bench.effort.patience,
         unsafe_fixes=bench.effort.unsafe_fixes,
@@ -116,7 +123,7 @@ def _refined(bench: Bench, checker: Checker, code: str, static_only: bool) -> It
         on_evaluation=follow,
     )
     bench.rounds += bench.writer.usage != written  # The last request may have brought no program.
-    yield from [*leaders[:-1], result.code]
+    yield from [*leaders[:-1], result.code or code]
 
 
 def _described(run: Execution) -> str:

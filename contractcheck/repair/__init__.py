@@ -1,1 +1,1 @@
-"""Mends a program: feeds the failed items back to a model, and checks again."""
+"""Repairs a program: feeds the failed items back to a model, and checks again."""

@@ -1,5 +1,6 @@
 """A program in the repair loop, and what its writer is told about it."""
 
+import re
 from dataclasses import dataclass
 
 from contractcheck.linter.engine import Assessment
@@ -11,6 +12,8 @@ from contractcheck.report import Finding
 # Told more at once, a small model fixes none.
 MOST_FINDINGS_TOLD = 4
 _LONGEST_LINE_QUOTED = 200
+# Who wrote a requirement matters to a person, and only lengthens a prompt.
+_SOURCE = re.compile(r"\Aa rubric that a model wrote says: ")
 
 
 @dataclass(frozen=True)
@@ -52,5 +55,6 @@ class Candidate:
     def _instruction(self, finding: Finding, with_line: bool) -> str:
         line = "".join(self.assessment.report.code.split("\n")[finding.line - 1 : finding.line]).strip()
         place = f"In `{line}`: " if with_line and 0 < len(line) <= _LONGEST_LINE_QUOTED else ""
-        said = "; ".join(text.rstrip(".") for text in (finding.message, *finding.notes))
+        notes = [_SOURCE.sub("required: ", note) for note in finding.notes]
+        said = "; ".join(text.rstrip(".") for text in (finding.message, *notes))
         return f"- {place}{said}. Fix: {finding.help.rstrip('.')}."

@@ -9,7 +9,7 @@ from contractcheck.hosts.host import Host
 from contractcheck.registry.loading import load_registry
 from contractcheck.registry.registry import Registry
 
-EXAMPLE_TASK = "What does it cost to send the lightest unsent parcel of the depot Northgate to Leeds?"
+EXAMPLE_TASK = "What does it cost to send all unsent parcels of the depot Northgate to Leeds?"
 
 _RESULTS = {
     "text": "Results arrive as text; parse structured ones with `json.loads`.",
@@ -50,6 +50,7 @@ def example_tools() -> Registry:
 
     parcels = {"type": "array", "items": record(parcel_id="string", kilos="number", sent="boolean")}
     tools = [
+        ("count_vans", "How many vans a city has.", record(city="string"), record(vans="integer")),
         ("find_depot", "The depot of that name.", record(name="string"), record(depot_id="string", city="string")),
         ("list_parcels", "The parcels at a depot.", record(depot_id="string"), record(parcels=parcels)),
         ("quote_postage", "The postage to a city.", record(kilos="number", city="string"), record(price="number")),
@@ -71,10 +72,12 @@ def example_program(host: Host) -> str:
         *_imports(host),
         _assignment(host, "depot", "find_depot", name='"Northgate"'),
         _assignment(host, "found", "list_parcels", depot_id=read("depot", "depot_id")),
-        f"unsent = [parcel for parcel in {read('found', 'parcels')} if not {read('parcel', 'sent')}]",
-        f"lightest = min(unsent, key=lambda parcel: {read('parcel', 'kilos')})",
-        _assignment(host, "quote", "quote_postage", kilos=read("lightest", "kilos"), city='"Leeds"'),
-        _answer(host, read("quote", "price")),
+        "total = 0",
+        f"for parcel in {read('found', 'parcels')}:",
+        f"    if not {read('parcel', 'sent')}:",
+        "        " + _assignment(host, "quote", "quote_postage", kilos=read("parcel", "kilos"), city='"Leeds"'),
+        f"        total += {read('quote', 'price')}",
+        _answer(host, "total"),
     ]
     return "\n".join(lines)
 
@@ -83,7 +86,7 @@ def _imports(host: Host) -> Iterator[str]:
     if host.results == "text" and "json" not in host.predefined:
         yield "import json"
     if host.tool_modules:
-        yield f"from {min(host.tool_modules)} import {', '.join(tool.name for tool in example_tools())}"
+        yield f"from {min(host.tool_modules)} import find_depot, list_parcels, quote_postage"
 
 
 def _assignment(host: Host, target: str, tool: str, /, **arguments: str) -> str:

@@ -1,4 +1,4 @@
-"""Tries the remedies that findings come with, and keeps those that a new check bears out."""
+"""Tries the remedies that findings come with, and keeps those that a new check confirms."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -63,9 +63,9 @@ def fix_step(assessor: Assessor, assessment: Assessment, *, unsafe: bool) -> tup
             if not (refused and is_stale):
                 break
             refused, is_stale = set(), False
-        elif mended := trials.attempt(draft, [fault], unsafe):
-            refused, is_stale = {each for old in refused for each in mended.successors(old, draft)}, True
-            draft = mended
+        elif fixed := trials.attempt(draft, [fault], unsafe):
+            refused, is_stale = {each for old in refused for each in fixed.successors(old, draft)}, True
+            draft = fixed
         else:
             refused.add(fault)
     withheld = [
@@ -175,18 +175,18 @@ class Trials:
 
     def attempt(self, draft: Draft, faults: list[_Fault], unsafe: bool) -> Draft | None:
         """The draft with the faults fixed, and every error that they hid; None if one stays or a new one is left."""
-        first = mended = self._applied(draft, faults)
+        first = fixed = self._applied(draft, faults)
         if first is None:
             return None
         answered = dict(first.history[len(draft.history) :])
         waiting = [fault for fault in draft.faults if fault not in answered and draft.faults[fault].severity == "error"]
         for _ in range(MAX_CHAIN):
-            if mended is None:
+            if fixed is None:
                 break
-            if not (new := mended.new_errors(waiting, draft)):
-                return mended
-            fixable = [fault for fault in mended.offered(unsafe) if fault in new]
-            mended = self._applied(mended, fixable) if fixable else None
+            if not (new := fixed.new_errors(waiting, draft)):
+                return fixed
+            fixable = [fault for fault in fixed.offered(unsafe) if fault in new]
+            fixed = self._applied(fixed, fixable) if fixable else None
         return self._uncovering(draft, first, waiting) if unsafe else None
 
     def _applied(self, draft: Draft, faults: list[_Fault]) -> Draft | None:
@@ -202,26 +202,26 @@ class Trials:
             if max(offsets) < untouched_end:
                 code, untouched_end = apply_edits(code, proposal.edits), min(offsets)
                 steps.append((fault, proposal))
-        mended = Draft(self._assessor.assess(code), draft.rules, (*draft.history, *steps))
-        if any(proposal.gives_answer for _, proposal in steps) and not mended.answers_with_data:
+        fixed = Draft(self._assessor.assess(code), draft.rules, (*draft.history, *steps))
+        if any(proposal.gives_answer for _, proposal in steps) and not fixed.answers_with_data:
             return None
         # Where code is removed, the next finding may move up to its place.
         for fault in (fault for fault, proposal in steps if not proposal.uncovers):
-            was, left = draft.faults[fault], [mended.faults[each] for each in mended.successors(fault, draft)]
+            was, left = draft.faults[fault], [fixed.faults[each] for each in fixed.successors(fault, draft)]
             # Another error at the same place is one that was hidden.
             if any(each.message == was.message or each.severity == "warning" for each in left):
                 return None
-        return mended
+        return fixed
 
-    def _uncovering(self, draft: Draft, mended: Draft, waiting: list[_Fault]) -> Draft | None:
+    def _uncovering(self, draft: Draft, fixed: Draft, waiting: list[_Fault]) -> Draft | None:
         """A literal fix is right whatever comes to light behind it; but unsafe, as the program now gets that far."""
-        steps = mended.history[len(draft.history) :]
+        steps = fixed.history[len(draft.history) :]
         if all(proposal.uncovers for _, proposal in steps):
-            return None if mended.assessment.facts.refusal else mended
-        new = {each.category for each in mended.new_errors(waiting, draft).values()}
+            return None if fixed.assessment.facts.refusal else fixed
+        new = {each.category for each in fixed.new_errors(waiting, draft).values()}
         if len(steps) > 1 or not steps[0][1].is_literal or not new <= {"call", "shape"}:
             return None
-        return replace(mended, history=(*draft.history, (steps[0][0], replace(steps[0][1], safe=False))))
+        return replace(fixed, history=(*draft.history, (steps[0][0], replace(steps[0][1], safe=False))))
 
 
 def _followed(first: int, last: int, rewrites: list[Edits]) -> tuple[int, int]:

@@ -120,7 +120,7 @@ class _Run:
         self.best: tuple[Round, Candidate] | None = None
         self.asked = Counter[tuple[str, ...]]()
         # Spent in all, and since the last round was recorded.
-        self.usage = self.unbooked = Usage()
+        self.usage = self.unrecorded = Usage()
         self.started = perf_counter()
 
     def to_its_end(self, code: str | None) -> None:
@@ -221,13 +221,13 @@ class _Run:
             candidate.code,
             candidate.assessment.report,
             candidate.written_by,
-            self.unbooked,
+            self.unrecorded,
             round(perf_counter() - self.started, 4),
             list(candidate.fixes),
             candidate.rejected,
             is_best,
         )
-        self.unbooked, self.started = Usage(), perf_counter()
+        self.unrecorded, self.started = Usage(), perf_counter()
         if is_best:
             self.best = (latest, candidate)
         self.rounds.append(latest)
@@ -236,7 +236,7 @@ class _Run:
         return candidate
 
     def _spend(self, usage: Usage) -> None:
-        self.usage, self.unbooked = self.usage + usage, self.unbooked + usage
+        self.usage, self.unrecorded = self.usage + usage, self.unrecorded + usage
 
     @property
     def _is_out_of_tokens(self) -> bool:

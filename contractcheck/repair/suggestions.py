@@ -12,15 +12,15 @@ from contractcheck.repair.fixpoint import Draft, Trials
 
 
 def suggestions(assessor: Assessor, assessment: Assessment) -> Iterator[Suggestion]:
-    """As with `fix`, a new check must bear each one out. Together with what it relies on, it applies to the code."""
+    """As with `fix`, a new check must confirm each one. Together with what it relies on, it applies to the code."""
     draft = Draft(assessment, assessor.options.rules)
     trials = Trials(assessor, draft)
     source = draft.assessment.facts.analysis.source
     line_end = found[0] if (found := LINE_END.search(draft.code)) else "\n"
     for error, proposal in draft.proposals.items():
-        if mended := trials.attempt(draft, [error], unsafe=True):
-            steps = [step for _, step in mended.history]
-            edits = _apart(proposal.edits) if len(steps) == 1 else [_as_one(source.text, mended.assessment.report.code)]
+        if fixed := trials.attempt(draft, [error], unsafe=True):
+            steps = [step for _, step in fixed.history]
+            edits = _apart(proposal.edits) if len(steps) == 1 else [_as_one(source.text, fixed.assessment.report.code)]
             replacements = tuple(
                 Replacement(Span(*source.place_at(start), *source.place_at(end)), text.replace("\n", line_end))
                 for start, end, text in edits

@@ -5,7 +5,7 @@ import re
 from tests.support import ROOT
 
 FOLDERS = ("docs", "contractcheck", "rubric_rules", "benchmarks", "examples")
-EXEMPT = ("english", "repair", "evaluation", "eval.py", "refine.py", "eval.md", "measurements.md")
+EXEMPT = ("english",)
 AVOIDED = re.compile(
     r"""(?<![a-z])(
         mend(s|ed|ing)? | fruitless | house's
@@ -20,7 +20,7 @@ AVOIDED = re.compile(
 
 
 def test_no_private_words():
-    files = [ROOT / "Makefile", ROOT / "action.yml"]
+    files = [ROOT / "README.md", ROOT / "Makefile", ROOT / "action.yml"]
     files += [path for folder in FOLDERS for kind in ("py", "md") for path in (ROOT / folder).rglob(f"*.{kind}")]
     found = [
         f"{path.relative_to(ROOT)}: {match[0]}"
