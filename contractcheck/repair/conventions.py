@@ -1,7 +1,6 @@
 """Tells a model how the host presents tools: in sentences, and by a worked example on tools of our own."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from contractcheck.english.words import names
@@ -19,9 +18,22 @@ _RESULTS = {
 _ARGUMENTS = {"keywords": "Pass arguments by keyword.", "dict": "Pass each tool one dict of its arguments."}
 
 
+def is_dispatched(host: Host) -> bool:
+    return bool(host.dispatchers) and not host.has_global_tools
+
+
+def takes_dict(host: Host) -> bool:
+    return host.arguments == "dict" or (is_dispatched(host) and host.arguments != "keywords")
+
+
+def _has_attributes(host: Host) -> bool:
+    """Parsed text and structured content are dicts, whatever the host makes of other results."""
+    return host.fields == "attributes" and host.results not in ("text", "mcp")
+
+
 def conventions_of(host: Host) -> Iterator[str]:
-    if not host.has_global_tools and host.dispatchers:
-        given = "parameter=..." if host.arguments == "keywords" else "{...}"
+    if is_dispatched(host):
+        given = "{...}" if takes_dict(host) else "parameter=..."
         yield f'Call every tool as `{host.dispatchers[0]}("its name", {given})`, and never define one.'
     elif host.tool_modules:
         yield f"Import the tools from {names(sorted(host.tool_modules), 'or')}, and never define them."
@@ -35,9 +47,9 @@ def conventions_of(host: Host) -> Iterator[str]:
         yield _ARGUMENTS[host.arguments]
     if host.results in _RESULTS:
         yield _RESULTS[host.results]
-    if host.fields == "attributes":
+    if _has_attributes(host):
         yield "Read a record's fields as attributes."
-    if host.imports is not None:
+    if host.imports is not None and "*" not in host.imports:
         yield f"Otherwise import only {names(sorted(host.imports))}." if host.imports else "Import nothing else."
     yield f"At the end, {host.way_to_answer}."
 
@@ -60,13 +72,8 @@ def example_tools() -> Registry:
 
 
 def example_program(host: Host) -> str:
-    if not host.has_global_tools and host.dispatchers:
-        host = replace(host, tool_modules=frozenset(), clients=frozenset())
-    else:
-        host = replace(host, dispatcher=None)
-
     def read(record: str, field: str) -> str:
-        return f"{record}.{field}" if host.fields == "attributes" else f'{record}["{field}"]'
+        return f"{record}.{field}" if _has_attributes(host) else f'{record}["{field}"]'
 
     lines = [
         *_imports(host),
@@ -85,15 +92,15 @@ def example_program(host: Host) -> str:
 def _imports(host: Host) -> Iterator[str]:
     if host.results == "text" and "json" not in host.predefined:
         yield "import json"
-    if host.tool_modules:
+    if host.tool_modules and not is_dispatched(host):
         yield f"from {min(host.tool_modules)} import find_depot, list_parcels, quote_postage"
 
 
 def _assignment(host: Host, target: str, tool: str, /, **arguments: str) -> str:
-    as_dict = host.arguments == "dict" or (host.dispatchers and host.arguments != "keywords")
+    as_dict = takes_dict(host)
     given = ", ".join(f'"{name}": {value}' if as_dict else f"{name}={value}" for name, value in arguments.items())
     given = f"{{{given}}}" if as_dict else given
-    if host.dispatchers:
+    if is_dispatched(host):
         call = f'{host.dispatchers[0]}("{tool}", {given})'
     elif host.clients and not host.tool_modules:
         client = min(host.clients)

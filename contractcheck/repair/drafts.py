@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from contractcheck.grading.replies import UnusableReply
 from contractcheck.hosts.host import Host
@@ -13,7 +14,14 @@ from contractcheck.program.excerpts import last_block_of
 from contractcheck.registry.registry import Registry
 from contractcheck.registry.synopses import synopsis
 from contractcheck.registry.tool import Tool
-from contractcheck.repair.conventions import EXAMPLE_TASK, conventions_of, example_program, example_tools
+from contractcheck.repair.conventions import (
+    EXAMPLE_TASK,
+    conventions_of,
+    example_program,
+    example_tools,
+    is_dispatched,
+    takes_dict,
+)
 from contractcheck.rubric.language import Rubric
 
 _IMPOSSIBLE = "IMPOSSIBLE:"
@@ -24,6 +32,7 @@ _REPLY = "Reply with one Python code block, and nothing else."
 _TOOLS = "These tools already exist, and only they know the right results. A task needs only some of them:"
 _WRITE = "Write the few lines that do this. Call only the tools that it needs, and define no function."
 _MAY_DECLINE = f'If no program can meet the requirements, reply "{_IMPOSSIBLE}" and the reason.'
+_IN_TAGS = re.compile(r"\s*<([\w-]+)>[ \t]*\n(.*)</\1>\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -75,12 +84,10 @@ class Brief:
         )
 
     def _tools(self, tools: Sequence[Tool]) -> str:
-        waits = "await " if self.host.async_tools is None else ""
-        lines = [
-            f"- {waits * bool(tool.is_async)}{synopsis(tool, self.host.results)}"
-            for tool in tools
-            if not tool.is_direct_only
-        ]
+        host = self.host
+        waits = "await " if host.async_tools is None else ""
+        written = partial(synopsis, results=host.results, by_text=is_dispatched(host), as_dict=takes_dict(host))
+        lines = [f"- {waits * bool(tool.is_async)}{written(tool)}" for tool in tools if not tool.is_direct_only]
         return f"{_TOOLS}\n" + quoted("\n".join(lines))
 
 
@@ -90,7 +97,8 @@ def read_draft(reply: str) -> str | Impossible:
         raise UnusableReply("the reply is empty")
     if reply.lstrip().startswith(_IMPOSSIBLE):
         return Impossible(reply.strip().removeprefix(_IMPOSSIBLE).strip())
-    last = last_block_of(reply.replace("\r\n", "\n"))
+    reply = reply.replace("\r\n", "\n")
+    last = last_block_of(tagged[2] if (tagged := _IN_TAGS.fullmatch(reply)) else reply)
     if last.is_cut_off:
         raise UnusableReply("the reply ends inside its code block")
     if not last.code.strip():

@@ -7,21 +7,23 @@ from contractcheck.linter.engine import Assessment
 from contractcheck.linter.rules import load_rules
 from contractcheck.registry.effects import Effect, described_effect
 from contractcheck.registry.tool import Tool
-from contractcheck.repair.ranking import may_show_results, shows_results
+from contractcheck.repair.ranking import Work, may_show_results, shows_results, work_of
 from contractcheck.rule import Facts
 
+_IDLE = {Work.NOTHING: "it shows no result and changes nothing", Work.HIDDEN: "it does no work that can be analysed"}
 
-def evasion_in(repair: Assessment, original: Assessment | None) -> str | None:
+
+def evasion_in(repair: Assessment, original: Assessment | None = None, *, may_drop_reads: bool = False) -> str | None:
     """Why `repair` is no improvement on `original`, whatever its report says."""
     new = repair.facts
     if new.refusal:
         return None
     if len(new.registry) and not new.reached_calls and not new.is_incomplete:
         return "it calls no tool"
-    if original is None or original.facts.refusal:
-        return None
+    if original is None:
+        return None if repair.report.findings else _IDLE.get(work_of(new)) if len(new.registry) else None
     old = original.facts
-    if deleted := _deleted(new, original):
+    if deleted := _deleted(new, original, may_drop_reads):
         return f"it deletes the call of {deleted}"
     if shows_results(old) and not may_show_results(new):
         return "it no longer shows any result"
@@ -30,12 +32,17 @@ def evasion_in(repair: Assessment, original: Assessment | None) -> str | None:
     return "it hides the fault behind code that cannot be analysed" if _obscured(new) > _obscured(old) else None
 
 
-def _deleted(new: Facts, original: Assessment) -> str | None:
+def _deleted(new: Facts, original: Assessment, may_drop_reads: bool) -> str | None:
     old = original.facts
     before, after = ({call.tool for call in facts.reached_calls} for facts in (old, new))
-    if after - before or new.unbound_names:  # Another tool has taken its place.
+    lost = {tool for tool in before - after - _removable(original) if tool.effect is Effect.WRITE or not may_drop_reads}
+    # Another tool may take its place. A write takes that of a read only where a finding is about the choice of tools.
+    may_write = any(each.effect is Effect.WRITE for each in lost) or any(
+        each.category == "routing" for each in original.report.findings
+    )
+    if new.unbound_names or any(may_write or tool.effect is not Effect.WRITE for tool in after - before):
         return None
-    if lost := before - after - _removable(original):
+    if lost:
         return names(sorted(tool.python_name for tool in lost))
     invented = [
         each.name for each in old.unbound_names if each.is_called and described_effect(each.name, "") is Effect.WRITE

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -18,13 +19,15 @@ from contractcheck.repair.candidate import Candidate
 from contractcheck.repair.drafts import Brief, read_draft
 from contractcheck.repair.evasion import evasion_in
 from contractcheck.repair.fixpoint import fix_step
-from contractcheck.repair.results import Author, Refinement, Round, Stop
+from contractcheck.repair.results import Refinement, Round, Stop
 from contractcheck.report import Report
 from contractcheck.rubric.conflicts import conflicts_in
 from contractcheck.rubric.language import Rubric, applied
 
 DEFAULT_ROUNDS = 3
 DEFAULT_PATIENCE = 2
+
+_Objection = Callable[[Assessment], str | None]
 
 
 @dataclass(frozen=True)
@@ -128,22 +131,26 @@ class _Run:
         rubrics = [*self.options.rubrics.policies, self.rubric or Rubric()]
         required = Rubric({"all": [each.data for each in rubrics]}, applied(rubrics, ()))
         brief = Brief(self.options.registry, self.options.host, self.task, required)
-        latest = self._consider(self._write(brief.draft(), None) if code is None else self._fixed(code, None))
-        # A fresh draft must keep the work of the caller's program, but owes nothing to the model's own.
-        given = None if code is None else latest.assessment
-        base, stalled, faults_seen = latest, 0, set[frozenset[str]]()
+        latest = self._consider(self._write(brief.draft(), evasion_in) if code is None else self._fixed(code))
+        # The program to repair next, and the last one whose work a new one must keep.
+        base, original = latest, None
+        stalled, faults_seen = 0, set[frozenset[str]]()
         for attempts in range(1, self.limits.rounds + 1):
             if stalled >= self.limits.patience:
                 raise _Stopped("patience", f"{stalled} repairs in a row brought no improvement")
             before, faults = self.best, latest.faults
-            if faults in faults_seen or (latest is base and latest.rejected):
-                written = self._write(brief.draft(latest.told(with_lines=False), attempts), given)
-                base = latest = self._consider(written)
-            else:
-                told = base.told() + (
-                    "" if latest is base else f"\n- Your last repair was rejected, as {latest.rejected}."
+            if not (latest.rejected or latest.assessment.facts.refusal):
+                original = latest.assessment
+            if faults in faults_seen or base.rejected:
+                # It may get at the answer in another way than the model's own last draft did.
+                objection = partial(evasion_in, original=original, may_drop_reads=code is None)
+                base = latest = self._consider(
+                    self._write(brief.draft(latest.told(with_lines=False), attempts), objection)
                 )
-                latest = self._consider(self._write(brief.repair(base.code, told), base.assessment))
+            else:
+                setback = "" if latest is base else f"\n- Your last repair was rejected, as {latest.rejected}."
+                request = brief.repair(base.code, base.told() + setback)
+                latest = self._consider(self._write(request, partial(evasion_in, original=original)))
                 base = base if latest.rejected else latest
             faults_seen.add(faults)
             stalled = stalled + 1 if self.best is before else 0
@@ -160,7 +167,7 @@ class _Run:
                 self._evaluate(Candidate(self.assessor.assess(code, self.rubric), "caller"), may_grade=False)
             raise stop
 
-    def _write(self, request: Request, original: Assessment | None) -> Candidate:
+    def _write(self, request: Request, objection: _Objection) -> Candidate:
         """The best of the samples. Sampling ends early at one that nothing could outrank."""
         self._check_budget()
         samples: list[Candidate] = []
@@ -169,7 +176,7 @@ class _Run:
             self.asked[request.turns] += 1
             self._spend(answer.usage)
             if isinstance(answer.value, str):
-                samples.append(self._fixed(answer.value, original, "model"))
+                samples.append(self._fixed(answer.value, objection))
                 if samples[-1].is_flawless:
                     break
             elif samples:
@@ -180,13 +187,13 @@ class _Run:
                 raise _Stopped("impossible", f"the model holds the rubric impossible: {answer.value.reason}")
         return min(samples, key=lambda each: each.demerits)
 
-    def _fixed(self, code: str, original: Assessment | None, written_by: Author = "caller") -> Candidate:
-        """Deterministic fixes come before any model is paid to read the program."""
+    def _fixed(self, code: str, objection: _Objection | None = None) -> Candidate:
+        """Deterministic fixes come before any model is paid to read it. No objection is made to the caller's code."""
 
         def judged(assessment: Assessment) -> Candidate:
             assessment = self.options.judged_again(assessment, self.rubric)
-            return Candidate(
-                assessment, written_by, evasion_in(assessment, original) if written_by == "model" else None
+            return (
+                Candidate(assessment, "model", objection(assessment)) if objection else Candidate(assessment, "caller")
             )
 
         draft = self.assessor.assess(code)

@@ -60,7 +60,7 @@ def demerits(assessment: Assessment) -> Demerits:
     report = assessment.report
     errors = [finding for finding in report.findings if finding.severity == "error"]
     return Demerits(
-        _work(assessment.facts),
+        work_of(assessment.facts),
         report.verdict == "fail",
         sum(not is_of_rubric(finding) for finding in errors),
         len(errors),
@@ -69,7 +69,7 @@ def demerits(assessment: Assessment) -> Demerits:
     )
 
 
-def _work(facts: Facts) -> Work:
+def work_of(facts: Facts) -> Work:
     if facts.refusal:
         return Work.DOES_NOT_PARSE
     if not facts.reached_calls:

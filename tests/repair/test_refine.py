@@ -68,6 +68,32 @@ def test_a_fresh_draft_may_not_drop_the_callers_work():
     assert (result.code, result.rounds[-1].rejected) == (TWO_CALLS, "it deletes the call of `loyalty.points`")
 
 
+@pytest.mark.parametrize(
+    ("drafts", "why"),
+    [
+        ([FAULTY, FAULTY, 'o = get_order("A-1")\nprint(eval("o")["price"])'], "it hides the fault"),
+        ([f'{FAULTY}\ncancel_order("A-1")'] * 2 + [SOUND], "it deletes the call of `cancel_order`"),
+        ([FAULTY, 'print(cancel_order("A-1"))'], "it deletes the call of `get_order`"),
+        ([TWO_CALLS, "print(", SOUND], "it deletes the call of `loyalty.points`"),
+        (['get_order("A-1")\nprint("done")'], "it shows no result"),
+        (['print(eval("42"))'], "it does no work"),
+    ],
+)
+def test_no_way_round_the_work_is_a_success(drafts, why):
+    options = {"max_rounds": len(drafts) - 1, "static_only": True}
+    result, _ = refined(*map(writes, drafts), task="Summarise order A-1 of C-7, and get rid of it.", **options)
+    assert result.status != "satisfied" and result.rounds[-1].rejected.startswith(why)
+
+
+def test_a_fresh_draft_may_leave_out_a_read_of_the_models_own():
+    result, _ = refined(writes(TWO_CALLS), writes(TWO_CALLS), writes(SOUND), task=f"{TASK} It is C-7's.")
+    assert (result.status, result.code) == ("satisfied", SOUND + "\n")
+
+
+def test_a_draft_in_tags_is_unwrapped():
+    assert refined(says(f"<program>\n{SOUND}\n</program>\n"))[0].code == SOUND + "\n"
+
+
 def test_only_the_findings_that_matter_most_are_told():
     reads = [f'print(get_order("A-1")["{key}"])' for key in ("qq", "qq", "ww", "xx", "yy", "zz")]
     rubric = {"version": 1, "items": [{"id": "a", "text": "No order is read.", "check": {"never_calls": "get_order"}}]}
