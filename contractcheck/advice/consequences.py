@@ -169,7 +169,7 @@ def _only_confirms(facts: Facts) -> bool:
 
 def _is_last_resort(use: ResultUse, node: ToolCall | Emission) -> bool:
     """Whether the path is only taken when a declared field beside the guessed one is empty too."""
-    return bool(use.taint and use.taint.empty_siblings(node.control))
+    return bool(use.taint and use.taint.empty_siblings(node.control, use))
 
 
 def _shows_form(facts: Facts, sink: Sink) -> bool:

@@ -133,7 +133,7 @@ def _reads_failure_reply(read: FieldRead) -> bool:
 
 
 def _stands_in_for_empty_field(read: FieldRead) -> bool:
-    return bool(read.taint and read.taint.empty_siblings(read.control))
+    return bool(read.taint and read.taint.empty_siblings(read.control, read))
 
 
 def _is_a_flag(output: Output) -> bool:

@@ -11,7 +11,17 @@ from typing import Any
 
 from contractcheck.dataflow.domain.control import in_common
 from contractcheck.dataflow.domain.heap import Box, Entries, Items
-from contractcheck.dataflow.domain.provenance import Absence, Omission, Origin, Origins, Output, Taint, Taints, bounded
+from contractcheck.dataflow.domain.provenance import (
+    NO_TAINTS,
+    Absence,
+    Omission,
+    Origin,
+    Origins,
+    Output,
+    Taint,
+    Taints,
+    bounded,
+)
 from contractcheck.dataflow.domain.snapshots import whole_provenance
 from contractcheck.dataflow.domain.state import State
 from contractcheck.dataflow.domain.values import Value, is_settled, join_all, placeholder, recover
@@ -110,8 +120,11 @@ class _Contrast:
         """What a variable or a box holds after the paths have met; None if that is just the join of both."""
         if not self.taints:
             # Caution that the schema makes needless, such as a test for a failure, must not blur a missed guess.
-            is_missed = mine.provenance.taints if isinstance(mine, Value) else getattr(mine, "ruled_out_by", None)
-            return mine if is_missed else None
+            if not isinstance(mine, Value):
+                return mine if getattr(mine, "ruled_out_by", None) else None
+            # Declared data is no missed guess for having a mark that both paths have.
+            shared = theirs.provenance.taints if mine.provenance.has(Output) else NO_TAINTS
+            return mine if mine.provenance.taints - shared else None
         if mine is None:
             return placeholder(self.taints) if isinstance(theirs, Value) else None
         if isinstance(mine, Value):
@@ -125,7 +138,7 @@ class _Contrast:
         if is_same or (mine.constant is not None and mine.constant == theirs.constant and not theirs.provenance.taints):
             return mine
         if data := self._data_in(mine):
-            if self._is_guessed(theirs):
+            if self._is_guessed(theirs) or self._looks_deeper(data, theirs):
                 recover(self.taints, data)
                 return mine
             if data == whole_provenance(self.unreal, theirs).outputs:
@@ -192,6 +205,12 @@ class _Contrast:
 
     def _is_guessed(self, value: Value) -> bool:
         return self._only_tests_kind or bool(whole_provenance(self.unreal, value).taints)
+
+    def _looks_deeper(self, data: list[Output], theirs: Value) -> bool:
+        """Whether a record that lacks the guessed key is given up for a declared part of it."""
+        record = theirs.provenance.outputs if theirs.provenance.copied else []
+        is_probed = all(each.is_a_guess and each.use.subject.provenance.outputs == record for each in self.taints)
+        return is_probed and all(output.is_within(record) for output in data)
 
     def _is_a_guessed_key(self, value: Value) -> bool:
         return any(taint.key is not None and value.constant == Const(taint.key) for taint in self.taints)

@@ -116,9 +116,12 @@ class Taint(Origin):
         """Whether it is about where the data is, so that other data can stand in; a comparison is about its value."""
         return self.key is not None or self.tests_kind
 
-    def empty_siblings(self, control: Iterable[Origin]) -> list[Output]:
-        """The declared fields, of the record that is guessed at, that a path has found missing or empty."""
-        records = {(output.call, output.path) for output in self.use.subject.provenance.outputs}
+    def empty_siblings(self, control: Iterable[Origin], use: Any = None) -> list[Output]:
+        """The declared fields, of the record that is guessed at, that a path has found missing or empty.
+
+        One place may be reached with the results of several calls; `use` tells which is meant.
+        """
+        records = {(output.call, output.path) for output in (use or self.use).subject.provenance.outputs}
         empty = (origin.output for origin in control if isinstance(origin, Absence))
         return [output for output in empty if output.path and (output.call, output.path[:-1]) in records]
 
