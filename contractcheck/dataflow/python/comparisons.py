@@ -8,7 +8,7 @@ from contractcheck.dataflow.domain.callables import Library
 from contractcheck.dataflow.domain.heap import KEYS_VIEW, Box, Entries, Items
 from contractcheck.dataflow.domain.provenance import Output, Provenance, Taint, derived
 from contractcheck.dataflow.domain.snapshots import reachable
-from contractcheck.dataflow.domain.values import Value, constant, join_all
+from contractcheck.dataflow.domain.values import Value, constant, is_settled, join_all
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import ConstantTest, Mistake, Misuse, ResultUse
 from contractcheck.dataflow.python.catalogue import real_class
@@ -190,8 +190,14 @@ def _constant_test(
     )
 
 
+def _follows_failure(*values: Value) -> bool:
+    """A test of what a failure has left does not show that a shared helper also meets data that it suits."""
+    return any(all(map(is_settled, value.shapes)) for value in values)
+
+
 def _note_open(m: Machine, site: Site, *values: Value) -> None:
-    m.recorder.vary(site)
+    if not _follows_failure(*values):
+        m.recorder.vary(site)
     if not any(NONE in value.shapes and value.constant for value in values):
         for value in values:
             if value.provenance.copied:
@@ -236,8 +242,9 @@ def _contains(m: Machine, owner: Value, key: Value, sites: Sites, site: Site, po
         and (impossible := _impossible_member(m, owner, key, sites, site, not positive))
     ):
         return _never(m, impossible, provenance)
-    m.recorder.vary(key_site, key.constant.value if key.constant else None)
-    _note_open(m, site, key)
+    if not _follows_failure(owner, key):
+        m.recorder.vary(key_site, key.constant.value if key.constant else None)
+        _note_open(m, site, key)
     return truth(outcome, provenance)
 
 

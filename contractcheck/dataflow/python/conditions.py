@@ -197,7 +197,7 @@ def _split_logical(m: Machine, test: n.Logical) -> Split:
         if operand is test.operands[-1]:
             paths.append((stops if stops.is_real or not m.state.alive else m.state, value))
         else:
-            paths.append((stops, value.narrowed(s for s in value.shapes if truthiness(m, s) is not goes_on_when)))
+            paths.append((stops, value.narrowed(s for s in value.shapes if _may_stop(m, s, goes_on_when))))
         stopped.append(stops)
         outcomes.append(part.outcome)
         if not m.state.alive:
@@ -210,6 +210,11 @@ def _split_logical(m: Machine, test: n.Logical) -> Split:
     if not value.provenance.taints:
         decided.guarded_by = m.state.guarded_by = guard
     return Split(value, outcome, *((m.state, decided) if goes_on_when else (decided, m.state)))
+
+
+def _may_stop(m: Machine, shape: Shape, goes_on_when: bool) -> bool:
+    """A container that only missed guesses leave empty is what `or` would have given, had they been right."""
+    return truthiness(m, shape) is not goes_on_when or (isinstance(shape, Box) and m.is_emptied_by_guesses(shape))
 
 
 @evaluates(n.Logical)
