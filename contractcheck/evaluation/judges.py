@@ -1,5 +1,6 @@
 """The feedback of the methods that have no analysis: a model's critique, and a model's rubric and score."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -11,6 +12,8 @@ from contractcheck.models.prompts import DATA_NOTICE, quoted, sections, tools_se
 
 TOP_SCORE = 10
 _CORRECT = "CORRECT"
+# A small model often puts the word at the end of a sentence, and not on a line of its own.
+_APPROVAL = re.compile(rf"(^\W*(?i:{_CORRECT})|(?<!(?i:not) )\b{_CORRECT})\W*\Z", re.MULTILINE)
 
 _REVIEW = f"""\
 Now review that program against the task and the tools, and write no code. In at most three sentences, say what is \
@@ -48,7 +51,7 @@ def critique(bench: Bench, code: str, execution: str | None = None) -> str | Non
     bench.escalations += 1
     question = f"When it ran:\n{quoted(execution)}\n\n{_REVIEW}" if execution else _REVIEW
     text = ask(bench.judge, bench.brief.about(code, question), str.strip).value
-    return None if not text or text.split("\n")[-1].strip("*`. ").upper() == _CORRECT else text
+    return None if not text or _APPROVAL.search(text) else text
 
 
 def write_rubric(bench: Bench) -> str | None:

@@ -130,6 +130,22 @@ def test_nothing_that_a_model_is_shown_depends_on_the_expected_answer(tmp_path, 
     assert right.requests == wrong.requests
 
 
+@pytest.mark.parametrize(
+    ("review", "rounds"),
+    [
+        ("No errors are present, so the response is: CORRECT.", 0),
+        ("It is fine.\nCorrect", 0),
+        ("It is NOT CORRECT.", 1),
+        ("INCORRECT", 1),
+        ("CORRECT\nBut it must print the price.", 1),
+        ("Only the first line is correct.", 1),
+    ],
+)
+def test_a_review_approves_by_its_last_word(evaluate, review, rounds):
+    model = Scripted(RIGHT, review, *[WRONG] * rounds)
+    assert evaluate(model, "self-refine", "--max-rounds", "1")["attempts"][1]["rounds"] == rounds
+
+
 def test_a_deterministic_fix_counts_in_the_first_pass(evaluate):
     _, attempt = evaluate(Scripted('print(get_booking("B-7001").total)'), "static-only")["attempts"]
     assert (attempt["outcomes"], attempt["calls"]) == (["right"], 1)
