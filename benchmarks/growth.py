@@ -96,6 +96,7 @@ def many_tools() -> str:
     for name in sorted({record["registry"] for record in records})[:4]:
         tools = json.loads((SOUND / name).read_text(encoding="utf-8"))["tools"]
         checkers = padded(tools, 20), padded(tools, 5000)
+        gc.freeze()  # Or the collection before each timing would walk all those tools.
         for record in (each for each in records if each["registry"] == name and isinstance(each["code"], str)):
             code, task = record["code"], record["task"]
             for text in (code, code.replace('["', '["no_', 1).replace(f"{tools[0]['name']}(", "get_anything(")):

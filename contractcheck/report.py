@@ -113,13 +113,13 @@ class Report:
         """The findings as repair instructions for a model; empty when there are none."""
         if self.error:
             return self.error
-        return "\n\n".join(map(self._instruction, self.findings))
+        source = self.code.split("\n")
+        return "\n\n".join(self._instruction(finding, source) for finding in self.findings)
 
-    def _instruction(self, finding: Finding) -> str:
+    @staticmethod
+    def _instruction(finding: Finding, source: list[str]) -> str:
         lines = [f"{finding.severity}[{finding.rule}] line {finding.line}: {finding.message}"]
-        lines += [
-            f"    {code.strip()}" for code in self.code.split("\n")[finding.line - 1 : finding.line] if len(code) < 400
-        ]
+        lines += [f"    {code.strip()}" for code in source[finding.line - 1 : finding.line] if len(code) < 400]
         lines += [f"  line {step.line}: {step.note}" for step in finding.trace if step.line != finding.line]
         return "\n".join([*lines, *(f"  note: {note}" for note in finding.notes), f"  help: {finding.help}"])
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from contractcheck.dataflow.domain.callables import Closure
 from contractcheck.dataflow.domain.heap import Box, Definition
-from contractcheck.dataflow.domain.provenance import Opaque, Origin, Taints
+from contractcheck.dataflow.domain.provenance import Origin, Taints
 from contractcheck.dataflow.domain.state import Cell, Scope, State, Variable
 from contractcheck.dataflow.domain.suspension import Place, Run, Work
 from contractcheck.dataflow.domain.values import NOTHING, Value
@@ -69,8 +69,8 @@ class World:
     hidden_names: str | None = None
     # The sites where the program has taken over a tool's name.
     replaced: dict[Variable, tuple[Site, Rebinding]] = field(default_factory=dict)
-    # What library code with no model has been given to read, by the mark on all that came back from it.
-    lent: tuple[tuple[Opaque, Value], ...] = ()
+    # What library code with no model has been given to read, by the reason that marks all that came back from it.
+    lent: tuple[tuple[str, Value], ...] = ()
     # How often code with no model has run.
     unseen_calls: int = 0
     # The file objects through which the program has written, by their path.

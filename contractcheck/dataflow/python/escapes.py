@@ -55,14 +55,14 @@ def escape(m: Machine, values: Iterable[Value], reason: str, only_reads: bool = 
     Code that `only_reads` leaves plain containers as they are, but may hand them back as parts of something unknown.
     """
     pending, results = list(values), []
-    seen: set[Shape | Opaque] = set()
+    seen: set[Shape | str] = set()
     only_reads = only_reads and _lend(m, pending, reason)
     while pending:
         value = pending.pop()
         m.recorder.consume(value.provenance.influences)
         if m.world.lent and value.unknown and not only_reads:
             loans = [loan for loan in _loans_behind(m, value) if loan[0] not in seen]
-            seen.update(mark for mark, _ in loans)
+            seen.update(lent_for for lent_for, _ in loans)
             pending += [lent for _, lent in loans]
         for shape in value.shapes:
             if shape in seen:
@@ -101,16 +101,19 @@ def escape(m: Machine, values: Iterable[Value], reason: str, only_reads: bool = 
 
 
 def _lend(m: Machine, values: list[Value], reason: str) -> bool:
-    loans = [(Opaque(reason), each) for each in values if each.unknown or Box in map(type, each.shapes)]
+    loans = [(reason, each) for each in values if each.unknown or Box in map(type, each.shapes)]
     lent = (*m.world.lent, *(loan for loan in loans if loan not in m.world.lent))
     if len(lent) <= MAX_LOANS:
         m.world.lent = lent
     return m.world.lent is lent
 
 
-def _loans_behind(m: Machine, value: Value) -> list[tuple[Opaque, Value]]:
+def _loans_behind(m: Machine, value: Value) -> list[tuple[str, Value]]:
     marks = value.provenance.influences
-    return [loan for loan in m.world.lent if loan[0] in marks or TOO_MANY in marks]
+    if TOO_MANY in marks:
+        return list(m.world.lent)
+    reasons = {mark.reason for mark in marks if type(mark) is Opaque}
+    return [loan for loan in m.world.lent if loan[0] in reasons]
 
 
 def change_unseen(m: Machine, owner: Value) -> None:
