@@ -39,6 +39,11 @@ class Unknown(Shape):
     def may_be_scalar(self) -> bool:
         return True
 
+    @property
+    def part(self) -> "Unknown":
+        """The shape of what is read from it, or of what its methods give."""
+        return self
+
     def describe(self) -> str:
         return "an unknown value"
 

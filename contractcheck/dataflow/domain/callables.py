@@ -80,6 +80,10 @@ class Receiver(Unknown):
 
     cls: n.Class
 
+    @property
+    def part(self) -> Unknown:
+        return Unknown(self.reason)
+
 
 @immutable()
 class Dispatcher(Callee):

@@ -280,5 +280,5 @@ def _method_of_unknown(call: LibraryCall) -> Value:
             change_unseen(m, owner.value)
         is_of_library = not is_builtin and Opaque(shape.reason) in origins and Untracked not in map(type, origins)
         results = escape(m, arguments, shape.reason if is_of_library else reason, only_reads=is_of_library)
-        return Value((shape,), provenance.join(m.provenance_of(*results)))
-    return Value((shape,), call.provenance)
+        return Value((shape.part,), provenance.join(m.provenance_of(*results)))
+    return Value((shape.part,), call.provenance)

@@ -6,7 +6,7 @@ from contractcheck.dataflow.domain.provenance import Assumed
 from contractcheck.dataflow.domain.values import NOTHING, Value, constant, unknown
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import FieldRead
-from contractcheck.dataflow.python.escapes import call_unmodelled
+from contractcheck.dataflow.python.escapes import call_unmodelled, escape
 from contractcheck.dataflow.python.iteration import taken_from
 from contractcheck.dataflow.python.members import (
     attributes_of,
@@ -104,7 +104,11 @@ def store_defined(
     if isinstance(hook, Decorated) and hook.binding == "property":
         if hook.setter:
             m.call_with(hook.setter, site, owner, value)
-        return hook.setter is not None
+        elif isinstance(hook.function.shapes[0], Library):  # The models of the library's classes have no setters.
+            escape(m, [value], f"setting `.{name}` is not modelled")
+        else:
+            return False
+        return True
     if defines(m, member, "__set__"):
         dispatch(m, member, ["__set__"], site, [owner, value])
     elif name == "__dict__" or not isinstance(shape, Box) or not shape.attributes:

@@ -145,7 +145,7 @@ def part_of_unknown(shape: Unknown, owner: Value, step: object) -> Value:
     if provenance.copied:
         origins = frozenset(o.below(step) if isinstance(o, Output) else o for o in provenance.origins)
         provenance = provenance.with_origins(origins)
-    return Value((shape,), provenance)
+    return Value((shape.part,), provenance)
 
 
 def unpack(m: Machine, value: Value, site: Site, target_site: Site, count: int, star: int | None) -> list[Value]:

@@ -1,5 +1,6 @@
 """Finds and binds the members of classes. The library's modelled classes are looked into just as the program's are."""
 
+from abc import ABCMeta
 from collections.abc import Hashable, Iterable, Mapping
 from enum import Enum
 
@@ -177,7 +178,9 @@ def _has_own_attribute(m: Machine, shape: Shape, definition: Definition, name: s
     is_private = "__" in name or (name.startswith("_") and not all(each.node for each in definition.ancestry))
     is_open = definition in m.world.lost or any(each.is_open for each in definition.ancestry)
     is_served = hasattr(definition.stand_in, name) or find_member(m, classes_serving(shape), "__getattr__")
-    return None if is_private or is_open or is_served else False
+    is_tuple_field = issubclass(definition.stand_in, tuple) and any(each.name == name for each in definition.fields)
+    is_of_class = shape.python_type is type and (is_tuple_field or hasattr(ABCMeta, name))
+    return None if is_private or is_open or is_served or is_of_class else False
 
 
 def instead_of_attribute(m: Machine, owner: Value, name: object) -> str | None:
