@@ -6,7 +6,7 @@ from contractcheck.dataflow.domain.provenance import Assumed
 from contractcheck.dataflow.domain.values import NOTHING, Value, constant, unknown
 from contractcheck.dataflow.engine.machine import Machine
 from contractcheck.dataflow.facts import FieldRead
-from contractcheck.dataflow.python.escapes import call_unmodelled, escape
+from contractcheck.dataflow.python.escapes import call_unmodelled
 from contractcheck.dataflow.python.iteration import taken_from
 from contractcheck.dataflow.python.members import (
     attributes_of,
@@ -105,7 +105,7 @@ def store_defined(
         if hook.setter:
             m.call_with(hook.setter, site, owner, value)
         elif isinstance(hook.function.shapes[0], Library):  # The models of the library's classes have no setters.
-            escape(m, [value], f"setting `.{name}` is not modelled")
+            call_unmodelled(m, f"setting `.{name}` is not modelled", [Passed(value, site)])
         else:
             return False
         return True
