@@ -14,7 +14,9 @@ demo: $(BASE)
 	@echo; echo "The fixed program passes:"; echo
 	@$(BIN)/contractcheck check fixtures/demo/sound.py $(DEMO)
 
+# Many tests start the command, which would compile itself each time where Python is told to write no bytecode.
 test: $(READY)
+	$(BIN)/python -m compileall -q -j 0 contractcheck rubric_rules
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-hosts: $(HOSTS)/.ready
