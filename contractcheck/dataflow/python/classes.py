@@ -17,6 +17,7 @@ from contractcheck.program.source import Site
 
 # Bases that add nothing to what an object does.
 _INERT = frozenset("object ABC ABCMeta Generic Protocol Iterable Callable Sized Hashable".split())
+_ABSTRACT = _INERT - {"object", "Generic"}
 _MIXINS: dict[str, type] = {"str": str, "int": int}
 # What the abstract base classes look for.
 _PROTOCOL = frozenset("__iter__ __next__ __len__ __contains__ __call__ __aiter__ __anext__ __await__".split())
@@ -55,6 +56,8 @@ def _class(m: Machine, node: n.Class) -> Value:
         hide(m, node)
         return untracked(f"the class `{node.name}` builds on something that is not modelled")
     made.node, made.options["is_protocol"] = node, "Protocol" in names
+    if not _ABSTRACT.isdisjoint(names):
+        made.options["is_abstract"] = True
     for name, member in members.items():
         if defines(m, member, "__set_name__"):
             dispatch(m, member, ["__set_name__"], node.site, [made.value, constant(name)])

@@ -104,7 +104,8 @@ def store_defined(
     if isinstance(hook, Decorated) and hook.binding == "property":
         if hook.setter:
             m.call_with(hook.setter, site, owner, value)
-        elif isinstance(hook.function.shapes[0], Library):  # The models of the library's classes have no setters.
+        elif name.startswith("_") and isinstance(hook.function.shapes[0], Library):
+            # The library's public properties are read-only, but its special ones, such as `__cause__`, are not.
             call_unmodelled(m, f"setting `.{name}` is not modelled", [Passed(value, site)])
         else:
             return False

@@ -179,7 +179,8 @@ def _has_own_attribute(m: Machine, shape: Shape, definition: Definition, name: s
     is_open = definition in m.world.lost or any(each.is_open for each in definition.ancestry)
     is_served = hasattr(definition.stand_in, name) or find_member(m, classes_serving(shape), "__getattr__")
     is_tuple_field = issubclass(definition.stand_in, tuple) and any(each.name == name for each in definition.fields)
-    is_of_class = shape.python_type is type and (is_tuple_field or hasattr(ABCMeta, name))
+    is_of_metaclass = definition.option("is_abstract") and hasattr(ABCMeta, name)
+    is_of_class = shape.python_type is type and (is_tuple_field or is_of_metaclass)
     return None if is_private or is_open or is_served or is_of_class else False
 
 
